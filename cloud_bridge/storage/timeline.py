@@ -13,6 +13,7 @@ from saccade.database import Database
 from saccade.wire import Keyframe, Return, Span, Stamp
 
 _CLOCK_STEP_S = 120  # longer than any request may take, so only a changed clock explains it
+_WORTH_MOVING_S = 0.1
 _BOOTS_KEPT = 10_000
 _RETURNS_KEPT = 200_000
 
@@ -89,20 +90,17 @@ class Timeline:
         started = utc - now.t
         with self._database.write() as db:
             known = self._started(db, now.boot)
-            if known is not None and abs(started - known) > _CLOCK_STEP_S:
-                # The bridge's own clock has stepped: on a Pi, it too has no battery.
+            # The link's delay only ever makes a boot look later, so the earliest estimate wins,
+            # unless the bridge's own clock has stepped: on a Pi, it too has no battery.
+            if known is not None and known <= started <= known + _CLOCK_STEP_S:
+                return
+            row = db.execute("REPLACE INTO boots VALUES (?, ?)", [now.boot, started]).lastrowid
+            db.execute("DELETE FROM boots WHERE rowid <= ? - ?", [row, _BOOTS_KEPT])
+            if known is not None and abs(started - known) > _WORTH_MOVING_S:
                 self.moves += 1
-                moved = [started - known, now.boot]
-                db.execute(
-                    """UPDATE returns SET utc = utc + ?1
-                    WHERE keyframe IN (SELECT id FROM keyframes WHERE boot = ?2)""",
-                    moved,
-                )
-                db.execute("UPDATE keyframes SET utc = utc + ?1 WHERE boot = ?2", moved)
-            # The link's delay only ever makes a boot look later, so the earliest estimate wins.
-            if known is None or not known <= started <= known + _CLOCK_STEP_S:
-                row = db.execute("REPLACE INTO boots VALUES (?, ?)", [now.boot, started]).lastrowid
-                db.execute("DELETE FROM boots WHERE rowid <= ? - ?", [row, _BOOTS_KEPT])
+                for table in ("keyframes", "returns"):
+                    moved = f"UPDATE {table} SET utc = ? + t WHERE boot = ? AND certain"
+                    db.execute(moved, [started, now.boot])
 
     def locate(self, at: Stamp, now: Stamp) -> Moment:
         """When `at` was, given an anchored `now` from the same device."""
