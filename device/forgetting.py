@@ -4,7 +4,7 @@ import sqlite3
 
 import sqlite_utils
 
-from saccade.wire import MAX_SPANS, Erasure, Span, Stamp
+from saccade.wire import MAX_SPANS, Erasure, Span, Stamp, Stretch
 
 _TABLES = ("outbox", "sent", "originals", "photos", "questions")
 _BOOTS_KEPT = 1000
@@ -31,6 +31,20 @@ def spans_of(db: sqlite_utils.Database, erasure: Erasure) -> list[Span]:
         dated = erasure.utc[0] - started if erasure.utc and started is not None else None
         spans.append(Span(boot=boot, start=length - left if dated is None else dated, end=1e10))
         left -= length
+    return spans
+
+
+def during(
+    db: sqlite_utils.Database, stretch: Stretch, now: Stamp, booted_utc: float
+) -> list[Span]:
+    """As on the bridge, a boot with no date counts as the moment at which the next dated one began."""
+    spans, next_began = [], booted_utc
+    for boot, started, length in [(now.boot, booted_utc, now.t), *_boots_before(db, now.boot)]:
+        if started is not None:
+            spans.append(Span(boot=boot, start=stretch.start - started, end=stretch.end - started))
+            next_began = started
+        elif stretch.start <= next_began <= stretch.end:
+            spans.append(Span(boot=boot, start=0, end=length))
     return spans
 
 

@@ -62,6 +62,8 @@ class Glasses:
         self.watcher = Watcher(camera, settings.camera, pace, store, self.faults, self.uplink.nudge)
         self.renderer = Renderer(store, replica)
         self.orders = Orders(settings, wishes, self.voice, self.watcher, self.uplink, store)
+        self.uplink.time_zone = settings.conversation.time_zone
+        self.uplink.before_forgetting = self.orders.clear_mind
         self.conversation = Conversation(
             settings.conversation,
             self.watcher,

@@ -99,10 +99,15 @@ class Link:
         records: list[wire.Record],
         progress: wire.Progress | None = None,
         offers: bool = False,
+        status: wire.Status | None = None,
     ) -> wire.Receipt:
         """With no records, this only asks for the bank's version."""
         upload = wire.Upload(
-            now=clock.stamp(), progress=progress, records=records, offers_originals=offers
+            now=clock.stamp(),
+            progress=progress,
+            status=status,
+            records=records,
+            offers_originals=offers,
         )
         receipt = await self._post(wire.RECORDS_ROUTE, upload, wire.Receipt, self._timeout_s)
         if {*receipt.stored, *receipt.refused} != {record.id for record in records}:

@@ -33,6 +33,9 @@ class Replica:
             log.warning("Cannot read the skill bank: %s", error)
             return None
 
+    async def version(self) -> str | None:
+        return bank.version if (bank := await self.current()) else None
+
     async def gate(self) -> GateSettings:
         """The bank's gate settings, except where the device's own file has its own."""
         if self._gate is None:

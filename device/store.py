@@ -5,7 +5,7 @@ import itertools
 import math
 import secrets
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import ParamSpec, TypeVar
 
@@ -29,6 +29,7 @@ from saccade.wire import (
     Record,
     Return,
     Stamp,
+    Stretch,
     pack,
     unpack,
 )
@@ -203,6 +204,18 @@ class Store:
             erasure = asked.model_copy(update={"spans": forgetting.spans_of(db, asked)})
             forgetting.delete(db.conn, erasure.spans, questions=True)
             insert(db.conn, "outbox", erasure, pack(erasure))
+        self._scrub()
+
+    @_retried
+    def forget(self, stretches: Sequence[Stretch], now: Stamp, booted_utc: float) -> None:
+        """What the owner has deleted on the bridge."""
+        with self.database.write() as db:
+            for stretch in stretches:
+                spans = forgetting.during(db, stretch, now, booted_utc)
+                forgetting.delete(db.conn, spans, questions=True)
+        self._scrub()
+
+    def _scrub(self) -> None:
         for copy in self.database.set_aside():
             shutil.rmtree(copy, ignore_errors=True)
         self.database.scrub()
@@ -239,6 +252,14 @@ class Store:
                 "questions_waiting": db["questions"].count,
             }
             return dict(db.execute("SELECT name, value FROM counts")) | waiting
+
+    @_retried
+    def backlog(self) -> tuple[int, int, int]:
+        """Records and questions that wait, and the seconds ever watched. It reads no picture."""
+        with self.database.read() as db:
+            watched = "SELECT total(value) FROM counts WHERE name = 'ms_watched'"
+            seconds = round(db.execute(watched).fetchone()[0] / 1000)
+            return db["outbox"].count, db["questions"].count, seconds
 
     def _make_room(self, db: sqlite_utils.Database) -> None:
         used = "SELECT value FROM counts WHERE name = 'bytes_held'"

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import math
+from collections.abc import Awaitable, Callable
 
 from device import clock, network
 from device.allowance import Allowance, Room
@@ -12,6 +13,7 @@ from device.link import Link, LinkDown, on_the_wire
 from device.replica import Replica
 from device.store import Store
 from saccade import wire
+from saccade.errors import SaccadeError
 
 BATCH_BYTES = 64_000  # half a second of a slow link, so a question never waits long behind one
 LINGER_S = 30.0  # records that share a request share its headers, and the radio sleeps between
@@ -42,7 +44,10 @@ class Uplink:
         self._holds: set[str] = set()
         self._latest_may_pass = False
         self._expired = -math.inf
+        self._forgotten: list[str] = []
         self.room = Room()
+        self.time_zone: str | None = None
+        self.before_forgetting: Callable[[], Awaitable[None]] | None = None
 
     def hold(self, reason: str) -> None:
         """Send nothing more until this reason, and any other, is released."""
@@ -124,18 +129,52 @@ class Uplink:
         while (records := await self._next_batch()) or self._poll_is_due():
             progress = await asyncio.to_thread(self._store.progress)
             offers = self._link.shares_originals and not await network.is_metered()
-            receipt = await self._link.upload(records, progress, offers)
+            status = await self._status(len(records))
+            receipt = await self._link.upload(records, progress, offers, status)
             self._contacted = clock.seconds()
             self._allowance.set_time(receipt.utc)
             for id, reason in receipt.refused.items():
                 log.warning("The bridge refused record %s: %r", id, reason)
             await asyncio.to_thread(self._store.settle, receipt)
+            await self._forget(receipt)
             if self._holds:
                 self._contacted = -math.inf  # so that the bank is looked at after the turn
                 continue
             await self._replica.follow(receipt.bank)
+            if await self._replica.version() != status.bank:
+                self._contacted = -math.inf  # so that the owner sees that it has arrived
             if offers and receipt.originals_wanted:
                 await self._share(receipt.originals_wanted)
+
+    async def _status(self, sending: int) -> wire.Status:
+        outbox, questions, watched_s = await asyncio.to_thread(self._store.backlog)
+        return wire.Status(
+            outbox=max(outbox - sending, 0),
+            questions=questions,
+            bank=await self._replica.version(),
+            watched_s=watched_s,
+            metered_mb=await asyncio.to_thread(self._allowance.used) / 1e6,
+            daily_mb=self._allowance.daily_mb,
+            time_zone=self.time_zone,
+            forgotten=self._forgotten,
+        )
+
+    async def _forget(self, receipt: wire.Receipt) -> None:
+        """What cannot be erased now is not acknowledged, so the bridge asks again."""
+        told, self._forgotten, now = self._forgotten, [], clock.stamp()
+        if not receipt.forget:
+            return
+        if self.before_forgetting:
+            await self.before_forgetting()
+        booted_utc = self._allowance.booted_utc or receipt.utc - now.t
+        try:
+            await asyncio.to_thread(self._store.forget, receipt.forget, now, booted_utc)
+        except SaccadeError as error:
+            log.warning("Cannot erase what the owner has deleted: %s", error)
+            return
+        self._forgotten = [stretch.id for stretch in receipt.forget]
+        if self._forgotten != told:
+            self._contacted = -math.inf
 
     async def _share(self, ids: list[str]) -> None:
         for id in ids:

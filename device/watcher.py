@@ -134,7 +134,8 @@ class Watcher:
     def _save_counts(self) -> None:
         """Only with a keyframe and at the end: a write for each frame would wear the card."""
         unsaved, self._saved = self.verdicts - self._saved, self.verdicts.copy()
-        self._store.count({f"frames_{verdict.value}": n for verdict, n in unsaved.items()})
+        counts = {f"frames_{verdict.value}": n for verdict, n in unsaved.items()}
+        self._store.count(counts | {"ms_watched": int(1000 * unsaved.total() / self._settings.fps)})
 
     async def _close_camera(self) -> None:
         def close() -> None:

@@ -134,12 +134,37 @@ class Progress(Message):
     mark: int = Field(ge=0, le=2**53)
 
 
+class Status(Message):
+    """For the owner's page. `outbox` leaves out this upload, and `watched_s` is the store's total.
+
+    `metered_mb` is for 24 hours. `forgotten` has the ids of the last receipt's stretches.
+    """
+
+    outbox: int = Field(default=0, ge=0, le=2**53)
+    questions: int = Field(default=0, ge=0, le=2**53)
+    bank: Id | None = None
+    watched_s: int = Field(default=0, ge=0, le=2**53)
+    metered_mb: float | None = Field(default=None, ge=0)
+    daily_mb: float | None = Field(default=None, ge=0)
+    time_zone: str | None = Field(default=None, max_length=64)
+    forgotten: list[Id] = Field(default=[], max_length=MAX_BATCH_RECORDS)
+
+
+class Stretch(Message):
+    """A time that the owner has deleted on the bridge, in UTC."""
+
+    id: Id
+    start: float
+    end: float
+
+
 class Upload(Message):
     """`offers_originals` is set if the owner shares them, and the link is not metered."""
 
     now: Stamp
     offers_originals: bool = False
     progress: Progress | None = None
+    status: Status | None = None
     records: list[Record] = Field(max_length=MAX_BATCH_RECORDS)
 
 
@@ -155,6 +180,7 @@ class Receipt(Message):
     utc: float
     resend_from: int | None = Field(default=None, ge=0, le=2**53)
     originals_wanted: list[Id] = Field(default=[], max_length=MAX_BATCH_RECORDS)
+    forget: list[Stretch] = Field(default=[], max_length=MAX_BATCH_RECORDS)
 
 
 class Original(Message):

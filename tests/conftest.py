@@ -15,6 +15,7 @@ from cloud_bridge.settings import BridgeSettings
 from cloud_bridge.storage.devices import Devices
 from cloud_bridge.storage.wearers import Wearers
 from device import glasses as assembly
+from device.audio import synthesis
 from device.link import Link
 from device.settings import LinkSettings, StoreSettings
 from device.store import Store
@@ -31,6 +32,7 @@ hypothesis.settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def no_keys_and_no_real_data(monkeypatch, tmp_path):
     monkeypatch.setattr(conversation, "RECEIPT_S", conversation.RECEIPT_S * PATIENCE)
+    monkeypatch.setattr(synthesis, "DEADLINE_S", synthesis.DEADLINE_S * PATIENCE)
     monkeypatch.setattr(reading, "DEADLINE_S", reading.DEADLINE_S * PATIENCE)
     for provider in ("GEMINI", "GOOGLE", "OPENAI", "ANTHROPIC", "SACCADE"):
         monkeypatch.delenv(f"{provider}_API_KEY", raising=False)

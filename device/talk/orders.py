@@ -70,6 +70,11 @@ class Orders:
         for sentence in self._voice.last_answer or ["I have nothing to repeat."]:
             self._voice.say(sentence)
 
+    async def clear_mind(self) -> None:
+        """Drop what an erasure would leave in memory: the last answer, and the gate's views."""
+        self._voice.last_answer = []
+        await self._watcher.start_afresh()
+
     async def toggle_camera(self) -> None:
         await self._set_paused(not self._wishes.paused)
 
@@ -116,8 +121,7 @@ class Orders:
         self._voice.say(f"The camera is {'off' if paused else 'on'}.")
 
     async def _erase(self, erasure: wire.Erasure) -> None:
-        self._voice.last_answer = []
-        await self._watcher.start_afresh()
+        await self.clear_mind()
         try:
             await asyncio.to_thread(self._store.erase, erasure)
         except SaccadeError as fault:

@@ -38,6 +38,7 @@ class Traffic:
             upload = wire.Upload.model_construct(
                 now=clock.stamp(now),
                 progress=wire.Progress(store=_ID[:8], mark=999),
+                status=wire.Status(bank=20 * "0", watched_s=99_999, metered_mb=9.9, daily_mb=50),
                 records=self._batch,
             )
             receipt = wire.Receipt(stored=[_ID] * len(self._batch), refused={}, bank=_ID, utc=now)
