@@ -62,6 +62,14 @@ def one_line_certificate(path: Path) -> str:
     return base64.b64encode(der).decode()
 
 
+def card_text(url: str, token: str, certificate: str | None) -> str:
+    trust = f"certificate = {certificate}\n" if certificate else ""
+    if url.startswith("http:"):
+        trust += "# Without TLS, anyone on the way can see the pictures and the token.\n"
+        trust += "allow_plain_http = no\n"
+    return _TEMPLATE.format(url=url, token=token, trust=trust)
+
+
 def write_card(place: Path, url: str, certificate: str | None, pair: Callable[[], str]) -> Path:
     """The file is made before the token, so that a wrong path does not waste the pairing."""
     if not place.is_dir():
@@ -71,13 +79,9 @@ def write_card(place: Path, url: str, certificate: str | None, pair: Callable[[]
         descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     except FileExistsError as error:
         raise SaccadeError(f"{path} exists already: delete it, or name another place") from error
-    trust = f"certificate = {certificate}\n" if certificate else ""
-    if url.startswith("http:"):
-        trust += "# Without TLS, anyone on the way can see the pictures and the token.\n"
-        trust += "allow_plain_http = no\n"
     with os.fdopen(descriptor, "w", encoding="utf-8", newline="\r\n") as file:
         try:
-            file.write(_TEMPLATE.format(url=url, token=pair(), trust=trust))
+            file.write(card_text(url, pair(), certificate))
         except SaccadeError:
             path.unlink()
             raise

@@ -10,11 +10,12 @@ from pathlib import Path
 from aiohttp import web
 
 from cloud_bridge.answering.answerer import Answerer
-from cloud_bridge.api import Api
+from cloud_bridge.bridge import Bridge
 from cloud_bridge.day.forgetting import keep_expiring
 from cloud_bridge.day.indexer import Indexer, choose_describer
 from cloud_bridge.learning.schedule import Schedule, load_writer
 from cloud_bridge.models.choice import choose_model, choose_transcriber
+from cloud_bridge.routes import make_app
 from cloud_bridge.settings import BridgeSettings, ServerSettings
 from cloud_bridge.storage.devices import Devices
 from cloud_bridge.storage.wearers import Wearers
@@ -28,7 +29,7 @@ async def load_turns(settings: BridgeSettings) -> Turns:
     transcriber = await asyncio.to_thread(choose_transcriber, settings.transcriber, settings.model)
     answerer = await Answerer.load(model, settings.answers)
     await transcriber.load()
-    return Turns(transcriber, answerer, choose_describer(settings.index, answerer), settings.agent)
+    return Turns(transcriber, answerer, choose_describer(settings.index, answerer), settings)
 
 
 @asynccontextmanager
@@ -55,8 +56,8 @@ async def serving(data: Path, settings: BridgeSettings, turns: Turns) -> AsyncIt
             writer = await load_writer(settings.evolver, turns.answerer)
             schedule = Schedule(turns.answerer, writer, settings.evolver, turns.floor)
             in_the_background(schedule.run(devices, wearers, turns.news))
-        api = Api(devices, wearers, turns, server.questions_per_minute)
-        runner = web.AppRunner(api.app, access_log=None, shutdown_timeout=2, keepalive_timeout=90)
+        app = make_app(Bridge(devices, wearers, turns, settings))
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=2, keepalive_timeout=90)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         site = web.TCPSite(runner, server.host, server.port, ssl_context=tls(server))

@@ -23,6 +23,7 @@ class ServerSettings(Section):
     private_key: SettingsPath | None = None
     public_url: Url | None = None
     questions_per_minute: int = Field(default=30, ge=1)
+    requests_per_minute: int = Field(default=3000, ge=1)
 
     @model_validator(mode="after")
     def _key_has_a_certificate(self) -> Self:
@@ -41,6 +42,7 @@ class ServiceSettings(Section):
     name: str | None = Field(default=None, min_length=1)
     base_url: Url | None = None
     timeout_s: float = Field(default=60, gt=0, le=600)
+    parallel: bool = False
 
     @model_validator(mode="after")
     def _server_has_a_model(self) -> Self:
@@ -68,6 +70,10 @@ class AnswerSettings(Section):
         return ZoneInfo(self.time_zone) if self.time_zone else None
 
 
+class QuestionSettings(Section):
+    daily_dollars: float | None = Field(default=None, ge=0)
+
+
 class Cap(Section):
     """For each wearer in 24 hours. The calls also cap a model whose price is not known."""
 
@@ -89,6 +95,7 @@ class EvolverSettings(Cap):
     nightly_hour: int = Field(default=3, ge=0, le=23)
     replays: int = Field(default=12, ge=10, le=200)
     approve_untested: bool = False
+    needs_approval: bool = False
     prune_every: int = Field(default=100, ge=0)
 
 
@@ -111,6 +118,7 @@ class BridgeSettings(Section):
     model: ServiceSettings = ServiceSettings()
     transcriber: ServiceSettings = ServiceSettings()
     answers: AnswerSettings = AnswerSettings()
+    questions: QuestionSettings = QuestionSettings()
     evolver: EvolverSettings = EvolverSettings()
     index: IndexSettings = IndexSettings()
     agent: AgentSettings = AgentSettings()

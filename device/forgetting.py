@@ -37,7 +37,7 @@ def spans_of(db: sqlite_utils.Database, erasure: Erasure) -> list[Span]:
 def during(
     db: sqlite_utils.Database, stretch: Stretch, now: Stamp, booted_utc: float
 ) -> list[Span]:
-    """As on the bridge, a boot with no date counts as the moment at which the next dated one began."""
+    """As on the bridge, a boot with no date counts as the start of the next dated one."""
     spans, next_began = [], booted_utc
     for boot, started, length in [(now.boot, booted_utc, now.t), *_boots_before(db, now.boot)]:
         if started is not None:

@@ -137,6 +137,15 @@ def column(database, query):
             return []
 
 
+def files_under(folder):
+    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+
+def traces(picture):
+    """Pieces small enough to be found although a page's end may cut one."""
+    return [picture[start:][:24] for start in range(100, len(picture) - 24, 400)]
+
+
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds * PATIENCE
     while not (result := condition()):

@@ -9,7 +9,6 @@ import pytest
 import trustme
 from aiohttp import web
 
-from cloud_bridge.api import Api
 from cloud_bridge.settings import StorageSettings
 from cloud_bridge.storage.wearers import Wearer
 from device import clock
@@ -38,16 +37,6 @@ def ago(seconds):
 @pytest.fixture
 def long_uptime(monkeypatch):
     monkeypatch.setattr(clock, "stamp", lambda: ago(0))
-
-
-async def test_only_the_health_check_is_open(bridge):
-    routes = Api(None, None, None, 1).app.router.routes()
-    async with bridge.up(), aiohttp.ClientSession(bridge.url) as client:
-        for route in routes:
-            path = route.resource.canonical
-            for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": bridge.token}):
-                async with client.request(route.method, path, headers=headers) as reply:
-                    assert reply.status == (200 if path == "/healthz" else 401)
 
 
 async def test_a_token_is_stored_hashed_and_can_be_revoked(bridge):

@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cloud_bridge.models.prices import picture_tokens
 from saccade.errors import SaccadeError
 from saccade.frames import PictureFrame
 from saccade.gate import GateSettings
@@ -21,7 +22,6 @@ from tests.support import assert_one_line, run, scene, write_video
 from workbench.eval.formats import Source, read_items
 from workbench.eval.frames import Policy, Watched
 from workbench.eval.library import Library
-from workbench.eval.prices import picture_tokens
 
 OPTIONS = ["cup", "tap, open", "None", "4", "pan"]
 HEADER = ["video", "frame_count", "question", "answer", "qid", "type", *(f"a{i}" for i in range(5))]

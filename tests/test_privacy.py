@@ -20,7 +20,7 @@ from saccade.errors import SaccadeError
 from tests.fakes.model_server import chat
 from tests.fakes.room import worn
 from tests.fakes.talk import Talk
-from tests.support import arrived, column, keyframe, question, until, uplink
+from tests.support import arrived, column, files_under, keyframe, question, traces, until, uplink
 
 DAY = 86_400
 
@@ -32,15 +32,6 @@ def at(t, boot="b"):
 def erasure(end, seconds, boot="b", utc=None):
     span = wire.Span(boot=boot, start=end - seconds, end=end)
     return wire.Erasure(id="forget", at=at(end, boot), spans=[span], utc=utc)
-
-
-def files_under(folder):
-    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
-
-
-def traces(picture):
-    """Pieces small enough to be found although a page's end may cut one."""
-    return [picture[start:][:24] for start in range(100, len(picture) - 24, 400)]
 
 
 async def test_stop_watching_holds_over_a_restart_and_the_light_shows_it(

@@ -21,6 +21,11 @@ def decode(picture: bytes) -> Image.Image:
         raise SaccadeError("the picture is not a whole WebP, JPEG or PNG file") from error
 
 
+def media_type(picture: bytes) -> str:
+    """Of one that `decode` has accepted."""
+    return {b"R": "image/webp", b"\x89": "image/png"}.get(picture[:1], "image/jpeg")
+
+
 def pixels_of(picture: bytes) -> Pixels:
     return cv2.cvtColor(np.asarray(decode(picture)), cv2.COLOR_RGB2BGR)
 

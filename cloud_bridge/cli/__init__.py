@@ -14,7 +14,7 @@ def main() -> None:
 
 for command in (
     *(server.serve, server.backup, server.restore),
-    *(devices.pair, devices.revoke, devices.list_devices),
+    *(devices.pair, devices.owner_key, devices.revoke, devices.list_devices),
     *(wearer.answers, wearer.memories, wearer.workspace, wearer.gate),
     *(skills.skills, skills.evolve),
 ):

@@ -31,7 +31,7 @@ def open_wearer(data: Path, name: str | None) -> Iterator["Wearer"]:
     from cloud_bridge.storage.wearers import Wearers
 
     with closing(Devices(data)) as devices:
-        known = sorted({device.wearer for device in devices.all()})
+        known = devices.wearers()
     if not known:
         raise SaccadeError(f"{data} has no wearers yet: run `saccade-bridge pair NAME`")
     matching = [each for each in known if name is None or each == plain_name(name)]

@@ -1,4 +1,4 @@
-"""Pairing and revoking glasses."""
+"""Issuing and revoking the tokens of glasses, programs and owners."""
 
 import json
 from contextlib import closing
@@ -13,6 +13,7 @@ from cloud_bridge.options import config_option
 from cloud_bridge.settings import find_settings
 from cloud_bridge.storage.devices import Devices, plain_name
 from saccade.commands import json_option
+from saccade.errors import SaccadeError
 
 
 @click.command()
@@ -22,6 +23,7 @@ from saccade.commands import json_option
 @click.option(
     "--trust", type=PATH, metavar="PEM", help="A self-signed certificate for it to trust."
 )
+@click.option("--program", is_flag=True, help="A token that can only ask typed questions.")
 @data_option
 @config_option
 @json_option
@@ -30,11 +32,14 @@ def pair(
     wearer: str | None,
     card: Path | None,
     trust: Path | None,
+    program: bool,
     data: Path,
     config: Path | None,
     as_json: bool,
 ) -> None:
     """Issue a token for a device, and print the start of its settings file."""
+    if program and card:
+        raise SaccadeError("--card is for glasses, not for a --program")
     server = find_settings(data, config).server
     link = {"url": server.public_url or server.address(server.port)}
     if trust:
@@ -48,13 +53,38 @@ def pair(
             if not server.public_url:
                 click.echo(f"Check its url too: can the glasses reach {link['url']}?", err=True)
             return
-        link["token"] = devices.pair(name, wearer)
+        link["token"] = devices.pair(name, wearer, "program" if program else "glasses")
     if as_json:
         click.echo(json.dumps({"name": plain_name(name)} | link))
+        return
+    if program:
+        click.echo(f"OPENAI_BASE_URL={link['url']}/v1\nOPENAI_API_KEY={link['token']}")
         return
     click.echo("# Save this as the device's device.toml. The token is not shown again.\n[bridge]")
     for key, value in link.items():
         click.echo(f"{key} = {json.dumps(value)}")
+
+
+@click.command("owner")
+@click.argument("wearer", required=False)
+@data_option
+@config_option
+@json_option
+def owner_key(wearer: str | None, data: Path, config: Path | None, as_json: bool) -> None:
+    """Issue the key to a wearer's page. An earlier key and its sessions stop working."""
+    server = find_settings(data, config).server
+    with closing(Devices(data)) as devices:
+        known = devices.wearers()
+        if wearer is None and len(known) != 1:
+            raise SaccadeError("name the wearer" + f", one of: {', '.join(known)}" * bool(known))
+        name = plain_name(known[0] if wearer is None else wearer)
+        key, url = devices.owner_key(name), server.public_url or server.address(server.port)
+    if as_json:
+        click.echo(json.dumps({"wearer": name, "url": url, "key": key}))
+        return
+    if known and name not in known:
+        click.echo(f"{name} is a new wearer, beside {', '.join(known[:20])}", err=True)
+    click.echo(f"Open {url} and sign in to {name}'s page with this key, shown only now:\n{key}")
 
 
 @click.command()
@@ -73,4 +103,5 @@ def list_devices(data: Path) -> None:
     """List the paired devices and their wearers."""
     with closing(Devices(data)) as devices:
         for device in devices.all():
-            click.echo(f"{device.name:<24} {device.wearer}{'  (revoked)' * device.revoked}")
+            marks = "  (program)" * (device.role == "program") + "  (revoked)" * device.revoked
+            click.echo(f"{device.name:<24} {device.wearer}{marks}")

@@ -43,7 +43,7 @@ def skills(context: click.Context, data: Path, wearer: str | None, as_json: bool
     if context.invoked_subcommand:
         return
     with closing(Devices(data)) as devices:
-        nobody = wearer is None and not devices.all()
+        nobody = wearer is None and not devices.wearers()
     if nobody:
         show_bank(seed_bank(), as_json)
     else:
@@ -144,7 +144,7 @@ def export(audit: "Audit", folder: Path, version: str | None) -> None:
 @_command("approve")
 @click.argument("name")
 def approve(audit: "Audit", name: str) -> None:
-    """Put an untested or archived skill in the bank."""
+    """Put a skill that waits, or an archived one, in the bank."""
     _now_at(audit.approve(name))
 
 

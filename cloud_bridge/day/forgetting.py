@@ -9,23 +9,30 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 import sqlite_utils
 
 from cloud_bridge.learning.lessons import forget
+from cloud_bridge.seeds import seed_bank
 from cloud_bridge.settings import StorageSettings
 from cloud_bridge.storage.answers import ASKED_AT, Exchange
-from cloud_bridge.storage.erasures import covers
+from cloud_bridge.storage.erasures import covers, of_the_owner
 from cloud_bridge.storage.ledger import DAY_S
 from cloud_bridge.storage.timeline import Moment
 from cloud_bridge.storage.wearers import Wearer
 from saccade.errors import SaccadeError
+from saccade.skills.bank import Bank
 from saccade.wire import Erasure, Stamp
 
 SWEEP_S = 3600
 _FIRST_SWEEP_S = 600  # by then a Pi has set its clock
 _AT_ONCE = 500
+_PERSONAL = (  # triggers take what hangs on these
+    *("keyframes", "returns", "answers", "cases", "memories", "deeds", "unwritten"),
+    *("proposals", "evolver_marks", "bank_versions", "skills"),
+)
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 log = logging.getLogger(__name__)
@@ -33,12 +40,27 @@ log = logging.getLogger(__name__)
 
 def erase(wearer: Wearer, erasure: Erasure) -> None:
     """Also from the copies that a restore has set aside. It blocks, and may be done again."""
-    _erase(wearer, erasure)
+    _everywhere(wearer, partial(_erase, erasure=erasure))
+
+
+def delete(wearer: Wearer, start: float, end: float) -> None:
+    """A stretch that the owner names. The glasses are told of it with their next receipt."""
+    erasure = of_the_owner(start, min(end, time.time()))
+    _everywhere(wearer, partial(_delete, erasure=erasure, whole=False))
+
+
+def delete_everything(wearer: Wearer) -> None:
+    """All but the pairings, the caps, the gate's settings and the sums of what was spent."""
+    _everywhere(wearer, partial(_delete, erasure=of_the_owner(0, time.time()), whole=True))
+
+
+def _everywhere(wearer: Wearer, remove: Callable[[Wearer], None]) -> None:
+    remove(wearer)
     path = wearer.database.path
     for copy in path.parent.parent.glob(f"replaced-*/wearers/{path.name}"):
         try:
             with closing(replaced := Wearer(copy, StorageSettings())):
-                _erase(replaced, erasure)
+                remove(replaced)
         except (SaccadeError, sqlite3.DatabaseError):
             for file in copy.parent.glob(f"{path.name}*"):
                 file.unlink()
@@ -47,17 +69,33 @@ def erase(wearer: Wearer, erasure: Erasure) -> None:
 def erase_again(before: Path, restored: Path) -> None:
     """Apply to each restored wearer the erasures of the data that it replaces."""
     for path in restored.glob("wearers/*.db"):
-        erasures = []
+        erasures, deletions = [], {}
         if (old := before / "wearers" / path.name).exists():
             with (
                 suppress(SaccadeError, sqlite3.DatabaseError),
                 closing(Wearer(old, StorageSettings())) as wearer,
             ):
-                erasures = wearer.erasures.all()
+                erasures, deletions = wearer.erasures.all(), wearer.erasures.deletions()
         with closing(Wearer(path, StorageSettings())) as wearer:
             known = wearer.erasures.all()
             for erasure in (each for each in erasures if each not in known):
-                _erase(wearer, erasure)
+                if erasure.id in deletions:
+                    _delete(wearer, erasure, deletions[erasure.id])
+                else:
+                    _erase(wearer, erasure)
+
+
+def _delete(wearer: Wearer, erasure: Erasure, whole: bool) -> None:
+    with wearer.database.write() as db:
+        wearer.erasures.add_deletion(erasure, whole)
+        if whole:
+            gate = wearer.bank().gate
+            for table in _PERSONAL:
+                db.execute(f"DELETE FROM {table}")
+            wearer.set_bank(Bank(seed_bank().skills.values(), gate), "the seed skills")
+            for folder in filter(Path.exists, (wearer.workspace.folder.root, wearer.evolution)):
+                shutil.rmtree(folder)
+    _erase(wearer, erasure)
 
 
 def _erase(wearer: Wearer, erasure: Erasure) -> None:
@@ -108,6 +146,19 @@ def _drop_turns(db: sqlite_utils.Database, ids: Iterable[str]) -> bool:
         f"DELETE FROM cases WHERE id {_AMONG} RETURNING verdict", among
     ).fetchall()
     return any(verdict for (verdict,) in verdicts)
+
+
+def erase_if_overtaken(wearer: Wearer, turn: Exchange, erasures_then: int) -> None:
+    """A turn, or a picture that it used, may have been forgotten while it was being answered."""
+    moment = Moment(turn.asked_at, turn.dated)
+    for erasure in wearer.erasures.all():
+        if erasure.id != turn.id and covers(erasure, turn.at, moment):
+            erase(wearer, erasure)
+    used = {*turn.pictures} - {turn.id}
+    if wearer.erasures.additions != erasures_then and not all(map(wearer.timeline.picture, used)):
+        with wearer.database.write() as db:
+            _drop_turns(db, [turn.id])
+        wearer.database.scrub()
 
 
 def is_erased(wearer: Wearer) -> Callable[[Stamp, Moment], bool]:

@@ -44,11 +44,18 @@ class Sought:
     surely_past: bool = True
 
 
+def topic_of(text: str) -> list[str]:
+    words = re.findall(r"[\w']+", text)
+    return [word for word in words if key_words(word) and not _ONLY_ASKS.fullmatch(word)][
+        :_MAX_WORDS
+    ]
+
+
 def sought_by(question: str, now: float, zone: tzinfo | None) -> Sought | None:
     """None means that the question is about the present, or about what has only just happened."""
     stretch, rest = named_time(question, now, zone)
     spoken = re.findall(r"[\w']+", rest)
-    words = [w for w in spoken if key_words(w) and not _ONLY_ASKS.fullmatch(w)][:_MAX_WORDS]
+    words = topic_of(rest)
     past = _PAST.search(plain(question))
     if stretch and (past or "from" in spoken):
         return Sought(words, stretch)

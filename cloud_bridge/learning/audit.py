@@ -2,7 +2,7 @@
 
 import difflib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from cloud_bridge.learning.evolver import add_to_bank
@@ -10,9 +10,12 @@ from cloud_bridge.learning.utility import authors, utilities
 from cloud_bridge.storage.ledger import Proposal
 from cloud_bridge.storage.wearers import Wearer
 from saccade.errors import SaccadeError
+from saccade.gate import GateSettings
 from saccade.skills.bank import Bank
 from saccade.skills.history import Change
-from saccade.skills.skill import Skill, skill_name
+from saccade.skills.skill import Skill, parse_skill, skill_name
+from saccade.views.interface import has_interface
+from saccade.views.probe import probe
 
 _SHORTEST_HASH = 6
 
@@ -43,7 +46,7 @@ class Audit:
         for digest, each in self._wearer.ledger.proposals().items():
             status = "added" if digest in active else each.status.replace("added", "removed")
             fields = each.model_dump(include={"reason", "sources", "replayed"})
-            entries.append({"name": each.skill.name, "status": status, **fields})
+            entries.append({"name": each.skill.name, "status": status, "digest": digest, **fields})
         return entries
 
     def show(self, name: str) -> Iterator[str]:
@@ -84,9 +87,31 @@ class Audit:
             f"the owner imported {names}",
         )
 
+    def edit(self, name: str, digest: str, files: Mapping[str, str]) -> Skill:
+        """In place of the skill with that name and digest. With no name, a new one."""
+        skill = parse_skill(files)
+        if has_interface(files):
+            probe(files)
+
+        def replace(old: Bank) -> Bank:
+            if name in old.skills and old.skills[name].digest != digest:
+                raise SaccadeError(
+                    f"{name} has changed since you opened it: save again to replace it"
+                )
+            if skill.name != name and skill.name in old.skills:
+                raise SaccadeError(f"the bank already has a skill named {skill.name}")
+            return Bank([*old.without(name).skills.values(), skill], old.gate)
+
+        self._wearer.change_bank(replace, f"the owner {'edited' if name else 'wrote'} {skill.name}")
+        return skill
+
     def approve(self, name: str) -> Bank:
         with self._wearer.database.write():
-            proposal = self._proposed(name)
+            return self.approve_digest(self._proposed(name).skill.digest)
+
+    def approve_digest(self, digest: str) -> Bank:
+        with self._wearer.database.write():
+            proposal = self._with_digest(digest)
             if proposal.status in ("refused", "rejected"):
                 raise SaccadeError(
                     f"{proposal.skill.name} was {proposal.outcome}. To overrule that, import it"
@@ -94,6 +119,22 @@ class Audit:
             if proposal.status == "untested":
                 proposal = proposal.now("untested", f"untested, as {proposal.reason}")
             return add_to_bank(self._wearer, proposal, f"the owner approved {proposal.skill.name}")
+
+    def reject(self, digest: str) -> None:
+        with self._wearer.database.write():
+            proposal = self._with_digest(digest)
+            if proposal.status not in ("pending", "untested", "passed"):
+                raise SaccadeError(f"{proposal.skill.name} is not waiting for a decision")
+            self._wearer.ledger.put(proposal.now("rejected", "the owner turned it down"))
+
+    def set_allowance(self, daily_mb: float | None) -> None:
+        def edit(old: Bank) -> Bank:
+            gate = {key: value for key, value in old.gate.items() if key != "daily_mb"}
+            gate |= {} if daily_mb is None else {"daily_mb": daily_mb}
+            GateSettings().over(gate)
+            return Bank(old.skills.values(), gate)
+
+        self._wearer.change_bank(edit, "the owner set the data allowance")
 
     def remove(self, name: str) -> Bank:
         name = skill_name(name)
@@ -105,6 +146,11 @@ class Audit:
         with self._wearer.database.write():
             bank = self.version(version or self._previous())
             return self._wearer.set_bank(bank, f"the owner rolled back to {bank.version}")
+
+    def _with_digest(self, digest: str) -> Proposal:
+        if (proposal := self._wearer.ledger.proposals().get(digest)) is None:
+            raise SaccadeError("that proposal is no longer kept")
+        return proposal
 
     def _previous(self) -> str:
         changes = self.changes()

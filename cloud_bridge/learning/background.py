@@ -1,8 +1,8 @@
 """A model as background work may use it: within a spending cap, and never ahead of a wearer."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import TypeVar
 
 from cloud_bridge.models.base import ModelError, Prompt, Usage, VisionModel
@@ -84,9 +84,8 @@ class Background:
     ) -> Usage:
         async def attempt() -> tuple[str, Usage]:
             pieces: list[str] = []
-            call = await asyncio.to_thread(book, self._ledger, self._settings)
-            usage = await self._model.reply(prompt, pieces.append, notify)
-            await asyncio.to_thread(self._ledger.end_call, call, usage.dollars)
+            async with booked(self._ledger, self._settings) as bill:
+                bill.append(usage := await self._model.reply(prompt, pieces.append, notify))
             return "".join(pieces), usage
 
         text, usage = await (self._floor.in_a_gap(attempt) if self.own else attempt())
@@ -94,13 +93,21 @@ class Background:
         return usage
 
 
-def book(ledger: Ledger, cap: Cap) -> int:
+@asynccontextmanager
+async def booked(ledger: Ledger, cap: Cap) -> AsyncIterator[list[Usage]]:
+    """Around one call to a model, whose usage is to be put in the list."""
+    call, bill = await asyncio.to_thread(_book, ledger, cap), list[Usage]()
+    yield bill
+    await asyncio.to_thread(ledger.end_call, call, bill[0].dollars)
+
+
+def _book(ledger: Ledger, cap: Cap) -> int:
     calls, dollars, _ = ledger.spent()
-    if dollars >= cap.daily_dollars or calls >= cap.daily_calls:
+    if dollars >= ledger.cap(cap.daily_dollars) or calls >= cap.daily_calls:
         job = ledger.job
         raise CapReached(
             f"the {job} is at its cap, with {calls} calls and ${dollars:.2f} in 24 hours: "
-            f"wait, or raise {job}.daily_dollars or {job}.daily_calls",
+            f"wait, or raise {job}.daily_dollars, {job}.daily_calls or its cap on the page",
             "I have spent all that I may today on such work.",
         )
     return ledger.begin_call()

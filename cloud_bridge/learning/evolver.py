@@ -115,6 +115,8 @@ class Evolver:
             filed.append(new.now("refused", fault) if fault else new)
             known += [] if fault else [skill]
         with wearer.database.write():
+            if not all(wearer.cases.get(id) or wearer.memories.get(id) for id in sources):
+                return []  # erased while the model was writing
             for proposal in filed:
                 if proposal.skill.digest not in wearer.ledger.proposals():
                     wearer.ledger.put(proposal)
@@ -134,17 +136,20 @@ class Evolver:
         pool = held_out(await asyncio.to_thread(self._wearer.cases.judged), proposal.sources)
         if not pool:
             lack = f"a replay needs {LEAST_QUESTIONS} other judged questions, some confirmed"
-            if self._settings.approve_untested:
+            if self._settings.approve_untested and not self._settings.needs_approval:
                 return proposal.now("added", f"untested, as {lack}")
             return proposal.now("untested", lack)
         bank = await asyncio.to_thread(self._wearer.bank)
         trial = await replay.trial(proposal.skill, bank, pool)
         reason = f"{trial} with {self._answerer.model.name}"
-        status: Status = "rejected" if trial.regressions else "added"
+        passed: Status = "passed" if self._settings.needs_approval else "added"
+        status: Status = "rejected" if trial.regressions else passed
         return proposal.now(status, reason, replayed=trial.replayed)
 
     def _settle(self, proposal: Proposal) -> Proposal:
         with self._wearer.database.write():
+            if proposal.skill.digest not in self._wearer.ledger.proposals("pending"):
+                return proposal.now("rejected", "it was erased or decided during its replay")
             try:
                 if proposal.status == "added":
                     add_to_bank(self._wearer, proposal, f"evolved {proposal.skill.name}")

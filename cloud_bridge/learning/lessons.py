@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from cloud_bridge.answering.answerer import Answer
+from cloud_bridge.answering.evidence import Evidence
 from cloud_bridge.answering.likeness import view_of
 from cloud_bridge.answering.query import Query
+from cloud_bridge.models.base import Picture
 from cloud_bridge.models.embedding import Vector
 from cloud_bridge.storage.cases import Case, Scorer, Verdict
 from cloud_bridge.storage.memories import Memory
@@ -23,6 +25,14 @@ def as_case(query: Query, answer: Answer, bank: Bank, scorer: Scorer = "gist") -
         model=answer.model,
         skills=[bank.skills[name].digest for name in answer.skills],
     )
+
+
+def keep_case(
+    wearer: Wearer, case: Case, evidence: Sequence[Evidence], sent: Sequence[Sequence[Picture]]
+) -> None:
+    """`sent` has each call's pictures, in the order in which the model met them."""
+    with wearer.database.write():
+        wearer.shown.add(case.id, sent, wearer.cases.add(case, evidence))
 
 
 class Lessons:

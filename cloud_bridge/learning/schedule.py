@@ -72,7 +72,7 @@ class Schedule:
         while True:
             news.clear()
             with suppress(sqlite3.DatabaseError):  # requests report it
-                for name in sorted({d.wearer for d in await asyncio.to_thread(devices.all)}):
+                for name in await asyncio.to_thread(devices.wearers):
                     try:
                         await self._tend(name, await asyncio.to_thread(wearers.get, name))
                     except Exception:  # one wearer's fault must not stop another's learning

@@ -19,7 +19,7 @@ def choose_model(settings: ServiceSettings, to_call: bool = True) -> VisionModel
 
         if to_call:
             endpoint.key()  # a missing key is reported before anything starts
-        return HostedModel(endpoint, settings.timeout_s)
+        return HostedModel(endpoint, settings.timeout_s, settings.parallel)
     return embedded.EmbeddedModel(_repository(name, embedded.VISION, "a model"))
 
 

@@ -48,10 +48,10 @@ class HostedModel:
 
     small = False
 
-    def __init__(self, endpoint: Endpoint, timeout_s: float) -> None:
+    def __init__(self, endpoint: Endpoint, timeout_s: float, parallel: bool = False) -> None:
         self.name = endpoint.name
         self.max_pictures = 64
-        self.own = endpoint.base_url is not None
+        self.own = endpoint.base_url is not None and not parallel
         self._grades = endpoint.provider == "google" and grades_pictures(endpoint.name)
         self._endpoint = endpoint
         self._timeout_s = timeout_s

@@ -129,6 +129,20 @@ class Answers:
                 [_TURNS_SEARCHED],
             )
 
+    def between(self, start: float, end: float, count: int, skipped: int = 0) -> list[Exchange]:
+        """The latest first."""
+        with self._database.read() as db:
+            rows = db.execute(
+                f"""SELECT exchange FROM answers WHERE {ASKED_AT} BETWEEN ? AND ?
+                ORDER BY {ASKED_AT} DESC LIMIT ? OFFSET ?""",
+                [start, end, count, skipped],
+            ).fetchall()
+        return [Exchange.model_validate_json(text) for (text,) in rows]
+
+    def count(self, start: float, end: float) -> int:
+        with self._database.read() as db:
+            return db["answers"].count_where(f"{ASKED_AT} BETWEEN ? AND ?", [start, end])
+
     def latest(self, count: int) -> list[Exchange]:
         """Oldest first."""
         with self._database.read() as db:

@@ -8,12 +8,12 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from cloud_bridge.settings import FILE_NAME as SETTINGS
+from cloud_bridge.storage.devices import FILE_NAME as DEVICES
+from cloud_bridge.storage.devices import Devices
 from cloud_bridge.storage.workspace import FOLDER as WORKSPACES
 from saccade.errors import SaccadeError
 from saccade.files import locked
 from saccade.folder import Folder
-
-DEVICES = "devices.db"
 
 
 @contextmanager
@@ -80,9 +80,13 @@ def restore(source: Path, data: Path, amend: Callable[[Path, Path], None]) -> Pa
     with sole_use(data), tempfile.TemporaryDirectory(prefix=".partial-", dir=data) as partial:
         ready = Path(partial)
         _copy_all(source, ready)
+        Devices(ready).close()  # brings it to this release's columns
         with suppress(SaccadeError):
-            _copy(data / DEVICES, ready / "present")
-            _overlay_pairings(ready / "present", ready / DEVICES)
+            _copy(data / DEVICES, ready / "present" / DEVICES)
+            Devices(ready / "present").close()
+            _overlay_pairings(ready / "present" / DEVICES, ready / DEVICES)
+        with closing(sqlite3.connect(ready / DEVICES)) as db, db:
+            db.execute("DELETE FROM sessions")  # or one that was signed out would work again
         amend(data, ready)
         aside = Path(tempfile.mkdtemp(prefix="replaced-", dir=data))
         for old in (*data.glob(f"{DEVICES}*"), *data.glob("wearers"), *data.glob(WORKSPACES)):

@@ -64,7 +64,8 @@ class Cases:
         self._database = database
         self._judged_kept = judged_kept
 
-    def add(self, case: Case, evidence: Sequence[Evidence]) -> None:
+    def add(self, case: Case, evidence: Sequence[Evidence]) -> list[Evidence]:
+        """Returns the evidence that is kept."""
         step = max(len(evidence) / MAX_PICTURES, 1)
         kept = [evidence[int(i * step)] for i in range(min(len(evidence), MAX_PICTURES))]
         with self._database.write() as db:
@@ -78,6 +79,7 @@ class Cases:
                     WHERE verdict IS {which} ORDER BY seq DESC LIMIT -1 OFFSET ?)""",
                     [count],
                 )
+        return kept
 
     def judge(self, case: Case, verdict: Verdict | None, truths: Sequence[str], at: float) -> Case:
         case = case.model_copy(update={"verdict": verdict, "truths": [*truths], "judged_at": at})

@@ -1,4 +1,4 @@
-"""Paired devices. Only a hash of each token is kept."""
+"""Who may use the bridge: glasses, programs, and owners with their sessions. Tokens are hashed."""
 
 import hashlib
 import re
@@ -6,12 +6,20 @@ import secrets
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import sqlite_utils
 from sqlite_utils import Migrations
 
 from saccade.database import Database
 from saccade.errors import SaccadeError
+
+FILE_NAME = "devices.db"
+SESSION_S = 30 * 86_400
+SESSIONS_EACH = 20
+
+Role = Literal["glasses", "program", "owner"]
+"""May send records and talk; may only ask typed questions; may only use the page."""
 
 schema = Migrations("devices")
 
@@ -25,11 +33,21 @@ def m001_devices(db: sqlite_utils.Database) -> None:
     )
 
 
+@schema()
+def m002_roles(db: sqlite_utils.Database) -> None:
+    db.execute("ALTER TABLE devices ADD COLUMN role TEXT NOT NULL DEFAULT 'glasses'")
+    db.execute(
+        """CREATE TABLE sessions (
+            token_hash TEXT PRIMARY KEY, key_hash TEXT NOT NULL, began REAL NOT NULL)"""
+    )
+
+
 @dataclass(frozen=True)
 class Device:
     name: str
     wearer: str
     revoked: bool = False
+    role: Role = "glasses"
 
 
 def plain_name(typed: str) -> str:
@@ -40,6 +58,10 @@ def plain_name(typed: str) -> str:
     return name
 
 
+def _new_token() -> str:
+    return "sac_" + secrets.token_hex(24)
+
+
 def _hash(token: str) -> str:
     # A token is 192 random bits, so a slow hash would add nothing.
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
@@ -47,21 +69,16 @@ def _hash(token: str) -> str:
 
 class Devices:
     def __init__(self, data: Path) -> None:
-        self._database = Database(data / "devices.db", schema)
+        self._database = Database(data / FILE_NAME, schema)
 
-    def pair(self, name: str, wearer: str | None = None) -> str:
+    def pair(self, name: str, wearer: str | None = None, role: Role = "glasses") -> str:
         """Return a new token. A revoked device keeps its wearer unless another is named."""
-        name, token = plain_name(name), "sac_" + secrets.token_hex(24)
-        with self._database.write() as db:
-            known = {device.name: device for device in self.all()}.get(name)
+        name = plain_name(name)
+        with self._database.write():
+            known = next(iter(self._where("name = ?", name)), None)
             if known and not known.revoked:
                 raise SaccadeError(f"{name} is already paired: revoke it first for a new token")
-            wearer = plain_name(wearer or (known.wearer if known else name))
-            db.execute(
-                "INSERT OR REPLACE INTO devices VALUES (?, ?, ?, ?)",
-                [name, wearer, _hash(token), time.time()],
-            )
-        return token
+            return self._issue(name, plain_name(wearer or (known.wearer if known else name)), role)
 
     def revoke(self, name: str) -> None:
         with self._database.write() as db:
@@ -70,15 +87,58 @@ class Devices:
                 raise SaccadeError(f"no device is named {name}")
 
     def find(self, token: str) -> Device | None:
-        with self._database.read() as db:
-            query = "SELECT name, wearer FROM devices WHERE token_hash = ?"
-            row = db.execute(query, [_hash(token)]).fetchone()
-        return Device(*row) if row else None
+        return next(iter(self._where("token_hash = ?", _hash(token))), None)
 
     def all(self) -> list[Device]:
-        with self._database.read() as db:
-            rows = db.execute("SELECT name, wearer, token_hash FROM devices ORDER BY name")
-            return [Device(name, wearer, revoked=not hashed) for name, wearer, hashed in rows]
+        """Glasses and programs."""
+        return self._where("role != 'owner'")
+
+    def wearers(self) -> list[str]:
+        return sorted({each.wearer for each in self._where("1")})
+
+    def owner_key(self, wearer: str) -> str:
+        """A new key to that wearer's page. The old one stops working, and so do its sessions."""
+        wearer = plain_name(wearer)
+        return self._issue(f"{wearer}/owner", wearer, "owner")  # no device can have that name
+
+    def sign_in(self, key: str) -> str | None:
+        """The token of a new session, if that is an owner's key."""
+        with self._database.write() as db:
+            if (owner := self.find(key)) is None or owner.role != "owner":
+                return None
+            token = _new_token()
+            insert = "INSERT INTO sessions VALUES (?, ?, ?)"
+            db.execute(insert, [_hash(token), _hash(key), time.time()])
+            db.execute(
+                """DELETE FROM sessions WHERE rowid IN (
+                    SELECT rowid FROM sessions WHERE key_hash = ?
+                    ORDER BY rowid DESC LIMIT -1 OFFSET ?)""",
+                [_hash(key), SESSIONS_EACH],
+            )
+        return token
+
+    def signed_in(self, session: str) -> Device | None:
+        key = "SELECT key_hash FROM sessions WHERE token_hash = ? AND abs(began - ?) < ?"
+        found = self._where(f"token_hash = ({key})", _hash(session), time.time(), SESSION_S)
+        return next(iter(found), None)
+
+    def sign_out(self, session: str) -> None:
+        with self._database.write() as db:
+            db.execute("DELETE FROM sessions WHERE token_hash = ?", [_hash(session)])
 
     def close(self) -> None:
         self._database.close()
+
+    def _issue(self, name: str, wearer: str, role: Role) -> str:
+        token = _new_token()
+        with self._database.write() as db:
+            old = "SELECT token_hash FROM devices WHERE name = ?"
+            db.execute(f"DELETE FROM sessions WHERE key_hash = ({old})", [name])
+            row = [name, wearer, _hash(token), time.time(), role]
+            db.execute("REPLACE INTO devices VALUES (?, ?, ?, ?, ?)", row)
+        return token
+
+    def _where(self, condition: str, *values: object) -> list[Device]:
+        query = f"SELECT name, wearer, token_hash, role FROM devices WHERE {condition} ORDER BY 1"
+        with self._database.read() as db:
+            return [Device(n, w, not hashed, r) for n, w, hashed, r in db.execute(query, values)]

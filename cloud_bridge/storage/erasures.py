@@ -1,13 +1,17 @@
-"""Each stretch that the wearer asked to forget, so that nothing from it is ever stored again."""
+"""Each stretch that was to be forgotten, so that nothing from it is ever stored again."""
+
+import secrets
+from collections.abc import Sequence
 
 import sqlite_utils
 from sqlite_utils import Migrations
 
 from cloud_bridge.storage.timeline import Moment
 from saccade.database import Database
-from saccade.wire import Erasure, Stamp
+from saccade.wire import MAX_BATCH_RECORDS, Erasure, Span, Stamp, Stretch
 
 KEPT = 1000
+_OWNER = Stamp(boot="owner", t=0)  # the page has no clock but UTC
 
 schema = Migrations("erasures")
 
@@ -17,10 +21,27 @@ def m001_erasures(db: sqlite_utils.Database) -> None:
     db.execute("CREATE TABLE erasures (id TEXT PRIMARY KEY, body TEXT NOT NULL)")
 
 
+@schema()
+def m002_by_the_owner(db: sqlite_utils.Database) -> None:
+    """These go to each of the glasses. One that is `whole` also took files and skills."""
+    db.execute("CREATE TABLE deletions (id TEXT PRIMARY KEY, whole INTEGER NOT NULL)")
+    db.execute("CREATE TABLE deleted_on (id TEXT, device TEXT, PRIMARY KEY (id, device))")
+    db.execute(
+        """CREATE TRIGGER erasure_dropped AFTER DELETE ON erasures BEGIN
+        DELETE FROM deletions WHERE id = old.id; DELETE FROM deleted_on WHERE id = old.id; END"""
+    )
+
+
+def of_the_owner(start: float, end: float) -> Erasure:
+    nowhere = Span(boot=_OWNER.boot, start=0, end=0)
+    return Erasure(id=secrets.token_hex(12), at=_OWNER, spans=[nowhere], utc=(start, end))
+
+
 def covers(erasure: Erasure, at: Stamp | None, moment: Moment) -> bool:
+    """The owner goes by the times that the page shows, certain or not."""
     if at and erasure.spans[0].boot == at.boot:
         return erasure.spans[0].holds(at)
-    if erasure.utc and moment.certain:
+    if erasure.utc and (moment.certain or erasure.at == _OWNER):
         return erasure.utc[0] <= moment.utc <= erasure.utc[1]
     return bool(at and any(span.holds(at) for span in erasure.spans))
 
@@ -28,14 +49,44 @@ def covers(erasure: Erasure, at: Stamp | None, moment: Moment) -> bool:
 class Erasures:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.additions = 0
 
     def add(self, erasure: Erasure) -> None:
         with self._database.write() as db:
-            insert = "REPLACE INTO erasures VALUES (?, ?)"
-            row = db.execute(insert, [erasure.id, erasure.model_dump_json()]).lastrowid
-            db.execute("DELETE FROM erasures WHERE rowid <= ? - ?", [row, KEPT])
+            self.additions += 1
+            db.execute(
+                "INSERT INTO erasures VALUES (?1, ?2) ON CONFLICT DO UPDATE SET body = ?2",
+                [erasure.id, erasure.model_dump_json()],
+            )
+            old = "SELECT rowid FROM erasures ORDER BY rowid DESC LIMIT -1 OFFSET ?"
+            db.execute(f"DELETE FROM erasures WHERE rowid IN ({old})", [KEPT])
 
     def all(self) -> list[Erasure]:
         with self._database.read() as db:
             rows = db.execute("SELECT body FROM erasures ORDER BY rowid").fetchall()
         return [Erasure.model_validate_json(body) for (body,) in rows]
+
+    def add_deletion(self, erasure: Erasure, whole: bool) -> None:
+        with self._database.write() as db:
+            self.add(erasure)
+            db.execute("REPLACE INTO deletions VALUES (?, ?)", [erasure.id, whole])
+
+    def deletions(self) -> dict[str, bool]:
+        """The ids of the owner's erasures, and whether each was whole."""
+        with self._database.read() as db:
+            return {id: bool(whole) for id, whole in db.execute("SELECT * FROM deletions")}
+
+    def done_on(self, device: str, ids: Sequence[str]) -> None:
+        with self._database.write() as db:
+            insert = "INSERT OR IGNORE INTO deleted_on SELECT id, ? FROM deletions WHERE id = ?"
+            db.conn.executemany(insert, [(device, id) for id in ids])
+
+    def due_on(self, device: str) -> list[Stretch]:
+        with self._database.read() as db:
+            rows = db.execute(
+                """SELECT id, json_extract(body, '$.utc[0]'), json_extract(body, '$.utc[1]')
+                FROM deletions JOIN erasures USING (id)
+                WHERE id NOT IN (SELECT id FROM deleted_on WHERE device = ?) LIMIT ?""",
+                [device, MAX_BATCH_RECORDS],
+            )
+            return [Stretch(id=id, start=start or 0, end=end or 0) for id, start, end in rows]

@@ -120,6 +120,12 @@ class Index:
             query = f"SELECT seq, id FROM entries WHERE seq IN ({', '.join('?' * len(seqs))})"
             return dict(db.execute(query, seqs).fetchall())
 
+    def words(self, ids: Sequence[str]) -> dict[str, str]:
+        with self._database.read() as db:
+            query = f"""SELECT id, words FROM entries CROSS JOIN entry_words
+            ON entry_words.rowid = seq WHERE id IN ({", ".join("?" * len(ids))})"""
+            return dict(db.execute(query, ids).fetchall())
+
     @property
     def held_bytes(self) -> int:
         return sum(block.vectors.nbytes for block in self._blocks)

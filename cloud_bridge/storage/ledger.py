@@ -1,6 +1,8 @@
 """The evolver's books: each skill that it proposed or archived, its rounds and its spending."""
 
+import math
 import time
+from collections.abc import Sequence
 from typing import Literal
 
 import sqlite_utils
@@ -13,10 +15,11 @@ from saccade.skills.skill import MAX_SKILLS, Skill, parse_skill
 DAY_S = 86_400
 _TURNED_DOWN_KEPT = 500
 
-Status = Literal["pending", "refused", "rejected", "untested", "added", "archived"]
-"""Waiting for its replay, stopped by a filter, harmful, too few questions, in the bank, pruned."""
+Status = Literal["pending", "refused", "rejected", "untested", "passed", "added", "archived"]
+"""Waiting for its replay, stopped by a filter, harmful, too few questions, waiting for the owner,
+in the bank, pruned."""
 
-Job = Literal["evolver", "index", "agent"]
+Job = Literal["questions", "index", "evolver", "agent"]
 Mark = Literal["round_at", "retry_at", "pruned_at_question"]
 
 schema = Migrations("ledger")
@@ -33,6 +36,11 @@ def m001_ledger(db: sqlite_utils.Database) -> None:
         "CREATE INDEX calls_by_time ON calls (job, at)",
     ):
         db.execute(statement)
+
+
+@schema()
+def m002_caps(db: sqlite_utils.Database) -> None:
+    db.execute("CREATE TABLE caps (job TEXT PRIMARY KEY, dollars REAL NOT NULL)")
 
 
 class Proposal(BaseModel):
@@ -93,7 +101,7 @@ class Ledger:
         """Those that never reached the bank, since a refused one may quote an answer."""
         with self._database.write() as db:
             for digest, each in self.proposals(
-                "pending", "refused", "rejected", "untested"
+                "pending", "refused", "rejected", "untested", "passed"
             ).items():
                 if questions.intersection(each.sources):
                     db.execute("DELETE FROM proposals WHERE digest = ?", [digest])
@@ -107,17 +115,37 @@ class Ledger:
         with self._database.write() as db:
             db.execute("REPLACE INTO evolver_marks VALUES (?, ?)", [name, value])
 
+    def own_cap(self) -> float | None:
+        """Dollars in 24 hours, if the owner has set that on the page."""
+        with self._database.read() as db:
+            row = db.execute("SELECT dollars FROM caps WHERE job = ?", [self.job]).fetchone()
+        return float(row[0]) if row else None
+
+    def set_own_cap(self, dollars: float | None) -> None:
+        with self._database.write() as db:
+            db.execute("DELETE FROM caps WHERE job = ?", [self.job])
+            db.execute("INSERT INTO caps SELECT ?1, ?2 WHERE ?2 NOT NULL", [self.job, dollars])
+
+    def cap(self, of_the_bridge: float | None) -> float:
+        return min((c for c in (of_the_bridge, self.own_cap()) if c is not None), default=math.inf)
+
     def begin_call(self) -> int:
         """A call is booked before it is made, so that one that is cut off still counts."""
         with self._database.write() as db:
-            old = "DELETE FROM calls WHERE abs(at - ?) > ?"
-            db.execute(old, [time.time(), 30 * DAY_S])
+            for old in ("at < ?2 - ?3", "at > ?2 + ?3"):
+                delete = f"DELETE FROM calls WHERE job = ?1 AND {old}"
+                db.execute(delete, [self.job, time.time(), 30 * DAY_S])
             insert = "INSERT INTO calls VALUES (?, ?, NULL)"
             return db.execute(insert, [self.job, time.time()]).lastrowid or 0
 
     def end_call(self, call: int, dollars: float | None) -> None:
         with self._database.write() as db:
             db.execute("UPDATE calls SET dollars = ? WHERE rowid = ?", [dollars, call])
+
+    def add_calls(self, dollars: Sequence[float | None]) -> None:
+        with self._database.write():
+            for each in dollars:
+                self.end_call(self.begin_call(), each)
 
     def spent(self, days: float = 1) -> tuple[int, float, int]:
         """Calls, their dollars, and how many of the calls have no known price."""

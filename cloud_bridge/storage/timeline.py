@@ -175,6 +175,21 @@ class Timeline:
             rows = sorted({rows[i * len(rows) // count] for i in range(count if rows else 0)})
             return self._where(f"rowid IN ({', '.join('?' * len(rows))})", *rows)
 
+    def count(self, start: float, end: float) -> int:
+        with self._database.read() as db:
+            return db["keyframes"].count_where("utc BETWEEN ? AND ?", [start, end])
+
+    def between(self, start: float, end: float, count: int, skipped: int) -> list[Sighting]:
+        """The earliest first."""
+        then = "SELECT rowid FROM keyframes WHERE utc BETWEEN ? AND ? ORDER BY utc LIMIT ? OFFSET ?"
+        return self._where(f"rowid IN ({then})", start, end, count, skipped)[::-1]
+
+    def neighbours(self, utc: float) -> tuple[Sighting | None, Sighting | None]:
+        """The last keyframe before then, and the first after."""
+        nearest = "rowid = (SELECT rowid FROM keyframes WHERE utc {} ? ORDER BY utc {} LIMIT 1)"
+        earlier, later = (self._where(nearest.format(*s), utc) for s in (("<", "DESC"), (">", "")))
+        return next(iter(earlier), None), next(iter(later), None)
+
     def remove(
         self,
         spans: Sequence[Span],

@@ -11,12 +11,14 @@ from cloud_bridge.settings import StorageSettings
 from cloud_bridge.storage import (
     answers,
     cases,
+    contacts,
     erasures,
     index,
     ledger,
     marks,
     memories,
     originals,
+    shown,
     timeline,
     workspace,
 )
@@ -43,6 +45,8 @@ class Wearer:
             index,
             erasures,
             workspace,
+            contacts,
+            shown,
         )
         self.database = Database(path, *(part.schema for part in parts))
         self.evolution = path.parent.with_name("evolution") / path.stem
@@ -51,6 +55,8 @@ class Wearer:
         self.marks = marks.Marks(self.database)
         self.history = history.History(self.database, BANK_VERSIONS_KEPT)
         self.cases = cases.Cases(self.database, settings.judged)
+        self.shown = shown.Shown(self.database, self.cases)
+        self.contacts = contacts.Contacts(self.database)
         self.memories = memories.Memories(self.database, settings.memories)
         self.originals = originals.Originals(self.database)
         self.ledger = ledger.Ledger(self.database)

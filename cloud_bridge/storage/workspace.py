@@ -161,10 +161,21 @@ class Workspace:
                 with suppress(SaccadeError):
                     self._queue(db, [change.reverse])
                 self.settle()
-            every = self._select("1")
-            touched = {c.name for deed in every if deed.id in turns for c in deed.changes}
-            for deed in every:
-                if touched.intersection(change.name for change in deed.changes):
+            theirs = (deed for deed in self._select("1") if deed.id in turns)
+            self._drop_deeds_on({change.name for deed in theirs for change in deed.changes})
+
+    def remove(self, name: str) -> None:
+        """The file, and the journal's copies of it."""
+        with self._database.write():
+            self.settle()
+            self.folder.write(name, None)
+            self._drop_deeds_on({name})
+        self._database.scrub()
+
+    def _drop_deeds_on(self, names: set[str]) -> None:
+        with self._database.write() as db:
+            for deed in self._select("1"):
+                if names.intersection(change.name for change in deed.changes):
                     db.execute("DELETE FROM deeds WHERE id = ?", [deed.id])
 
     def expire(self, before: float) -> None:

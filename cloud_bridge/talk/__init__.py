@@ -1,1 +1,1 @@
-"""A spoken turn, from its first packet to its record."""
+"""A turn, spoken or typed, from its first packet to its record."""

@@ -19,8 +19,8 @@ from cloud_bridge.answering.answerer import Answer, Answerer, so_far
 from cloud_bridge.answering.query import Query
 from cloud_bridge.answering.sentences import Sentences
 from cloud_bridge.answering.words import key_words
-from cloud_bridge.learning.background import book
-from cloud_bridge.learning.lessons import as_case
+from cloud_bridge.learning.background import booked
+from cloud_bridge.learning.lessons import as_case, keep_case
 from cloud_bridge.learning.remarks import Remark
 from cloud_bridge.models.base import Prompt
 from cloud_bridge.models.dialogue import Dialogue, Move, NoTools, ToolUser
@@ -51,9 +51,8 @@ class _Booked:
     cap: AgentSettings
 
     async def move(self, dialogue: Dialogue, notify: Callable[[str], None]) -> Move:
-        call = await asyncio.to_thread(book, self.ledger, self.cap)
-        move = await self.model.move(dialogue, notify)
-        await asyncio.to_thread(self.ledger.end_call, call, move.usage.dollars)
+        async with booked(self.ledger, self.cap) as bill:
+            bill.append((move := await self.model.move(dialogue, notify)).usage)
         return move
 
 
@@ -102,8 +101,8 @@ class Chores:
         async with _news(say), self._turn_at(wearer):
             await asyncio.to_thread(undoing.refuse_if_undone, wearer, turn)
             draft = Draft(wearer.workspace.folder, turn.leave or "read", CHARTER, inert=True)
-            booked = _Booked(model, Ledger(wearer.database, "agent"), limits)
-            work = Work(booked, Toolbox(draft, eyes), limits.steps, limits.request_dollars)
+            capped = _Booked(model, Ledger(wearer.database, "agent"), limits)
+            work = Work(capped, Toolbox(draft, eyes), limits.steps, limits.request_dollars)
             prompt, counsel = await self._prompt(wearer, draft, query, zone)
             try:
                 words = await work.run(prompt, lambda text: say(wire.Notice(text=text)))
@@ -128,7 +127,9 @@ class Chores:
             )
             await asyncio.to_thread(_store, wearer, turn, draft.changes)
             case = as_case(query, turn.answer, counsel.bank).model_copy(update={"replays": False})
-            await asyncio.to_thread(wearer.cases.add, case, query.evidence)
+            looked = [[p for each in outcomes for p in each.pictures] for _, outcomes in work.moves]
+            sent = [prompt.pictures[::-1], *filter(None, looked)]
+            await asyncio.to_thread(keep_case, wearer, case, query.evidence, sent)
         for sentence in turn.answer.sentences:
             say(wire.Sentence(text=sentence, awaited=bool(turn.changed)))
 

@@ -1,18 +1,16 @@
 """What a turn's words lead to: an order, a remark that is noted, a chore, or an answer."""
 
 import asyncio
-import logging
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from cloud_bridge.agent.requests import undo_in
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.answering.query import Query
 from cloud_bridge.day.forgetting import erase
-from cloud_bridge.executor.originals import OnTheGlasses
 from cloud_bridge.learning.feedback import Feedback
-from cloud_bridge.learning.lessons import Lessons, as_case
+from cloud_bridge.learning.lessons import Lessons
 from cloud_bridge.learning.remarks import Remark, parse_remark
 from cloud_bridge.models.base import ModelError, Picture
 from cloud_bridge.storage.answers import Exchange
@@ -21,40 +19,15 @@ from cloud_bridge.storage.wearers import Wearer
 from cloud_bridge.talk.chores import Chores
 from cloud_bridge.talk.hearing import Hearing, NothingSaid
 from cloud_bridge.talk.orders import is_echo, order_in
+from cloud_bridge.talk.questions import Questions, recording_failure
+from cloud_bridge.talk.turn import Turn
 from saccade import wire
-from saccade.errors import SaccadeError
 
 _PICTURES_FOR_A_CHORE = 3
-
-log = logging.getLogger(__name__)
 
 
 def heard(exchange: Exchange, remark: bool) -> wire.Heard:
     return wire.Heard(text=exchange.question, remark=remark, order=exchange.order)
-
-
-class Turn:
-    """Replies so far, for any number of connections to follow."""
-
-    def __init__(self, ask: wire.Ask, wait_s: float) -> None:
-        self._replies: list[wire.Reply] = []
-        self._more = asyncio.Event()
-        long_edge = ask.question.source_px or wire.MAX_PICTURE_EDGE
-        self.glasses = OnTheGlasses(long_edge, wait_s, self.add)
-
-    def add(self, reply: wire.Reply) -> None:
-        self._replies.append(reply)
-        self._more.set()
-        self._more = asyncio.Event()
-
-    async def follow(self) -> AsyncIterator[wire.Reply]:
-        given = 0
-        while not (given and isinstance(self._replies[given - 1], wire.Done | wire.Failed)):
-            if given == len(self._replies):
-                await self._more.wait()
-            reply, given = self._replies[given], given + 1
-            if not isinstance(reply, wire.WantViews) or self.glasses.awaits(reply.number):
-                yield reply
 
 
 class Responder:
@@ -63,11 +36,13 @@ class Responder:
     def __init__(
         self,
         answerer: Answerer,
+        questions: Questions,
         chores: Chores,
         let_finish: Callable[[Device, wire.Ask], Awaitable[None]],
         news: asyncio.Event,
     ) -> None:
         self._answerer = answerer
+        self._questions = questions
         self._chores = chores
         self._let_finish = let_finish
         self._news = news
@@ -84,31 +59,24 @@ class Responder:
             at=question.at,
             dated=asked.certain,
         )
-        try:
-            async with asyncio.timeout(wire.MAX_TURN_S):
+        async with recording_failure(exchange, unless=ModelError if ask.screened else ()):
+            try:
                 exchange.question, exchange.transcription_s = await hearing.words, hearing.seconds
-                if is_echo(exchange.question, ask):
+            except NothingSaid:
+                if question.follow_up:
                     return None
-                if ask.obeys and (order := order_in(exchange.question, question, asked)):
-                    if order.erasure:
-                        await asyncio.to_thread(erase, wearer, order.erasure)
-                    exchange.order = order
-                    turn.add(heard(exchange, remark=True))
-                elif not ask.screened and undo_in(exchange.question):
-                    await self._undo(device, wearer, ask, turn, exchange)
-                elif not ask.screened:
-                    await self._reply(device, wearer, ask, hearing, turn, exchange)
-        except TimeoutError:
-            cause = f"no answer within {wire.MAX_TURN_S} s"
-            exchange.failure = wire.Failed(cause=cause, spoken="The model is taking too long.")
-        except SaccadeError as error:
-            if ask.screened and isinstance(error, ModelError):
                 raise
-            if question.follow_up and isinstance(error, NothingSaid):
+            if is_echo(exchange.question, ask):
                 return None
-            exchange.failure = wire.Failed(cause=str(error)[:1000], spoken=error.spoken)
-        if exchange.failure:
-            log.info("No answer for %s: %s", device.name, exchange.failure.cause)
+            if ask.obeys and (order := order_in(exchange.question, question, asked)):
+                if order.erasure:
+                    await asyncio.to_thread(erase, wearer, order.erasure)
+                exchange.order = order
+                turn.add(heard(exchange, remark=True))
+            elif not ask.screened and undo_in(exchange.question):
+                await self._undo(device, wearer, ask, turn, exchange)
+            elif not ask.screened:
+                await self._reply(device, wearer, ask, hearing, turn, exchange)
         return exchange if exchange.order or not ask.screened else None
 
     async def _undo(
@@ -163,7 +131,7 @@ class Responder:
             seen=gathered.seen,
         )
         if not exchange.leave:
-            await self._answer(wearer, exchange, query, turn)
+            await self._questions.answer(wearer, exchange, query, turn)
             return
 
         async def look(sought: str) -> list[Picture]:
@@ -186,11 +154,3 @@ class Responder:
             turn.told_at = time.time()
             if turn.noted and not remark.question:
                 answers.add(turn)
-
-    async def _answer(self, wearer: Wearer, exchange: Exchange, query: Query, turn: Turn) -> None:
-        bank, started = await asyncio.to_thread(wearer.bank), time.time()
-        turn.glasses.bank = bank.version
-        answer = await self._answerer.answer(query, bank, wearer.memories, turn.add)
-        exchange.answer, exchange.told_at = answer, started + answer.first_sentence_s
-        case = as_case(query, answer, bank)
-        await asyncio.to_thread(wearer.cases.add, case, answer.shown(query.evidence))

@@ -12,6 +12,7 @@ from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.answering.evidence import Evidence
 from cloud_bridge.answering.injection import Ranker
 from cloud_bridge.answering.query import Query
+from cloud_bridge.models import prices
 from cloud_bridge.models.choice import choose_model
 from cloud_bridge.models.embedding import Embedder
 from cloud_bridge.seeds import seed_bank
@@ -22,7 +23,6 @@ from saccade.skills.bank import Bank
 from workbench.bench.gate.labels import FPS, Labelling, Labels, sample_at
 from workbench.bench.gate.scores import Scorer
 from workbench.bench.tables import show_table
-from workbench.eval import prices
 from workbench.eval.figures import mean
 from workbench.eval.frames import Policy, Watched
 from workbench.eval.scenes import MOST

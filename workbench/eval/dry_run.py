@@ -8,11 +8,11 @@ from typing import Any
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.answering.injection import Ranker
 from cloud_bridge.learning import proposals
+from cloud_bridge.models import prices
 from cloud_bridge.models.base import VisionModel
 from cloud_bridge.models.choice import choose_model
 from cloud_bridge.models.embedding import Embedder
 from saccade.errors import SaccadeError
-from workbench.eval import prices
 from workbench.eval.arm import Setting, query_for
 from workbench.eval.figures import mean
 from workbench.eval.frames import LONG_EDGE

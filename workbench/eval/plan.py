@@ -69,7 +69,10 @@ class Questions:
     def conditions(self, model: VisionModel) -> dict[str, Any]:
         """All that a stored result depends on, besides its setting."""
         plan = self._plan
-        free: dict[str, Any] = {"daily_dollars": True, "daily_calls": True, "model": {"timeout_s"}}
+        free: dict[str, Any] = dict.fromkeys(
+            ("daily_dollars", "daily_calls", "needs_approval"), True
+        )
+        free["model"] = {"timeout_s", "parallel"}
         return {
             "questions": content_hash([repr(item) for item in self._keyed]),
             "media": str(plan.media.resolve()),

@@ -1,0 +1,1 @@
+"""The routes under /v1/, which need the token of a pair of glasses or of a program."""

@@ -1,0 +1,186 @@
+"""OpenAI's chat protocol, so that any of its clients can ask about the wearer's day."""
+
+import asyncio
+import base64
+import itertools
+import json
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Any
+
+from aiohttp import web
+from pydantic import BaseModel, Field, ValidationError
+
+from cloud_bridge.answering.answerer import check_question
+from cloud_bridge.answering.images import decode
+from cloud_bridge.bridge import BRIDGE, CALLER, WEARER
+from cloud_bridge.limits import read_body
+from cloud_bridge.storage.answers import TURNS_KNOWN
+from cloud_bridge.talk.questions import AT_THE_CAP, Typed
+from cloud_bridge.talk.turn import Turn
+from saccade import wire
+from saccade.errors import SaccadeError, describe
+
+MODEL = {"id": "saccade", "object": "model", "created": 0, "owned_by": "saccade"}
+MAX_MESSAGES = 1000
+_KINDS = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+
+routes = web.RouteTableDef()
+
+
+class _Address(BaseModel):
+    url: str
+
+
+class _Part(BaseModel):
+    type: str
+    text: str = ""
+    image_url: _Address | None = None
+
+
+class _Message(BaseModel):
+    role: str
+    content: str | list[_Part] | None = None
+
+    @property
+    def parts(self) -> list[_Part]:
+        content = self.content or []
+        return [_Part(type="text", text=content)] if isinstance(content, str) else content
+
+    @property
+    def text(self) -> str:
+        return " ".join(part.text for part in self.parts)
+
+
+class _StreamOptions(BaseModel):
+    include_usage: bool | None = None
+
+
+class _Chat(BaseModel):
+    """Clients send many more fields, such as a temperature, which are ignored."""
+
+    messages: list[_Message] = Field(min_length=1, max_length=MAX_MESSAGES)
+    stream: bool | None = None
+    stream_options: _StreamOptions | None = None
+    n: int | None = Field(default=None, ge=1, le=1)
+
+
+def serves(request: web.Request) -> bool:
+    return request.path.startswith(("/v1/chat/", "/v1/models"))
+
+
+def error(refusal: web.HTTPException) -> dict[str, Any]:
+    kind = "server_error" if refusal.status >= 500 else "invalid_request_error"
+    cause = (refusal.text or refusal.reason).strip()
+    kind = _KINDS.get(refusal.status, kind)
+    return {"error": {"message": cause, "type": kind, "param": None, "code": None}}
+
+
+@routes.get("/v1/models")
+async def _models(request: web.Request) -> web.Response:
+    return web.json_response({"object": "list", "data": [MODEL]})
+
+
+@routes.get("/v1/models/{name}")
+async def _model(request: web.Request) -> web.Response:
+    if request.match_info["name"] != MODEL["id"]:
+        raise web.HTTPNotFound(text=f"the only model is {MODEL['id']}")
+    return web.json_response(MODEL)
+
+
+@routes.post("/v1/chat/completions")
+async def _complete(request: web.Request) -> web.StreamResponse:
+    bridge, caller, wearer = request.app[BRIDGE], request[CALLER], request[WEARER]
+    chat, typed = await asyncio.to_thread(_read, await read_body(request, wire.MAX_MESSAGE_BYTES))
+    bridge.limits.admit_question(caller)
+    await asyncio.to_thread(wearer.contacts.note, caller.name, 0)
+    pieces = _pieces(bridge.turns.type(caller, wearer, typed))
+    first = await anext(pieces, "")  # a failure before it can still be a status
+    head = {"id": f"chatcmpl-{typed.id}", "created": int(time.time()), "model": MODEL["id"]}
+
+    async def usage() -> dict[str, int] | None:
+        exchange = await asyncio.to_thread(wearer.answers.get, typed.id)
+        if not (answer := exchange and exchange.answer) or answer.input_tokens is None:
+            return None
+        read, written = answer.input_tokens, answer.output_tokens or 0
+        return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+
+    if not chat.stream:
+        text = "".join([first, *[piece async for piece in pieces]])
+        choice = {"index": 0, "message": {"role": "assistant", "content": text}}
+        whole = {"object": "chat.completion", "choices": [choice | {"finish_reason": "stop"}]}
+        return web.json_response(head | whole | {"usage": await usage()})
+
+    stream = web.StreamResponse(headers={"Cache-Control": "no-store", "X-Accel-Buffering": "no"})
+    stream.content_type, head["object"] = "text/event-stream", "chat.completion.chunk"
+
+    async def send(event: dict[str, Any]) -> None:
+        await stream.write(f"data: {json.dumps(event)}\n\n".encode())
+
+    async def add(finish: str | None = None, **delta: str) -> None:
+        await send(head | {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]})
+
+    with suppress(ConnectionError, TimeoutError):
+        async with asyncio.timeout(wire.MAX_TURN_S + 30):
+            await stream.prepare(request)
+            await add(role="assistant", content=first)
+            try:
+                async for piece in pieces:
+                    await add(content=piece)
+            except web.HTTPError as failure:
+                await send(error(failure))
+                return stream
+            await add("stop")
+            if chat.stream_options and chat.stream_options.include_usage:
+                await send(head | {"choices": [], "usage": await usage()})
+            await stream.write(b"data: [DONE]\n\n")
+    return stream
+
+
+async def _pieces(turn: Turn) -> AsyncIterator[str]:
+    space = ""
+    async for reply in turn.follow():
+        if isinstance(reply, wire.Sentence):
+            yield space + reply.text
+            space = " "
+        elif isinstance(reply, wire.Failed):
+            kind = web.HTTPTooManyRequests if reply.spoken == AT_THE_CAP else web.HTTPBadGateway
+            # The bridge has tried again already, and each of a client's tries would be paid for.
+            raise kind(text=reply.cause, headers={"x-should-retry": "false"})
+
+
+def _read(body: bytes) -> tuple[_Chat, Typed]:
+    try:
+        chat = _Chat.model_validate_json(body)
+        said = [each for each in chat.messages if each.role in ("user", "assistant")]
+        if not said or said[-1].role != "user":
+            raise SaccadeError("the last message must be the user's question")
+        earlier = [
+            (asked.text, told.text)
+            for asked, told in itertools.pairwise(said)
+            if (asked.role, told.role) == ("user", "assistant")
+        ]
+        question, photo = check_question(said[-1].text), _photo(said[-1])
+        return chat, Typed(question, photo=photo, earlier=earlier[-TURNS_KNOWN:])
+    except ValidationError as fault:
+        raise web.HTTPBadRequest(text=describe(fault)) from fault
+    except SaccadeError as fault:
+        raise web.HTTPBadRequest(text=str(fault)) from fault
+
+
+def _photo(message: _Message) -> bytes | None:
+    """The bridge fetches no address for a client."""
+    others = [part for part in message.parts if part.type != "text"]
+    if not others:
+        return None
+    if len(others) > 1 or not (address := others[0].image_url):
+        raise SaccadeError("a question may have text and one image_url, and nothing else")
+    kind, _, data = address.url.partition(",")
+    if not (kind.startswith("data:") and kind.endswith(";base64")):
+        raise SaccadeError("image_url must be a data: address in base64")
+    try:
+        decode(picture := base64.b64decode(data))
+    except ValueError as fault:
+        raise SaccadeError("image_url is not valid base64") from fault
+    return picture

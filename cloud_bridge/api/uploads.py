@@ -1,0 +1,56 @@
+"""Storing what the glasses send. Each function blocks."""
+
+from contextlib import suppress
+
+from cloud_bridge.answering.images import decode
+from cloud_bridge.answering.likeness import view_of
+from cloud_bridge.day.forgetting import erase, is_erased
+from cloud_bridge.storage.wearers import Wearer
+from saccade import wire
+from saccade.errors import SaccadeError
+
+
+def keep_original(wearer: Wearer, original: wire.Original) -> None:
+    """One that cannot be read counts as gone, or it would be asked for again and again."""
+    picture = None
+    with suppress(SaccadeError):
+        picture = original.picture if original.picture and decode(original.picture) else None
+    wearer.originals.add(original.id, picture)
+
+
+def store(
+    device: str, wearer: Wearer, upload: wire.Upload, arrived: float, size: int
+) -> wire.Receipt:
+    """One bad record must not hold up the rest of an outbox, so each is judged alone."""
+    accepted, refused, views = [], {}, {}
+    for record in upload.records:
+        try:
+            if isinstance(record, wire.Keyframe):
+                views[record.id] = view_of(record.picture)
+            accepted.append(record)
+        except SaccadeError as error:
+            refused[record.id] = str(error)
+    timeline, progress, status = wearer.timeline, upload.progress, upload.status
+    timeline.anchor(upload.now, arrived)
+    for erasure in (record for record in accepted if isinstance(record, wire.Erasure)):
+        if erasure.id not in wearer.erasures.deletions():
+            erase(wearer, erasure)
+    with wearer.database.write():
+        erased = is_erased(wearer)
+        sights = (record for record in accepted if not isinstance(record, wire.Erasure))
+        kept = [
+            each for each in sights if not erased(each.at, timeline.locate(each.at, upload.now))
+        ]
+        timeline.add(device, upload.now, kept, views)
+        known = wearer.marks.advance(device, progress, bool(accepted)) if progress else None
+        wearer.contacts.note(device, size, status, progress.store if progress else "")
+        wearer.erasures.done_on(device, status.forgotten if status else [])
+    return wire.Receipt(
+        stored=[record.id for record in accepted],
+        refused=refused,
+        bank=wearer.bank().version,
+        utc=arrived,
+        resend_from=known,
+        originals_wanted=wearer.originals.wanted(device) if upload.offers_originals else [],
+        forget=wearer.erasures.due_on(device) if status else [],
+    )

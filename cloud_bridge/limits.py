@@ -1,0 +1,97 @@
+"""How large a request may be and how often one may come. Past either, it is refused at once."""
+
+import asyncio
+import math
+import time
+from collections import Counter, OrderedDict, deque
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+
+from aiohttp import web
+
+from cloud_bridge.settings import ServerSettings
+from cloud_bridge.storage.devices import Device
+
+BODY_DEADLINE_S = 100
+POSTS_AT_ONCE = 16
+EXPORTS_AT_ONCE = 1
+SIGN_INS_PER_MINUTE = 10
+_CALLERS_KNOWN = 20_000
+
+
+def _too_many(what: str, wait_s: float) -> web.HTTPTooManyRequests:
+    seconds = str(max(math.ceil(wait_s), 1))
+    return web.HTTPTooManyRequests(
+        text=f"too many {what}: try again in {seconds} s\n", headers={"Retry-After": seconds}
+    )
+
+
+class Rate:
+    """So many in any minute, for each caller."""
+
+    def __init__(self, what: str, most: int, clock: Callable[[], float] = time.monotonic) -> None:
+        self._what, self._most, self._clock = what, most, clock
+        self._times: OrderedDict[Hashable, deque[float]] = OrderedDict()
+
+    def count(self, caller: Hashable) -> None:
+        now, times = self._clock(), self._times.setdefault(caller, deque())
+        self._times.move_to_end(caller)
+        if len(self._times) > _CALLERS_KNOWN:
+            self._times.popitem(last=False)
+        while times and now - times[0] >= 60:
+            times.popleft()
+        if len(times) >= self._most:
+            raise _too_many(self._what, times[0] + 60 - now)
+        times.append(now)
+
+
+class AtOnce:
+    def __init__(self, what: str, most: int) -> None:
+        self._what, self._most = what, most
+        self._open: Counter[Hashable] = Counter()
+
+    @contextmanager
+    def hold(self, caller: Hashable) -> Iterator[None]:
+        if self._open[caller] >= self._most:
+            raise _too_many(f"{self._what} at once", 2)
+        self._open[caller] += 1
+        try:
+            yield
+        finally:
+            self._open[caller] -= 1
+            if not self._open[caller]:
+                del self._open[caller]
+
+
+class Limits:
+    def __init__(self, settings: ServerSettings, full: Callable[[], bool]) -> None:
+        self.requests = Rate("requests", settings.requests_per_minute)
+        self.sign_ins = Rate("tries to sign in", SIGN_INS_PER_MINUTE)
+        self.posts = AtOnce("requests", POSTS_AT_ONCE)
+        self.exports = AtOnce("exports", EXPORTS_AT_ONCE)
+        self._questions = Rate("questions", settings.questions_per_minute)
+        self._full = full
+
+    def admit_question(self, caller: Device) -> None:
+        if self._full():
+            raise _too_many("questions", 9)
+        self._questions.count(caller)
+
+
+async def read_body(request: web.Request, most_bytes: int) -> bytes:
+    """One that says that it is too large is refused unread."""
+    too_large = web.HTTPRequestEntityTooLarge(
+        most_bytes, text=f"the request is over its limit of {most_bytes:,} bytes\n"
+    )
+    if (request.content_length or 0) > most_bytes:
+        raise too_large
+    body = bytearray()
+    try:
+        async with asyncio.timeout(BODY_DEADLINE_S):
+            async for piece in request.content.iter_chunked(65_536):
+                body += piece
+                if len(body) > most_bytes:
+                    raise too_large
+    except (TimeoutError, ConnectionError, web.RequestPayloadError) as error:
+        raise web.HTTPRequestTimeout(text="the request did not arrive whole\n") from error
+    return bytes(body)

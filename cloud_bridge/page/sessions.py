@@ -1,0 +1,106 @@
+"""Signing in and out, and telling the owner's own forms from another site's."""
+
+import asyncio
+import hashlib
+import hmac
+import ipaddress
+from urllib.parse import parse_qsl, urlsplit
+
+from aiohttp import web
+
+from cloud_bridge.bridge import BRIDGE
+from cloud_bridge.limits import read_body
+from cloud_bridge.page.rendering import CSRF, render
+from cloud_bridge.storage.devices import SESSION_S, Device
+
+SIGN_IN_ROUTE = "/sign-in"
+COOKIE = "saccade_session"
+MAX_FORM_BYTES = 2_000_000
+FORM = web.RequestKey("form", dict[str, str])
+_SIGN_IN_BYTES = 2000
+_MAX_FIELDS = 30
+
+routes = web.RouteTableDef()
+
+
+async def owner_of(request: web.Request) -> Device:
+    session = request.cookies.get(COOKIE, "")
+    if (owner := await asyncio.to_thread(request.app[BRIDGE].devices.signed_in, session)) is None:
+        unsaved = "you are signed out, so nothing was changed" * (request.method == "POST")
+        raise _unknown(unsaved)
+    request[CSRF] = hmac.new(session.encode(), b"form", hashlib.sha256).hexdigest()
+    return owner
+
+
+async def accept_form(request: web.Request) -> None:
+    form = request[FORM] = await _read_form(request, MAX_FORM_BYTES)
+    if not hmac.compare_digest(form.get("csrf", "").encode(), request[CSRF].encode()):
+        raise web.HTTPForbidden(text="that form is from another session: load its page again")
+
+
+@routes.get(SIGN_IN_ROUTE)
+async def _offer(request: web.Request) -> web.Response:
+    """A link may fill in the key, as the demo's does. Only the button signs in."""
+    return render("sign-in", key=request.query.get("key", "")[:100])
+
+
+@routes.post(SIGN_IN_ROUTE)
+async def _sign_in(request: web.Request) -> web.Response:
+    bridge = request.app[BRIDGE]
+    bridge.limits.sign_ins.count(_network_of(request))
+    key = (await _read_form(request, _SIGN_IN_BYTES)).get("key", "").strip()
+    if (session := await asyncio.to_thread(bridge.devices.sign_in, key)) is None:
+        raise _unknown("that is not an owner's key, or it has been replaced")
+    reply = web.Response(status=303, headers={"Location": "/"})
+    # Behind a proxy, only the browser knows that it used TLS.
+    secure = request.secure or request.headers.get("Origin", "").startswith("https:")
+    reply.set_cookie(
+        COOKIE, session, max_age=SESSION_S, httponly=True, samesite="Lax", secure=secure
+    )
+    return reply
+
+
+@routes.post("/sign-out")
+async def _sign_out(request: web.Request) -> web.Response:
+    await asyncio.to_thread(request.app[BRIDGE].devices.sign_out, request.cookies[COOKIE])
+    reply = web.Response(status=303, headers={"Location": SIGN_IN_ROUTE})
+    reply.del_cookie(COOKIE)
+    return reply
+
+
+def _unknown(cause: str) -> web.HTTPUnauthorized:
+    return web.HTTPUnauthorized(text=cause, headers={"WWW-Authenticate": "Form"})
+
+
+async def _read_form(request: web.Request, most_bytes: int) -> dict[str, str]:
+    if not _is_from_here(request):
+        raise web.HTTPForbidden(text="that form was sent from another site")
+    body = await read_body(request, most_bytes)
+    try:
+        fields = await asyncio.to_thread(
+            parse_qsl, body.decode(), True, errors="strict", max_num_fields=_MAX_FIELDS
+        )
+    except ValueError as error:
+        raise web.HTTPBadRequest(text="that is not one of this page's forms") from error
+    return {name: text.removeprefix("\ufeff").replace("\r\n", "\n") for name, text in fields}
+
+
+def _is_from_here(request: web.Request) -> bool:
+    """Browsers send Sec-Fetch-Site only over TLS or to localhost, and otherwise Origin."""
+    if site := request.headers.get("Sec-Fetch-Site"):
+        return site in ("same-origin", "none")
+    public = urlsplit(request.app[BRIDGE].settings.server.public_url or "").netloc
+    origin = request.headers.get("Origin")
+    return origin is None or origin.partition("://")[2] in filter(None, (request.host, public))
+
+
+def _network_of(request: web.Request) -> str:
+    """A proxy on this machine names the client last. One IPv6 client has a whole /64."""
+    try:
+        address = ipaddress.ip_address(request.remote or "")
+        if address.is_loopback and (named := request.headers.get("X-Forwarded-For")):
+            address = ipaddress.ip_address(named.rpartition(",")[2].strip())
+    except ValueError:
+        return ""
+    address = getattr(address, "ipv4_mapped", None) or address
+    return str(address) if address.version == 4 else address.exploded[:19]

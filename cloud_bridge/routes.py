@@ -1,0 +1,94 @@
+"""All of the routes, behind one guard. A new route is the owner's unless it is under /v1/."""
+
+import asyncio
+import logging
+import sqlite3
+from contextlib import nullcontext
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from cloud_bridge.api import chat, glasses
+from cloud_bridge.bridge import BRIDGE, CALLER, WEARER, Bridge
+from cloud_bridge.page import answers, day, devices, files, keeping, memories, sessions, skills
+from cloud_bridge.page.rendering import HEADERS, error_page
+from cloud_bridge.storage.devices import Device
+from saccade.errors import SaccadeError
+
+HEALTH_ROUTE = "/healthz"
+OPEN_ROUTES = (HEALTH_ROUTE, sessions.SIGN_IN_ROUTE)
+
+log = logging.getLogger(__name__)
+
+
+def make_app(bridge: Bridge) -> web.Application:
+    app = web.Application(middlewares=[_explain, _guard])
+    app[BRIDGE] = bridge
+    app.router.add_get(HEALTH_ROUTE, _health)
+    for part in (glasses, chat, sessions, day, answers, skills, memories, files, keeping, devices):
+        app.add_routes(part.routes)
+    app.on_response_prepare.append(_add_headers)
+    return app
+
+
+def _is_page(request: web.Request) -> bool:
+    return not (request.path.startswith("/v1/") or request.path == HEALTH_ROUTE)
+
+
+async def _health(request: web.Request) -> web.Response:
+    return web.json_response({"status": "ok"})
+
+
+@web.middleware
+async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
+    if request.path in OPEN_ROUTES:
+        return await handler(request)
+    bridge, is_page = request.app[BRIDGE], _is_page(request)
+    caller = request[CALLER] = await (sessions.owner_of if is_page else _bearer_of)(request)
+    bridge.limits.requests.count(caller)
+    posts = request.method not in ("GET", "HEAD")
+    with bridge.limits.posts.hold(caller) if posts else nullcontext():
+        if posts and is_page:
+            await sessions.accept_form(request)
+        request[WEARER] = await asyncio.to_thread(bridge.wearers.get, caller.wearer)
+        return await handler(request)
+
+
+async def _bearer_of(request: web.Request) -> Device:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    device = await asyncio.to_thread(request.app[BRIDGE].devices.find, token.strip())
+    if scheme.lower() != "bearer" or device is None or device.role == "owner":
+        raise web.HTTPUnauthorized(
+            text="the token is missing, wrong or revoked\n", headers={"WWW-Authenticate": "Bearer"}
+        )
+    if device.role == "program" and not chat.serves(request):
+        raise web.HTTPForbidden(text="a program's token can only ask questions\n")
+    return device
+
+
+@web.middleware
+async def _explain(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """A refusal is one line: bare for glasses, in OpenAI's form for programs, or on a page."""
+    try:
+        try:
+            return await handler(request)
+        except (SaccadeError, sqlite3.DatabaseError, OSError) as error:
+            log.error("Cannot serve %r: %s", request.path, error)
+            raise web.HTTPServiceUnavailable(text="the bridge's storage has a fault\n") from error
+    except web.HTTPError as refusal:
+        if _is_page(request):
+            reply = error_page(request, refusal)
+        elif chat.serves(request):
+            reply = web.json_response(chat.error(refusal), status=refusal.status)
+        else:
+            raise
+        for name in ("Retry-After", "WWW-Authenticate", "Allow", "x-should-retry"):
+            if name in refusal.headers:
+                reply.headers[name] = refusal.headers[name]
+        return reply
+
+
+async def _add_headers(request: web.Request, reply: web.StreamResponse) -> None:
+    reply.headers["Server"] = "saccade"
+    for name, value in HEADERS.items() if _is_page(request) else ():  # glasses pay for each byte
+        reply.headers.setdefault(name, value)
