@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 import os
+import resource
 import signal
 import sqlite3
 from collections.abc import Coroutine, Iterable
@@ -52,6 +53,13 @@ def start_logging(packages: Iterable[str] = ("device", "cloud_bridge")) -> None:
     logging.basicConfig(format="%(message)s", stream=stream)
     for package in packages:
         logging.getLogger(package).setLevel(logging.INFO)
+
+
+def allow_many_files() -> None:
+    """A wearer takes three files and two sockets, and a process starts with only 1,024."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):  # macOS refuses its own hard limit
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 def run_until_stopped(work: Coroutine[Any, Any, T]) -> T | None:

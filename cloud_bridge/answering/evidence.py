@@ -1,7 +1,6 @@
 """A picture that an answer rests on, and how its age is put."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from cloud_bridge.answering.images import to_jpeg
 
@@ -23,9 +22,11 @@ class Evidence:
     label: str | None = None
     clock: str = ""
 
-    @cached_property
+    @property
     def jpeg(self) -> bytes:
-        return to_jpeg(self.picture)
+        # Before Python 3.12, `cached_property` makes all instances take turns at one lock.
+        made: dict[str, bytes] = vars(self)
+        return made.get("_jpeg") or made.setdefault("_jpeg", to_jpeg(self.picture))
 
     @property
     def moment(self) -> str:

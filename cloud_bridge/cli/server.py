@@ -11,7 +11,7 @@ from cloud_bridge.options import config_option, model_options, with_model
 from cloud_bridge.settings import find_settings
 from cloud_bridge.storage import backup as backups
 from saccade import systemd
-from saccade.commands import run_until_stopped, start_logging
+from saccade.commands import allow_many_files, run_until_stopped, start_logging
 from saccade.settings import override
 
 log = logging.getLogger(__name__)
@@ -45,6 +45,7 @@ def serve(
             await systemd.supervise(lambda: asyncio.to_thread(data.is_dir))
 
     start_logging()
+    allow_many_files()
     with backups.sole_use(data):
         run_until_stopped(run())
 

@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from math import inf
 
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.day.describers import Captions, Describer, Embeddings
@@ -19,6 +20,8 @@ from saccade.errors import SaccadeError
 CHECK_S = 5
 RETRY_S = 300
 _QUEUED = 64
+_LANES = 8
+_CAP_CHECK_S = 60
 _PARTIAL_SHEET_S = 600
 _HOURS_WORN = 12
 
@@ -46,38 +49,46 @@ class Indexer:
         self._model = model
         self._settings = settings
         self._floor = floor
-        self._finished_at: dict[Wearer, int] = {}
+        self._remote = describer.paid and not model.own  # so it takes nothing from a question
+        self._idle: dict[Wearer, tuple[int, float]] = {}
         self._retry_at: dict[Wearer, float] = {}
 
     async def run(self, everyone: Callable[[], list[Wearer]]) -> None:
         while True:
-            busy = False
-            for wearer in await asyncio.to_thread(everyone):
-                if time.monotonic() < self._retry_at.get(wearer, 0):
-                    continue
-                try:
-                    busy |= bool(await self.step(wearer))
-                except Exception as error:  # one wearer's fault must not stop another's index
-                    self._retry_at[wearer] = time.monotonic() + RETRY_S
-                    expected = isinstance(error, SaccadeError | TimeoutError)
-                    log.warning("The index will try again: %s", error, exc_info=not expected)
-            await asyncio.sleep(0 if busy else CHECK_S)
+            wearers = iter(await asyncio.to_thread(everyone))
+            lanes = (self._go_through(wearers) for _ in range(_LANES if self._remote else 1))
+            await asyncio.sleep(0 if any(await asyncio.gather(*lanes)) else CHECK_S)
+
+    async def _go_through(self, wearers: Iterator[Wearer]) -> int:
+        done = 0
+        for wearer in wearers:
+            if time.monotonic() < self._retry_at.get(wearer, 0):
+                continue
+            try:
+                done += await self.step(wearer)
+            except Exception as error:  # one wearer's fault must not stop another's index
+                self._retry_at[wearer] = time.monotonic() + RETRY_S
+                expected = isinstance(error, SaccadeError | TimeoutError)
+                log.warning("The index will try again: %s", error, exc_info=not expected)
+        return done
 
     async def step(self, wearer: Wearer, at_once: bool = False) -> int:
         """Index some keyframes, and return how many. `at_once` does not spread out the cap."""
         describer, added = self._describer, wearer.timeline.additions
-        if self._finished_at.get(wearer) == added:
+        seen, until = self._idle.get(wearer, (0, 0))
+        if seen == added and time.monotonic() < until and not at_once:
             return 0
         if await asyncio.to_thread(wearer.timeline.before, time.time() + DAY_S, 1):
             await describer.load()
         ledger = Ledger(wearer.database, "index")
         ids = await asyncio.to_thread(self._due, wearer, ledger, at_once)
-        if not (ids or describer.paid):
-            self._finished_at[wearer] = added
+        if not ids:  # with nothing new, only a cap that has eased can make more due
+            self._idle[wearer] = added, time.monotonic() + _CAP_CHECK_S if describer.paid else inf
         model, done = Background(self._model, ledger, self._settings, self._floor), 0
         with suppress(CapReached):
             for start in range(0, len(ids), describer.batch):
-                await self._floor.free()
+                if not self._remote:
+                    await self._floor.free()
                 previews = await asyncio.to_thread(
                     _previews, wearer, ids[start:][: describer.batch]
                 )

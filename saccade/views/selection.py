@@ -29,12 +29,13 @@ def _features(thumbnails: Sequence[Pixels]) -> dict[str, list[float]]:
     before: Pixels | None = None
     for thumbnail in thumbnails:
         picture = thumbnail.astype(np.float32)
-        grey = picture.mean(axis=2)
+        planes = np.stack(cv2.split(picture))  # numpy is slow to reduce a short last axis
+        grey = planes.mean(axis=0)
         before = picture if before is None else cv2.resize(before, grey.shape[::-1])
         steps = (np.abs(np.diff(grey, axis=axis)) for axis in (0, 1))
         found["motion"].append(float(np.abs(picture - before).mean()))
         found["edges"].append(sum(float(step.mean()) for step in steps if step.size))
-        found["colorful"].append(float(np.ptp(picture, axis=2).mean()))
+        found["colorful"].append(float(np.ptp(planes, axis=0).mean()))
         found["bright"].append(float(grey.mean()))
         before = picture
     return found

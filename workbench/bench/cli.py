@@ -107,6 +107,28 @@ def soak(
 
 
 @bench.command()
+@click.option(
+    "--devices",
+    type=click.IntRange(1, 2000),
+    multiple=True,
+    default=[100],
+    show_default=True,
+    help="Give it again for more sizes of fleet.",
+)
+@click.option("--seconds", type=click.IntRange(5, 86_400), default=300, show_default=True)
+@click.option("--videos", type=FILE, help="Where the pictures come from, in place of the sample.")
+@json_option
+def load(devices: tuple[int, ...], seconds: int, videos: Path | None, as_json: bool) -> None:
+    """Have many glasses upload and ask at once, beside one alone. A stand-in answers."""
+    from workbench.bench.load import run
+    from workbench.demo import SAMPLE
+
+    click.echo(f"This takes about {len({1, *devices}) * (seconds + 30) / 60:.0f} minutes", err=True)
+    results = run_until_stopped(run.measure(devices, seconds, _videos(videos or SAMPLE)))
+    _report(results, run.show, as_json)
+
+
+@bench.command()
 @click.argument("videos", type=FILE)
 @labels_option
 @click.option("--model", metavar="NAME", default="gemini-3-flash-preview", show_default=True)

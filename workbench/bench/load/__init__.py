@@ -1,0 +1,1 @@
+"""Many simulated glasses on one real bridge, beside one pair alone."""

@@ -1,0 +1,123 @@
+"""Glasses with no camera or gate: the real link, sending ready-made keyframes and questions."""
+
+import asyncio
+import itertools
+import random
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from device import clock
+from device.link import Link, LinkDown
+from device.settings import LinkSettings
+from device.uplink import LINGER_S
+from saccade import pictures, sound, wire
+from saccade.preview import preview
+from saccade.video import read_video
+from workbench.bench.load.model import MODELS_SHARE_S
+from workbench.demo import SAMPLE
+
+KEYFRAMES_AN_HOUR = 717  # what `saccade bench gate` measures
+_PICTURES = 48
+_LAST_TRIES = 5
+
+
+@dataclass(frozen=True)
+class Material:
+    previews: list[bytes]
+    photos: list[bytes]
+    speech: bytes
+
+    @classmethod
+    def of(cls, videos: Sequence[Path]) -> Self:
+        each = max(_PICTURES // len(videos), 1)
+        frames = (f for video in videos for f in itertools.islice(read_video(video, 0.5), each))
+        encoded = [(preview(p := frame.original()), pictures.photo(p)) for frame in frames]
+        with (SAMPLE / "question.opus").open("rb") as file:
+            spoken = np.concatenate([*sound.decode(file, sound.SPEECH_RATE)])
+        speech = sound.to_opus(spoken[-3 * sound.SPEECH_RATE :])
+        return cls([small for small, _ in encoded], [large for _, large in encoded], speech)
+
+
+@dataclass
+class Log:
+    """`shares` has the bridge's own seconds for each question that was answered."""
+
+    keyframes: set[str] = field(default_factory=set)
+    questions: int = 0
+    shares: list[float] = field(default_factory=list)
+    failed_uploads: int = 0
+
+
+class Simulated:
+    """It uploads every half minute, and asks once in each `period_s`, at a random moment."""
+
+    def __init__(self, url: str, token: str, material: Material, seed: int) -> None:
+        self._link = Link(LinkSettings(url=url, token=token))
+        self._material = material
+        self._chance = random.Random(seed)
+        self._outbox: list[wire.Record] = []
+        self.log = Log()
+
+    async def run(self, seconds: float, period_s: float) -> None:
+        try:
+            await asyncio.gather(self._watch(seconds), self._ask(seconds, period_s))
+        finally:
+            await self._link.close()
+
+    async def _watch(self, seconds: float) -> None:
+        began, gap_s = clock.stamp(), 3600 / KEYFRAMES_AN_HOUR
+        seen = self._chance.expovariate(1 / gap_s)
+        first = self._chance.uniform(0, LINGER_S)
+        for due in [*np.arange(first, seconds, LINGER_S).tolist(), seconds]:
+            await asyncio.sleep(began.t + due - clock.seconds())
+            while seen <= due:
+                self._keep(wire.Stamp(boot=began.boot, t=began.t + seen))
+                seen += self._chance.expovariate(1 / gap_s)
+            await self._upload()
+        for _ in range(_LAST_TRIES):
+            if self._outbox:
+                await self._upload()
+
+    def _keep(self, at: wire.Stamp) -> None:
+        self.log.keyframes.add(id := f"k-{len(self.log.keyframes)}")
+        picture, novelty = self._chance.choice(self._material.previews), self._chance.random()
+        self._outbox.append(wire.Keyframe(id=id, at=at, novelty=novelty, picture=picture))
+
+    async def _upload(self) -> None:
+        batch = self._outbox[: wire.MAX_BATCH_RECORDS]
+        try:
+            await self._link.upload(batch, status=wire.Status(outbox=len(self._outbox)))
+            del self._outbox[: len(batch)]
+        except LinkDown:
+            self.log.failed_uploads += 1
+
+    async def _ask(self, seconds: float, period_s: float) -> None:
+        began = time.monotonic()
+        for start in np.arange(0, seconds, period_s).tolist():
+            if (due := start + self._chance.uniform(0, period_s)) < seconds:
+                await asyncio.sleep(began + due - time.monotonic())
+                await self._question()
+
+    async def _question(self) -> None:
+        self.log.questions += 1
+        question = wire.Question(
+            id=f"q-{self.log.questions}",
+            at=clock.stamp(),
+            speech=self._material.speech,
+            photo=self._chance.choice(self._material.photos),
+        )
+        asked, heard = time.monotonic(), dict[str, float]()
+
+        def hear(reply: wire.Reply) -> None:
+            heard.setdefault(reply.kind, time.monotonic())
+
+        with suppress(LinkDown):
+            await self._link.ask(question, hear)
+        if "done" in heard:
+            self.log.shares.append(heard["sentence"] - asked - MODELS_SHARE_S)

@@ -1,0 +1,143 @@
+"""Starting `saccade-bridge serve` for each size of fleet, and auditing what it stored."""
+
+import asyncio
+import re
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, closing, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+import tomli_w
+
+from cloud_bridge.day.describers import Captions
+from cloud_bridge.models.embedding import Embedder
+from cloud_bridge.settings import FILE_NAME, StorageSettings
+from cloud_bridge.storage.devices import Devices
+from cloud_bridge.storage.index import Entry
+from cloud_bridge.storage.wearers import Wearer
+from saccade.commands import allow_many_files
+from saccade.errors import SaccadeError
+from workbench.bench.load.fleet import KEYFRAMES_AN_HOUR, Log, Material, Simulated
+from workbench.bench.load.model import CAPTIONS, QUESTIONS, standing_in
+from workbench.bench.processes import megabytes, rows
+from workbench.bench.tables import show_table
+from workbench.day import lay_out
+
+PERIOD_S = 60
+_ALONE_PERIOD_S = 2.5  # or one device would give too few answers for a percentile
+_PAST = 240  # keyframes; more than fill SQLite's cache
+_START_S = 600
+
+
+async def measure(fleets: Sequence[int], seconds: float, videos: Sequence[Path]) -> dict[str, Any]:
+    allow_many_files()
+    material, results = await asyncio.to_thread(Material.of, videos), {}
+    async with standing_in() as model_url:
+        for size in sorted({1, *fleets}):
+            with tempfile.TemporaryDirectory(prefix="saccade-load-") as folder:
+                results[str(size)] = await _try(Path(folder), size, seconds, material, model_url)
+    for row in results.values():
+        alone = results["1"]["p95_ms"]
+        row["ratio"] = row["p95_ms"] and alone and row["p95_ms"] / alone
+    return results
+
+
+async def _try(
+    data: Path, size: int, seconds: float, material: Material, model_url: str
+) -> dict[str, Any]:
+    tokens = await asyncio.to_thread(_prepare, data, size, material, model_url)
+    async with _bridge(data) as (url, process):
+        warmer = Simulated(url, tokens.pop(), material, size)
+        await warmer.run(len(QUESTIONS) / 100, 1 / 100)
+        fleet = [Simulated(url, token, material, seed) for seed, token in enumerate(tokens)]
+        began, busy = time.monotonic(), sum(process.cpu_times()[:2])
+        period_s = PERIOD_S if size > 1 else _ALONE_PERIOD_S
+        await asyncio.gather(*(each.run(seconds, period_s) for each in fleet))
+        cores = (sum(process.cpu_times()[:2]) - busy) / (time.monotonic() - began)
+        used = {"cores": cores, "resident_mb": megabytes(process.pid)["resident_mb"]}
+    return await asyncio.to_thread(_audit, data, [each.log for each in fleet]) | used
+
+
+def _prepare(data: Path, size: int, material: Material, model_url: str) -> list[str]:
+    """Each wearer starts with a past that is already in the index. One more warms the bridge up."""
+    service = {"name": "stand-in", "base_url": model_url, "parallel": True}
+    tables = {"model": service, "transcriber": service, "index": {"method": "captions"}}
+    (data / FILE_NAME).write_text(tomli_w.dumps(tables | {"server": {"port": 0}}))
+    gap_s, embed = 3600 / KEYFRAMES_AN_HOUR, Embedder().embed
+    previews = {n * gap_s: material.previews[n % len(material.previews)] for n in range(_PAST)}
+    entries = [Entry(embed(caption), caption) for caption in CAPTIONS]
+    with closing(Wearer(_database(data, 0), StorageSettings())) as first:
+        first.bank()
+        lay_out(first, previews, time.time() - _PAST * gap_s)
+        ids = first.index.waiting(Captions.space, 0, _PAST, most_novel=False)
+        first.index.add(Captions.space, {id: entries[n % len(entries)] for n, id in enumerate(ids)})
+    for number in range(1, size + 1):
+        shutil.copyfile(_database(data, 0), _database(data, number))
+    with closing(Devices(data)) as devices:
+        return [devices.pair(_database(data, number).stem) for number in range(size + 1)]
+
+
+def _database(data: Path, number: int) -> Path:
+    return data / "wearers" / f"wearer-{number}.db"
+
+
+@asynccontextmanager
+async def _bridge(data: Path) -> AsyncIterator[tuple[str, psutil.Process]]:
+    log, program = data / "log", Path(sys.executable).with_name("saccade-bridge")
+    with log.open("w") as errors:
+        bridge = await asyncio.create_subprocess_exec(
+            program, "serve", "--data", data, stderr=errors
+        )
+    try:
+        deadline = time.monotonic() + _START_S
+        while not (listening := re.search(r"Listening on (\S+) with", log.read_text())):
+            if bridge.returncode is not None or time.monotonic() > deadline:
+                raise SaccadeError(f"the bridge did not start: {log.read_text()[-600:]}")
+            await asyncio.sleep(0.2)
+        yield listening[1], psutil.Process(bridge.pid)
+    finally:
+        with suppress(ProcessLookupError):
+            bridge.kill()  # what it has acknowledged must be on the disk already
+        await bridge.wait()
+
+
+def _audit(data: Path, logs: Sequence[Log]) -> dict[str, Any]:
+    lost = indexed = recorded = 0
+    for number, log in enumerate(logs):
+        database = _database(data, number)
+        lost += len(log.keyframes - {id for (id,) in rows(database, "SELECT id FROM keyframes")})
+        indexed += len(rows(database, "SELECT 1 FROM entries")) - _PAST
+        answered = "SELECT 1 FROM answers WHERE exchange ->> 'answer' NOT NULL"
+        recorded += min(len(rows(database, answered)), len(log.shares))
+    shares = [1000 * share for log in logs for share in log.shares]
+    median, p95 = np.percentile(shares, (50, 95)).tolist() if shares else (None, None)
+    questions = sum(log.questions for log in logs)
+    return {
+        "keyframes": sum(len(log.keyframes) for log in logs),
+        "lost": lost,
+        "failed_uploads": sum(log.failed_uploads for log in logs),
+        "indexed": indexed,
+        "questions": questions,
+        "unanswered": questions - recorded,
+        "median_ms": median,
+        "p95_ms": p95,
+    }
+
+
+def show(results: dict[str, Any]) -> None:
+    counts = ("keyframes", "lost", "failed_uploads", "indexed", "questions", "unanswered")
+    show_table("By number of devices", results, {k: (k.replace("_", " "), ",") for k in counts})
+    columns = {
+        "median_ms": ("median, ms", ",.0f"),
+        "p95_ms": ("95%, ms", ",.0f"),
+        "ratio": ("times one device's", ".2f"),
+        "cores": ("cores", ".2f"),
+        "resident_mb": ("peak MB", ",.0f"),
+    }
+    show_table("The bridge's own share of the wait for a first sentence", results, columns)

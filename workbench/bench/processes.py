@@ -1,0 +1,19 @@
+"""Looking from outside at a process that a benchmark has started: its memory and its databases."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+
+def megabytes(pid: int) -> dict[str, float]:
+    """The resident figure is the process's own peak, which no sampling can miss."""
+    lines = (line.split() for line in Path(f"/proc/{pid}/status").read_text().splitlines())
+    status = {line[0]: line[1] for line in lines if len(line) > 1}
+    names = {"anonymous_mb": "RssAnon:", "resident_mb": "VmHWM:"}
+    return {name: int(status.get(key, 0)) * 1024 / 1e6 for name, key in names.items()}
+
+
+def rows(database: Path, query: str) -> list[Any]:
+    with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as db:
+        return db.execute(query).fetchall()
