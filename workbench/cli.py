@@ -46,6 +46,11 @@ main.add_command(views)
 @click.option("--speaker", type=FILE, help="Write what is said to this WAV file.")
 @click.option("--sample", is_flag=True, help="Use the sample even with a webcam and microphone.")
 @click.option("--wake-word", metavar="WORD", help="hey_jarvis, alexa, hey_mycroft or okay_nabu.")
+@click.option(
+    "--stay/--no-stay",
+    default=None,
+    help="Keep the page open after a recording.  [default: in a terminal, without --mic]",
+)
 @model_options
 @config_option
 def demo(
@@ -55,6 +60,7 @@ def demo(
     speaker: Path | None,
     sample: bool,
     wake_word: str | None,
+    stay: bool | None,
     model: str | None,
     base_url: str | None,
     config: Path | None,
@@ -66,7 +72,9 @@ def demo(
     conversation = override(ConversationSettings(), wake_word=wake_word)
     rig = choose_rig(video, camera, mic, speaker, sample, conversation)
     start_logging(packages=["device"])
-    if run_until_stopped(run_demo(rig, settings)) is False:
+    if stay is None:
+        stay = not mic and sys.stdin.isatty() and sys.stdout.isatty()
+    if run_until_stopped(run_demo(rig, settings, stay)) is False:
         sys.exit(1)
 
 

@@ -131,9 +131,10 @@ class _Meter:
         self._camera.close()
 
 
-async def run_demo(rig: Rig, bridge: BridgeSettings) -> bool:
+async def run_demo(rig: Rig, bridge: BridgeSettings, stay: bool = False) -> bool:
+    """With `stay`, the page is still served after a recording has ended."""
     click.echo("Loading the models. The first time, the embedded ones are a 1.3 GB download.")
-    if rig.microphone.file and "method" not in bridge.index.model_fields_set:
+    if rig.microphone.file and not stay and "method" not in bridge.index.model_fields_set:
         # The index's model would not have loaded by the end of the recording.
         bridge = bridge.model_copy(update={"index": IndexSettings(method="none")})
     turns = await load_turns(bridge)
@@ -141,7 +142,7 @@ async def run_demo(rig: Rig, bridge: BridgeSettings) -> bool:
     with tempfile.TemporaryDirectory(prefix="saccade-demo-") as folder:
         data = Path(folder)
         with closing(Devices(data)) as devices:
-            token = devices.pair("demo")
+            token, key = devices.pair("demo"), devices.owner_key("demo")
         async with serving(data, bridge, turns) as url:
             settings = DeviceSettings(
                 bridge=LinkSettings(url=url, token=token),
@@ -150,20 +151,25 @@ async def run_demo(rig: Rig, bridge: BridgeSettings) -> bool:
             )
             meter = _Meter(rig.camera)
             async with open_glasses(settings, meter.open) as glasses:
-                _introduce(rig, turns.models)
+                _introduce(rig, turns.models, page := f"{url}/sign-in?key={key}")
                 try:
-                    return await glasses.run()
+                    answered = await glasses.run()
                 finally:
                     with closing(Wearers(data, bridge.storage)) as wearers:
                         _conclude(rig, glasses, meter, wearers)
+            if stay:
+                click.echo(f"\nThe owner's page is open until Ctrl-C: {page}")
+                await asyncio.Future()
+            return answered
 
 
-def _introduce(rig: Rig, models: str) -> None:
+def _introduce(rig: Rig, models: str, page: str) -> None:
     click.echo(f"Models:     {models}")
     click.echo(f"Camera:     {rig.camera.file or f'USB camera {rig.camera.usb}'}")
     wake_word = rig.conversation.wake_word.replace("_", " ").title()
     live = f'live. Say "{wake_word}" and ask; Ctrl-C ends the demo'
-    click.echo(f"Microphone: {rig.microphone.file or live}\n")
+    click.echo(f"Microphone: {rig.microphone.file or live}")
+    click.echo(f"Page:       {page}\n")
 
 
 def _conclude(rig: Rig, glasses: Glasses, meter: _Meter, wearers: Wearers) -> None:
