@@ -3,16 +3,23 @@
 import json
 import signal
 import subprocess
+from contextlib import closing
 
 import numpy as np
 import pytest
 
 from cloud_bridge.models import embedded
+from cloud_bridge.settings import StorageSettings
+from cloud_bridge.storage.wearers import Wearer
 from saccade import sound
 from saccade.video import read_video
 from tests import support
 from tests.fakes.asker import spoken
 from tests.support import SAMPLE, column, run, wait_until, write_toml
+from workbench import day
+from workbench.bench.soak.audit import Witness
+from workbench.bench.soak.plan import Plan
+from workbench.bench.soak.script import ERASURE
 
 
 def pair(data):
@@ -187,6 +194,7 @@ def test_the_demo_answers_a_recording_and_counts_the_savings(tmp_path, model):
     assert result.returncode == 0, result.stderr
     assert "It is a cat. It is asleep." in result.stdout
     assert "of the bytes were saved" in result.stdout
+    assert "/sign-in?key=" in result.stdout
     with (tmp_path / "a.wav").open("rb") as file:
         said = np.concatenate(list(sound.decode(file, sound.SPEECH_RATE)))
     assert 2 < len(said) / sound.SPEECH_RATE < 5
@@ -200,3 +208,27 @@ def test_a_short_soak_loses_nothing():
     assert sum(figures["kills"].values()) == 4
     assert figures["records"]["questions"]["arrived"] > 0
     assert figures["tracebacks"] == 0
+
+
+def test_the_soaks_audit_finds_what_is_lost_or_unerased(tmp_path, store):
+    plan = Plan(folder=tmp_path / "device", hours=1, speed=1, sound_card=False)
+    witness, times = Witness(), {"kept": 1, "lost": 2, "erased": 700, "unerased": 800}
+    witness.hear({"id": "q", "begun": "question", "t": 900, "words": ERASURE, "stored": True})
+    for id, t in times.items():
+        witness.hear({"id": id, "begun": "keyframe", "t": t, "stored": True})
+    store.count({"keyframes_stored": 4})
+    with closing(Wearer(plan.wearer, StorageSettings())) as wearer:
+        day.lay_out(wearer, dict.fromkeys((1, 2), support.keyframe("k").picture), 0)
+        with wearer.database.write() as db:
+            db.execute("UPDATE keyframes SET id = iif(rowid = 1, 'kept', 'unerased')")
+    found = witness.audit(plan)["records"]["keyframes"]
+    assert found == {"stored": 4, "arrived": 2, "erased": 1, "lost": 1, "doubled": 0, "unerased": 1}
+
+
+@pytest.mark.timeout(300)
+def test_a_small_fleet_loses_nothing():
+    result = run("saccade", "bench", "load", "--devices", 1, "--seconds", 6, "--json")
+    (figures,) = json.loads(result.stdout).values()
+    assert figures["questions"] >= 2
+    assert figures["keyframes"] >= 1
+    assert (figures["lost"], figures["unanswered"]) == (0, 0)

@@ -16,6 +16,7 @@ from saccade.frames import LORES_HEIGHT, LORES_WIDTH, Frame
 from saccade.pictures import Pixels
 from saccade.sound import SPEECH_RATE, Samples, decode
 from saccade.video import read_video
+from workbench.bench.label import print_label
 from workbench.demo import SAMPLE
 
 ANSWER = "You are looking at a cat on a wooden floor. It seems to be asleep, next to a red cup."
@@ -102,10 +103,7 @@ class Scene:
     def __init__(self) -> None:
         *_, last = read_video(SAMPLE / "scene.mp4", 1)
         picture = cv2.resize(last.original(), _SIZE, interpolation=cv2.INTER_CUBIC)
-        picture[500:760, 1500:1800] = 240
-        for row in range(8):
-            place = 1515, 535 + 28 * row
-            cv2.putText(picture, "TWO TABLETS A DAY", place, 0, 0.8, (20, 20, 20), 2, cv2.LINE_AA)
+        print_label(picture)
         self._picture, self._chance = picture, np.random.default_rng(0)
         self.renew()
 

@@ -5,18 +5,17 @@ import sys
 import time
 from collections.abc import Callable
 
-import numpy as np
-
 from cloud_bridge.answering.answerer import Answerer
-from cloud_bridge.answering.injection import Ranker
+from cloud_bridge.day.describers import Captions
 from cloud_bridge.models.base import Prompt, Usage
-from cloud_bridge.models.embedding import DIMENSIONS
 from cloud_bridge.server import serving
 from cloud_bridge.settings import BridgeSettings, ServerSettings
+from cloud_bridge.storage.answers import Answers, Exchange
 from cloud_bridge.talk.turns import Turns
 from saccade.commands import run_until_stopped, start_logging
 from saccade.sound import Samples
-from workbench.bench.soak.plan import Plan
+from workbench.bench.soak import script
+from workbench.bench.soak.plan import Plan, report
 
 
 class _Counter:
@@ -30,7 +29,7 @@ class _Counter:
         """There is nothing to load."""
 
     async def transcribe(self, speech: Samples) -> str:
-        return "How many pictures are there?"
+        return script.words_in(len(speech))
 
     async def reply(
         self, prompt: Prompt, write: Callable[[str], None], notify: Callable[[str], None]
@@ -41,18 +40,33 @@ class _Counter:
         return Usage(len(prompt.pictures), None, None, None)
 
 
+def _witness_turns() -> None:
+    """An erasure rightly takes a later turn that used something from its time."""
+    add = Answers.add
+
+    def adding(answers: Answers, turn: Exchange) -> None:
+        memories, about = (
+            turn.answer.memories if turn.answer else [],
+            turn.noted and turn.noted.about,
+        )
+        report(id=turn.id, leans_on=[*turn.pictures, *memories, about])
+        add(answers, turn)
+
+    setattr(Answers, add.__name__, adding)
+
+
 async def _serve(plan: Plan) -> None:
     server = ServerSettings(port=plan.bridge_port, questions_per_minute=round(30 * plan.speed))
     settings = BridgeSettings(server=server)
-    answerer = Answerer(
-        _Counter(), Ranker(lambda _: np.ones(DIMENSIONS, np.float32)), settings.answers
-    )
-    async with serving(plan.folder, settings, Turns(_Counter(), answerer)):
+    answerer = await Answerer.load(_Counter(), settings.answers)
+    turns = Turns(_Counter(), answerer, Captions(answerer.ranker.embed))
+    async with serving(plan.folder, settings, turns):
         await asyncio.Future()
 
 
 if __name__ == "__main__":
     shared = Plan.model_validate_json(sys.argv[1])
     time.time = lambda: 1.8e9 + shared.seconds()
+    _witness_turns()
     start_logging()
     run_until_stopped(_serve(shared))

@@ -1,11 +1,6 @@
-"""The soak's device: the real one, on the fast clock, with a replayed camera and questions.
-
-It reports on standard output, which outlives a kill.
-"""
+"""The soak's device: the real one, on the fast clock, with a replayed camera and turns."""
 
 import asyncio
-import json
-import os
 import sys
 import time
 from collections.abc import Callable
@@ -19,19 +14,18 @@ from device.cameras.pi import PiFrame
 from device.glasses import Glasses, open_glasses
 from device.process import limit_process
 from device.settings import DeviceSettings
+from device.watcher import PHOTO_TRIES
 from saccade.commands import run_until_stopped, start_logging
 from saccade.frames import LORES_HEIGHT, LORES_WIDTH, Frame
 from saccade.pictures import Pixels
-from saccade.sound import SPEECH_RATE, Samples
-from workbench.bench.soak.plan import FPS, Plan
+from saccade.sound import SPEECH_RATE, Samples, from_opus
+from saccade.wire import MAX_SPEECH_S
+from workbench.bench.label import print_label
+from workbench.bench.soak import script
+from workbench.bench.soak.plan import FPS, Plan, report
 
 WIDTH, HEIGHT = 2304, 1296
-QUESTION_EVERY_S = 300
 FRAME_BYTES = LORES_WIDTH * LORES_HEIGHT * 3 // 2
-
-
-def report(**facts: object) -> None:
-    os.write(1, json.dumps(facts).encode() + b"\n")
 
 
 class _Request:
@@ -40,8 +34,8 @@ class _Request:
     enlarging_s = 0.0
     _grain = np.random.default_rng(0).integers(0, 10, (HEIGHT // 8, WIDTH), np.uint8)
 
-    def __init__(self, lores: Pixels) -> None:
-        self._lores = lores
+    def __init__(self, lores: Pixels, labelled: bool) -> None:
+        self._lores, self._labelled = lores, labelled
 
     def make_array(self, name: str) -> Pixels:
         if name == "lores":
@@ -51,27 +45,31 @@ class _Request:
         cv2.resize(self._lores[:LORES_HEIGHT], (WIDTH, HEIGHT), main[:HEIGHT])
         chroma = self._lores[LORES_HEIGHT:].reshape(LORES_HEIGHT, -1)
         cv2.resize(chroma, (WIDTH // 2, HEIGHT), main[HEIGHT:].reshape(HEIGHT, -1))
+        if self._labelled:
+            print_label(main)
         main[:HEIGHT].reshape(8, -1, WIDTH)[:] += self._grain
         _Request.enlarging_s += time.thread_time() - started
         return main.copy()  # as picamera2 copies it out of the camera's buffer
 
 
 class _Replay:
-    """Once the day is over, its last frame stays in view."""
+    """A question's photo has a label to crop. Once the day is over, its last frame stays."""
 
     ended = False
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
+        self._photos = 0
         self._frames = plan.footage.stat().st_size // FRAME_BYTES
 
     def read(self) -> Frame:
         number = int(min(self._plan.seconds(), self._plan.hours * 3600) * FPS) % self._frames
         lores = np.fromfile(self._plan.footage, np.uint8, FRAME_BYTES, offset=number * FRAME_BYTES)
-        return PiFrame(_Request(lores.reshape(-1, LORES_WIDTH)), (WIDTH, HEIGHT))
+        self._photos -= 1
+        return PiFrame(_Request(lores.reshape(-1, LORES_WIDTH), self._photos >= 0), (WIDTH, HEIGHT))
 
     def focus(self) -> None:
-        """A recording cannot."""
+        self._photos = PHOTO_TRIES
 
     def spare(self, power: bool) -> None:
         """It has no sensor."""
@@ -97,19 +95,24 @@ class _Hiss:
 
 def _witnessed(kind: str, store: Callable[..., None]) -> Callable[..., None]:
     def storing(record: Any, *more: Any) -> None:
+        facts: dict[str, object] = {"leans_on": [record.keyframe]} if kind == "return" else {}
+        if kind == "question":
+            facts["words"] = script.words_in(len(from_opus(record.speech, MAX_SPEECH_S)))
+        report(id=record.id, begun=kind, t=record.at.t, **facts)
         store(record, *more)
-        report(stored=kind, id=record.id)
+        report(id=record.id, stored=True)
 
     return storing
 
 
-async def _ask_now_and_then(plan: Plan, glasses: Glasses) -> None:
+async def _speak_now_and_then(plan: Plan, glasses: Glasses) -> None:
     while True:
-        await clock.sleep(QUESTION_EVERY_S - plan.seconds() % QUESTION_EVERY_S)
+        await clock.sleep(script.EVERY_S - plan.seconds() % script.EVERY_S)
         if not plan.over:
+            length = script.length_of(script.said_at(plan.seconds()))
             glasses.conversation.begin()
-            await clock.sleep(2)
-            glasses.conversation.end(_noise(2))
+            await clock.sleep(length)
+            glasses.conversation.end(_noise(length))
 
 
 async def _report_stand_in_time() -> None:
@@ -141,7 +144,7 @@ async def _wear(plan: Plan) -> None:
         if glasses.ears is None:
             glasses.listen_to(_Hiss())
         await asyncio.gather(
-            glasses.run(), _ask_now_and_then(plan, glasses), _report_stand_in_time()
+            glasses.run(), _speak_now_and_then(plan, glasses), _report_stand_in_time()
         )
 
 

@@ -3,19 +3,12 @@
 import time
 from collections import defaultdict
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
 
+from workbench.bench.processes import megabytes
+
 WARM_UP_S = 15
-
-
-def _megabytes(pid: int) -> dict[str, float]:
-    """The resident figure is the process's own peak, which no sampling can miss."""
-    lines = (line.split() for line in Path(f"/proc/{pid}/status").read_text().splitlines())
-    status = {line[0]: line[1] for line in lines if len(line) > 1}
-    names = {"anonymous_mb": "RssAnon:", "resident_mb": "VmHWM:"}
-    return {name: int(status.get(key, 0)) * 1024 / 1e6 for name, key in names.items()}
 
 
 class Meter:
@@ -29,7 +22,7 @@ class Meter:
             device = psutil.Process(pid)
             # Between fork and exec, a child seems to hold all of its parent's memory.
             family = [device, *(c for c in device.children() if c.cmdline() != device.cmdline())]
-            sizes = [_megabytes(process.pid) for process in family]
+            sizes = [megabytes(process.pid) for process in family]
             for name in sizes[0]:
                 peak = self.hours[hour].get(name, 0)
                 self.hours[hour][name] = max(peak, sum(size[name] for size in sizes))

@@ -1,11 +1,18 @@
-"""What the soak's processes share: where things are, and a clock that runs fast."""
+"""What the soak's processes share: where things are, a fast clock, and a way to report."""
 
+import json
+import os
 import time
 from pathlib import Path
 
 from pydantic import BaseModel
 
 FPS = 4
+
+
+def report(**facts: object) -> None:
+    """For the two sides, whose standard output outlives a kill."""
+    os.write(1, json.dumps(facts).encode() + b"\n")
 
 
 class Plan(BaseModel):
@@ -22,6 +29,14 @@ class Plan(BaseModel):
     def footage(self) -> Path:
         """The camera's small stream, frame after frame, so that the device decodes no video."""
         return self.folder / "footage.yuv"
+
+    @property
+    def device(self) -> Path:
+        return self.folder / "device.db"
+
+    @property
+    def wearer(self) -> Path:
+        return self.folder / "wearers/soak.db"
 
     @property
     def over(self) -> bool:

@@ -9,7 +9,7 @@ import socket
 import sqlite3
 import sys
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
@@ -18,18 +18,14 @@ from typing import Any
 from cloud_bridge.storage.devices import Devices
 from saccade.errors import SaccadeError
 from saccade.video import read_video
+from workbench.bench.processes import rows
+from workbench.bench.soak.audit import Witness
 from workbench.bench.soak.link import BadLink
 from workbench.bench.soak.meter import Meter
 from workbench.bench.soak.plan import FPS, Plan
 
 MAX_FOOTAGE_S = 2400
 SETTLING_S = 300
-_TABLES = {"keyframe": "keyframes", "return": "returns", "question": "answers"}
-
-
-def _rows(database: Path, query: str) -> list[Any]:
-    with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as db:
-        return db.execute(query).fetchall()
 
 
 class Soak:
@@ -40,9 +36,8 @@ class Soak:
         self._link = BadLink(plan, random.Random(seed))
         self._meter = Meter()
         self._processes: dict[str, asyncio.subprocess.Process] = {}
-        self._witnessed: dict[str, set[str]] = defaultdict(set)
+        self._witness = Witness()
         self._kills: Counter[str] = Counter()
-        self._device, self._wearer = plan.folder / "device.db", plan.folder / "wearers/soak.db"
         frames = (frame for video in videos for frame in read_video(video, FPS))
         with plan.footage.open("wb") as file:
             file.writelines(
@@ -80,8 +75,8 @@ class Soak:
                 assert process.stdout
                 async for line in process.stdout:
                     facts = json.loads(line)
-                    if "stored" in facts:
-                        self._witnessed[facts["stored"]].add(facts["id"])
+                    if "id" in facts:
+                        self._witness.hear(facts)
                     self._meter.enlarging_s = facts.get("enlarging_s", self._meter.enlarging_s)
                 if await process.wait() != -signal.SIGKILL:
                     raise SaccadeError(f"the {side} ended by itself: {log.read_text()[-600:]}")
@@ -115,33 +110,22 @@ class Soak:
             await asyncio.sleep(1)
             with suppress(sqlite3.OperationalError):
                 quiet = (quiet + 1) * (
-                    await asyncio.to_thread(_rows, self._device, waiting) == [(0,)]
+                    await asyncio.to_thread(rows, self._plan.device, waiting) == [(0,)]
                 )
             if quiet == 5:
                 return
 
     def _audit(self) -> dict[str, Any]:
-        """A kill can fall between a commit and its report, so the store's counts are used too."""
-        counts = dict(_rows(self._device, "SELECT name, value FROM counts"))
-        records = {}
-        for kind, table in _TABLES.items():
-            ids = [id for (id,) in _rows(self._wearer, f"SELECT id FROM {table}")]
-            stored = counts.get(f"{kind}s_stored", 0)
-            records[f"{kind}s"] = {
-                "stored": stored,
-                "arrived": len(ids),
-                "lost": max(len(self._witnessed[kind] - {*ids}), stored - len({*ids})),
-                "doubled": max(len(ids) - stored, len(ids) - len({*ids})),
-            }
-        files = (self._device, self._wearer, self._plan.folder / "devices.db")
-        sound = all(_rows(file, "PRAGMA integrity_check") == [("ok",)] for file in files)
+        counts = dict(rows(self._plan.device, "SELECT name, value FROM counts"))
+        files = (self._plan.device, self._plan.wearer, self._plan.folder / "devices.db")
+        sound = all(rows(file, "PRAGMA integrity_check") == [("ok",)] for file in files)
         logs = "".join(log.read_text() for log in self._plan.folder.glob("*.log"))
         results = {
             "hours": self._plan.hours,
             "frames_seen": sum(n for name, n in counts.items() if name.startswith("frames_")),
             "kills": dict(self._kills),
             "link": dict(self._link.harm),
-            "records": records,
+            **self._witness.audit(self._plan),
             "databases_sound": sound and not list(self._plan.folder.glob("corrupt-*")),
             "tracebacks": logs.count("Traceback"),
             "memory": [self._meter.hours[hour] for hour in sorted(self._meter.hours)],
@@ -150,5 +134,7 @@ class Soak:
 
 
 def passed(results: dict[str, Any]) -> bool:
-    whole = not any(row["lost"] or row["doubled"] for row in results["records"].values())
+    kinds, corrections = results["records"].values(), results["corrections"]
+    whole = not any(row["lost"] or row["doubled"] or row["unerased"] for row in kinds)
+    whole &= corrections["of_an_answer"] == corrections["remembered"]
     return bool(whole and results["databases_sound"] and results["records"]["keyframes"]["stored"])

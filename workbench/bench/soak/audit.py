@@ -1,0 +1,80 @@
+"""What each side said that it stored, against what its database holds at the end."""
+
+from collections import defaultdict
+from typing import Any
+
+from cloud_bridge.storage.answers import Exchange
+from workbench.bench.processes import rows
+from workbench.bench.soak import script
+from workbench.bench.soak.plan import Plan
+
+_TABLES = {"keyframe": "keyframes", "return": "returns", "question": "answers"}
+_ON_THE_CARD = ("outbox", "sent", "originals", "photos", "questions")
+
+
+class Witness:
+    """A kill can fall between a commit and its report, so a record is reported before it too."""
+
+    def __init__(self) -> None:
+        self._begun: dict[str, dict[str, float]] = defaultdict(dict)
+        self._stored: set[str] = set()
+        self._words: dict[str, str] = {}
+        self._leans_on: dict[str, set[str]] = defaultdict(set)
+
+    def hear(self, facts: dict[str, Any]) -> None:
+        id = facts["id"]
+        if "begun" in facts:
+            self._begun[facts["begun"]][id] = facts["t"]
+        if "words" in facts:
+            self._words[id] = facts["words"]
+        if "stored" in facts:
+            self._stored.add(id)
+        self._leans_on[id].update(facts.get("leans_on", []))
+
+    def audit(self, plan: Plan) -> dict[str, Any]:
+        answers = rows(plan.wearer, "SELECT exchange FROM answers")
+        turns = {e.id: e for e in (Exchange.model_validate_json(text) for (text,) in answers)}
+        orders = self._said(script.ERASURE) & (self._stored | turns.keys())
+        erased = self._just_before(orders)
+        excused = erased | {id for id, others in self._leans_on.items() if others & erased}
+        excused |= {id for id, others in self._leans_on.items() if others & excused}
+
+        counts = dict(rows(plan.device, "SELECT name, value FROM counts"))
+        ids_of = "SELECT id FROM {}".format
+        on_card = {id for table in _ON_THE_CARD for (id,) in rows(plan.device, ids_of(table))}
+        records = {}
+        for kind, table in _TABLES.items():
+            ids, begun = [id for (id,) in rows(plan.wearer, ids_of(table))], {*self._begun[kind]}
+            stored, missing = counts.get(f"{kind}s_stored", 0), begun - {*ids}
+            gone = missing & excused
+            records[f"{kind}s"] = {
+                "stored": stored,
+                "arrived": len(ids),
+                "erased": len(gone & self._stored),
+                "lost": max(len(missing & self._stored - gone), stored - len({*ids} | gone)),
+                "doubled": max(len(ids) - stored, len(ids) - len({*ids} & begun)),
+                "unerased": len(begun & erased & ({*ids} | on_card)),
+            }
+
+        corrections = [turns[id] for id in self._said(script.CORRECTION) & turns.keys()]
+        judged = {turn.noted.about for turn in corrections if turn.noted and turn.noted.about}
+        remembered = judged & {id for (id,) in rows(plan.wearer, ids_of("memories"))}
+        views = [view for turn in turns.values() if turn.answer for view in turn.answer.views]
+        return {
+            "records": records,
+            "erasures": len(orders),
+            "corrections": {
+                "heard": len(corrections),
+                "of_an_answer": len(judged),
+                "remembered": len(remembered),
+            },
+            "views_rendered": sum(view.endswith("original") for view in views),
+        }
+
+    def _said(self, words: str) -> set[str]:
+        return {id for id, said in self._words.items() if said == words}
+
+    def _just_before(self, orders: set[str]) -> set[str]:
+        times = {id: t for begun in self._begun.values() for id, t in begun.items()}
+        spans = [(times[id] - script.ERASED_S, times[id]) for id in orders]
+        return {id for id, t in times.items() if any(a <= t <= b for a, b in spans)} - orders
