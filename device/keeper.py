@@ -4,6 +4,7 @@ from collections import OrderedDict
 from dataclasses import dataclass
 
 from device import clock
+from device.process import FULL_SIZE
 from device.store import Store
 from saccade import pictures, wire
 from saccade.frames import Frame
@@ -50,14 +51,15 @@ class Keeper:
 
     def _store_what(self, decision: Decision) -> Verdict:
         if frame := decision.frame:
-            picture = pictures.turn(frame.original(), self._rotate)
+            with FULL_SIZE:
+                small, original = self._encoded(frame)
             keyframe = wire.Keyframe(
                 id=self._store.new_id(),
                 at=clock.stamp(frame.t),
                 novelty=decision.novelty,
-                picture=preview(picture),
+                picture=small,
             )
-            self._store.add_keyframe(keyframe, pictures.encode(picture, "jpeg", ORIGINAL_QUALITY))
+            self._store.add_keyframe(keyframe, original)
             self._ids[frame.t] = keyframe.id
             if len(self._ids) > _IDS_KEPT:
                 self._ids.popitem(last=False)
@@ -65,3 +67,7 @@ class Keeper:
             at = clock.stamp(again.t)
             self._store.add_return(wire.Return(id=self._store.new_id(), at=at, keyframe=known))
         return decision.verdict
+
+    def _encoded(self, frame: Frame) -> tuple[bytes, bytes]:
+        picture = pictures.turn(frame.original(), self._rotate)
+        return preview(picture), pictures.encode(picture, "jpeg", ORIGINAL_QUALITY)

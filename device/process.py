@@ -1,11 +1,21 @@
 """Settings for the whole process, for a board with little memory and less power."""
 
 import ctypes
+import threading
 from contextlib import suppress
 
 import cv2
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+
+FULL_SIZE = threading.Lock()
+"""Held while an original is in memory as pixels, which with its scratch takes about 20 MB."""
+
+
+def give_back_memory() -> None:
+    """Before a question's pictures, which would otherwise come on top of the heap's spare room."""
+    with suppress(AttributeError):  # not glibc
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def limit_process() -> None:

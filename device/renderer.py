@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping
 from functools import partial
 
+from device.process import FULL_SIZE, give_back_memory
 from device.replica import Replica
 from device.store import Store
 from saccade import wire
@@ -19,8 +20,6 @@ log = logging.getLogger(__name__)
 
 
 class Renderer:
-    """One view at a time, since each may take much of a Zero's memory."""
-
     def __init__(self, store: Store, replica: Replica) -> None:
         self._store = store
         self._replica = replica
@@ -48,4 +47,6 @@ class Renderer:
         original = self._store.original(order.id)
         if original is None:
             return None
-        return render(unpack(original), read_interface(files).view, order, MOST_PIXELS)
+        with FULL_SIZE:
+            give_back_memory()
+            return render(unpack(original), read_interface(files).view, order, MOST_PIXELS)

@@ -12,16 +12,17 @@ from device import clock
 from device.cameras.base import Camera, CameraFault
 from device.faults import Backoff, Faults
 from device.keeper import Keeper, Pace
+from device.process import FULL_SIZE, give_back_memory
 from device.settings import CameraSettings
 from device.store import Store
 from saccade import pictures
-from saccade.frames import sharpness
+from saccade.frames import Frame, sharpness
 from saccade.gate import Verdict
 from saccade.worker import Worker
 
 STEP_DEADLINE_S = 15.0
 PHOTO_DEADLINE_S = 8.0
-_PHOTO_TRIES = 3
+PHOTO_TRIES = 3
 _PHOTO_QUALITY = 88
 _LONGEST_PAUSE_S = 20
 
@@ -164,10 +165,15 @@ class Watcher:
     def _photograph(self) -> Shot:
         camera = self._opened()
         camera.focus()
+        give_back_memory()
         best = camera.read()
-        for _ in range(_PHOTO_TRIES - 1):
+        for _ in range(PHOTO_TRIES - 1):
             best.hold()
             best = max(best, camera.read(), key=sharpness)
-        picture = pictures.turn(best.original(), self._settings.rotate)
+        with FULL_SIZE:
+            return self._shot(best)
+
+    def _shot(self, frame: Frame) -> Shot:
+        picture = pictures.turn(frame.original(), self._settings.rotate)
         original = pictures.encode(picture, "jpeg", _PHOTO_QUALITY)
         return Shot(pictures.photo(picture), original, max(picture.shape[:2]))
