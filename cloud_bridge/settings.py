@@ -6,9 +6,17 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
-from saccade.settings import AnySpelling, Section, SettingsPath, TimeZone, Url, load_settings
+from saccade.settings import (
+    AnySpelling,
+    Section,
+    SettingsPath,
+    TimeZone,
+    Url,
+    load_settings,
+    setting,
+)
 
 FILE_NAME = "bridge.toml"
 MAX_KEYFRAMES = 8
@@ -17,13 +25,13 @@ Mode = Literal["guide", "cat"]
 
 
 class ServerSettings(Section):
-    host: str = Field(default="127.0.0.1", min_length=1)
-    port: int = Field(default=8765, ge=0, le=65535)
-    certificate: SettingsPath | None = None
-    private_key: SettingsPath | None = None
-    public_url: Url | None = None
-    questions_per_minute: int = Field(default=30, ge=1)
-    requests_per_minute: int = Field(default=3000, ge=1)
+    host: str = setting("127.0.0.1", "The address to listen on", min_length=1)
+    port: int = setting(8765, "The port to listen on", ge=0, le=65535)
+    certificate: SettingsPath | None = setting(None, "A PEM file, which turns on TLS")
+    private_key: SettingsPath | None = setting(None, "Its key, if in another file")
+    public_url: Url | None = setting(None, "The address that devices and owners are given")
+    questions_per_minute: int = setting(30, "For each token or owner", ge=1)
+    requests_per_minute: int = setting(3000, "For each token or owner", ge=1)
 
     @model_validator(mode="after")
     def _key_has_a_certificate(self) -> Self:
@@ -39,10 +47,10 @@ class ServerSettings(Section):
 class ServiceSettings(Section):
     """No name means the default; see `cloud_bridge.models.choice`."""
 
-    name: str | None = Field(default=None, min_length=1)
-    base_url: Url | None = None
-    timeout_s: float = Field(default=60, gt=0, le=600)
-    parallel: bool = False
+    name: str | None = setting(None, "The model's name", min_length=1)
+    base_url: Url | None = setting(None, "An OpenAI-compatible server that has it")
+    timeout_s: float = setting(60, "The longest wait for the model", gt=0, le=600)
+    parallel: bool = setting(False, "That server can take background work beside questions")
 
     @model_validator(mode="after")
     def _server_has_a_model(self) -> Self:
@@ -52,18 +60,24 @@ class ServiceSettings(Section):
 
 
 class AnswerSettings(Section):
-    keyframes: int = Field(default=MAX_KEYFRAMES, ge=0, le=MAX_KEYFRAMES)
-    coarse_previews: bool = True
-    instruct_small_model: bool = False
-    hot_skills: int = Field(default=3, ge=0, le=20)
-    skill_tokens: int = Field(default=1200, ge=0, le=100_000)
-    catalogue_tokens: int = Field(default=300, ge=0, le=100_000)
-    memories: int = Field(default=3, ge=0, le=20)
-    fact_tokens: int = Field(default=400, ge=0, le=100_000)
-    steps: int = Field(default=3, ge=1, le=24)
-    device_wait_s: float = Field(default=10, gt=0, le=60)
-    max_words: int = Field(default=80, ge=5, le=500)
-    time_zone: TimeZone | None = None
+    keyframes: int = setting(
+        MAX_KEYFRAMES, "The most that go with the fresh photo", ge=0, le=MAX_KEYFRAMES
+    )
+    coarse_previews: bool = setting(
+        True, "Gemini 3 and later read a preview for 280 tokens, not 1,120"
+    )
+    instruct_small_model: bool = setting(False, "Give the embedded model instructions and skills")
+    hot_skills: int = setting(3, "Skills that go into the prompt in full", ge=0, le=20)
+    skill_tokens: int = setting(1200, "For those and the catalogue together", ge=0, le=100_000)
+    catalogue_tokens: int = setting(
+        300, "For the names and descriptions of other skills", ge=0, le=100_000
+    )
+    memories: int = setting(3, "Earlier answers that a question may bring", ge=0, le=20)
+    fact_tokens: int = setting(400, "For what the wearer has told it to remember", ge=0, le=100_000)
+    steps: int = setting(3, "Model calls for one question", ge=1, le=24)
+    device_wait_s: float = setting(10, "The wait for a view from the glasses", gt=0, le=60)
+    max_words: int = setting(80, "Where an answer is cut", ge=5, le=500)
+    time_zone: TimeZone | None = setting(None, "For glasses that name none; else this machine's")
 
     @property
     def zone(self) -> ZoneInfo | None:
@@ -71,46 +85,50 @@ class AnswerSettings(Section):
 
 
 class QuestionSettings(Section):
-    daily_dollars: float | None = Field(default=None, ge=0)
+    daily_dollars: float | None = setting(None, "For each wearer in 24 hours", ge=0)
 
 
 class Cap(Section):
-    """For each wearer in 24 hours. The calls also cap a model whose price is not known."""
-
-    daily_dollars: float = Field(default=0.5, ge=0)
-    daily_calls: int = Field(default=300, ge=0, le=1_000_000)
+    daily_dollars: float = setting(0.5, "For each wearer in 24 hours", ge=0)
+    daily_calls: int = setting(
+        300, "The same; it also caps a model of unknown price", ge=0, le=1_000_000
+    )
 
 
 class IndexSettings(Cap):
-    method: Annotated[Literal["auto", "embeddings", "captions", "none"], AnySpelling] = "auto"
-    daily_dollars: float = Field(default=0.25, ge=0)
+    method: Annotated[Literal["auto", "embeddings", "captions", "none"], AnySpelling] = setting(
+        "auto", "How keyframes are described"
+    )
+    daily_dollars: float = setting(0.25, "For each wearer in 24 hours", ge=0)
 
 
 class EvolverSettings(Cap):
-    enabled: bool = True
-    model: ServiceSettings = ServiceSettings()
-    mode: Annotated[Mode, AnySpelling] = "guide"
-    failures: int = Field(default=15, ge=1, le=500)
-    nightly: bool = True
-    nightly_hour: int = Field(default=3, ge=0, le=23)
-    replays: int = Field(default=12, ge=10, le=200)
-    approve_untested: bool = False
-    needs_approval: bool = False
-    prune_every: int = Field(default=100, ge=0)
+    enabled: bool = setting(True, "Write skills from the wearer's corrections")
+    model: ServiceSettings = setting(ServiceSettings(), "Unset, the answering model writes them")
+    mode: Annotated[Mode, AnySpelling] = setting("guide", "How memories are put to the writer")
+    failures: int = setting(15, "New failures that start a round", ge=1, le=500)
+    nightly: bool = setting(True, "Also run at night for a wearer who has fewer")
+    nightly_hour: int = setting(3, "By the bridge's clock", ge=0, le=23)
+    replays: int = setting(12, "Judged questions that a new skill is tried on", ge=10, le=200)
+    approve_untested: bool = setting(False, "Bank a skill even with too few questions to try it on")
+    needs_approval: bool = setting(False, "No new skill is used until the owner approves it")
+    prune_every: int = setting(100, "Questions between prunings; 0 turns it off", ge=0)
 
 
 class AgentSettings(Cap):
-    enabled: bool = True
-    steps: int = Field(default=12, ge=2, le=100)
-    request_dollars: float = Field(default=0.1, gt=0)
+    enabled: bool = setting(True, "Take requests about the wearer's files")
+    steps: int = setting(12, "Model calls for one request", ge=2, le=100)
+    request_dollars: float = setting(0.1, "The cost past which a request makes no more calls", gt=0)
 
 
 class StorageSettings(Section):
-    days: float = Field(default=30, gt=0, le=36_500)
-    keyframes_mb: float = Field(default=2000, gt=0)
-    answers: int = Field(default=100_000, ge=100)
-    judged: int = Field(default=1000, ge=100, le=100_000)
-    memories: int = Field(default=20_000, ge=100, le=100_000)
+    days: float = setting(30, "How long keyframes and answers are kept", gt=0, le=36_500)
+    keyframes_mb: float = setting(2000, "For each wearer; the oldest go first", gt=0)
+    answers: int = setting(100_000, "Turns kept for each wearer", ge=100)
+    judged: int = setting(
+        1000, "Judged questions kept with their pictures, for replays", ge=100, le=100_000
+    )
+    memories: int = setting(20_000, "For each wearer; facts are never dropped", ge=100, le=100_000)
 
 
 class BridgeSettings(Section):

@@ -9,7 +9,7 @@ from platformdirs import user_config_path, user_data_path
 from pydantic import Base64Bytes, Field, field_validator, model_validator
 
 from saccade.gate import GateSettings
-from saccade.settings import AnySpelling, Section, SettingsPath, TimeZone, Url
+from saccade.settings import AnySpelling, Section, SettingsPath, TimeZone, Url, setting
 
 WakeWord = Literal["hey_jarvis", "alexa", "hey_mycroft", "okay_nabu", "none"]
 
@@ -22,13 +22,19 @@ def _is_loopback(host: str) -> bool:
 
 
 class LinkSettings(Section):
-    url: Url
-    token: str = Field(repr=False)
-    ca_file: SettingsPath | None = None
-    certificate: Base64Bytes | None = Field(default=None, repr=False)
-    allow_plain_http: bool = False
-    share_originals: bool = False
-    timeout_s: float = Field(default=45, gt=0, le=100)
+    url: Url = Field(description="The bridge's address")
+    token: str = Field(description="From `saccade-bridge pair`", repr=False)
+    ca_file: SettingsPath | None = setting(
+        None, "A PEM certificate to trust, in place of the system's"
+    )
+    certificate: Base64Bytes | None = setting(
+        None, "The same on one line, as `pair --trust` writes it", repr=False
+    )
+    allow_plain_http: bool = setting(False, "Allow `http://` to another host")
+    share_originals: bool = setting(
+        False, "Send the whole photos of judged questions, to evolve views"
+    )
+    timeout_s: float = setting(45, "How long the link may be silent", gt=0, le=100)
 
     @field_validator("token")
     @classmethod
@@ -49,13 +55,13 @@ class LinkSettings(Section):
 
 
 class CameraSettings(Section):
-    """Naming a `file` or a `usb` camera takes the place of the Pi's own."""
-
-    file: SettingsPath | None = None
-    usb: int | None = Field(default=None, ge=0, le=999)
-    fps: float = Field(default=4, ge=0.2, le=30)
-    rotate: int = 0
-    led_pin: int | None = Field(default=None, ge=0, le=27)
+    file: SettingsPath | None = setting(None, "A video, played in place of the Pi's camera")
+    usb: int | None = setting(None, "A USB camera's number, in place of the Pi's", ge=0, le=999)
+    fps: float = setting(4, "Frames that the gate sees in a second", ge=0.2, le=30)
+    rotate: int = setting(0, "Degrees clockwise, for a camera on its side")
+    led_pin: int | None = setting(
+        None, "The GPIO number of a light that shows the camera is on", ge=0, le=27
+    )
 
     @field_validator("rotate")
     @classmethod
@@ -72,11 +78,15 @@ class CameraSettings(Section):
 
 
 class SoundSettings(Section):
-    """`device` is part of a card's name, "default", "auto" or "none". A `file` replaces it."""
-
-    device: str = Field(default="default", min_length=1)
-    file: SettingsPath | None = None
-    gain: float = Field(default=1, gt=0, le=100)  # an I2S card has no mixer
+    device: str = setting(
+        "default", 'Part of a card\'s name, "default", "auto" or "none"', min_length=1
+    )
+    file: SettingsPath | None = setting(
+        None, "A recording to play, or a WAV file to write, in its place"
+    )
+    gain: float = setting(
+        1, "A factor on the loudness, since an I2S card has no mixer", gt=0, le=100
+    )
 
     @property
     def off(self) -> bool:
@@ -84,15 +94,17 @@ class SoundSettings(Section):
 
 
 class ConversationSettings(Section):
-    wake_word: Annotated[WakeWord, AnySpelling] = "hey_jarvis"
-    button_pin: int | None = Field(default=None, ge=0, le=27)
-    end_of_speech_s: float = Field(default=0.5, ge=0.2, le=5)
-    follow_up_s: float = Field(default=5, ge=0, le=30)
-    low_vision: bool = False
-    time_zone: TimeZone | None = None
-    piper_voice: SettingsPath | None = None
-    voice: str = Field(default="en-us", pattern=r"^[\w+/-]{1,40}$")
-    words_per_minute: int = Field(default=150, ge=80, le=450)
+    wake_word: Annotated[WakeWord, AnySpelling] = setting("hey_jarvis", "What starts a turn")
+    button_pin: int | None = setting(None, "The GPIO number of a button to ground", ge=0, le=27)
+    end_of_speech_s: float = setting(0.5, "The pause that ends a question", ge=0.2, le=5)
+    follow_up_s: float = setting(5, "How long a follow-up needs no wake word", ge=0, le=30)
+    low_vision: bool = setting(
+        False, "Hazards first, exact text, and no claim that a thing is safe"
+    )
+    time_zone: TimeZone | None = setting(None, "Such as Europe/London; else the bridge's")
+    piper_voice: SettingsPath | None = setting(None, "A Piper voice's file, in place of espeak-ng")
+    voice: str = setting("en-us", "An espeak-ng voice", pattern=r"^[\w+/-]{1,40}$")
+    words_per_minute: int = setting(150, "Its pace", ge=80, le=450)
 
     @model_validator(mode="after")
     def _can_be_started(self) -> Self:
@@ -102,9 +114,12 @@ class ConversationSettings(Section):
 
 
 class StoreSettings(Section):
-    folder: SettingsPath = Field(default_factory=lambda: user_data_path("saccade") / "device")
-    max_mb: float = Field(default=1000, gt=0)
-    days: float = Field(default=7, gt=0, le=36_500)
+    folder: SettingsPath = Field(
+        default_factory=lambda: user_data_path("saccade") / "device",
+        description="Where `device.db` is; else `~/.local/share/saccade/device`",
+    )
+    max_mb: float = setting(1000, "The most that the store holds", gt=0)
+    days: float = setting(7, "How long records are kept", gt=0, le=36_500)
 
 
 class DeviceSettings(Section):

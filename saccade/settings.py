@@ -12,6 +12,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     ValidationError,
     ValidationInfo,
     model_validator,
@@ -68,6 +69,11 @@ AnySpelling = BeforeValidator(spelling)
 
 SettingsPath = Annotated[Path, AfterValidator(_beside_the_file)]
 """A path that, if relative, starts at the settings file."""
+
+
+def setting(default: Any, meaning: str, **bounds: Any) -> Any:
+    """`meaning` goes into the manual."""
+    return Field(default, description=meaning, **bounds)
 
 
 class Section(BaseModel):

@@ -3,18 +3,18 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
-
-from saccade.settings import AnySpelling, Section, override
+from saccade.settings import AnySpelling, Section, override, setting
 
 GateName = Literal["fixation", "handmade", "paper"]
 
 
 class GateSettings(Section):
-    name: Annotated[GateName, AnySpelling] = "fixation"
-    threshold: float = Field(default=1, ge=0.1, le=10)
-    refresh_minutes: float = Field(default=10, ge=0.1, le=60)
-    daily_mb: float | None = Field(default=None, ge=0, le=1e6)
+    name: Annotated[GateName, AnySpelling] = setting(
+        "fixation", "handmade has no network; paper is VisualClaw's"
+    )
+    threshold: float = setting(1, "Above 1 keeps fewer frames. Not for paper", ge=0.1, le=10)
+    refresh_minutes: float = setting(10, "A view pictured longer ago is sent afresh", ge=0.1, le=60)
+    daily_mb: float | None = setting(None, "The data allowance on metered links", ge=0, le=1e6)
 
     def over(self, bank: Mapping[str, Any]) -> Self:
         """The bank's settings with those set here put over them. A newer bridge may send more."""
