@@ -154,6 +154,14 @@ async def test_with_too_few_questions_a_skill_waits_for_its_owner(
     assert "13 skills" in skills(bridge, "approve", "Tell cartons apart").stdout
 
 
+async def test_an_owner_can_ask_to_approve_even_a_skill_that_has_passed(school, bridge):
+    school.confirm()
+    school.fail()
+    assert await school.step(needs_approval=True) == {HELPFUL["name"]: "passed"}
+    assert school.wearer.bank().version == seed_bank().version
+    assert "13 skills" in skills(bridge, "approve", HELPFUL["name"]).stdout
+
+
 @pytest.mark.parametrize(
     "reply", ["", "Sorry.", "[]", '[{"name": "dyn-001"}]', '[{"name": "a-b", "desc']
 )

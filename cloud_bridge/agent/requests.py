@@ -3,11 +3,13 @@
 import re
 from typing import Literal
 
+from cloud_bridge.answering.words import WAKE_WORD
+
 Leave = Literal["read", "add", "change"]
 """To look at the files; to add to them; to alter and delete as well."""
 
 _POLITE = (
-    r"(?:(?:hey|jarvis|alexa|mycroft|nabu|saccade|ok(?:ay)?|al{1,2} ?right|right|please|oh"
+    rf"(?:(?:hey|{WAKE_WORD}|saccade|ok(?:ay)?|all? ?right|right|please|oh"
     r"|oops|u[mh]|now|no|so|and|also|then|just|wait|actually|sorry|yes|thanks|go ahead and|let's"
     r"|(?:remember|don't forget) to|(?:can|could|would|will) you"
     r"|i(?: want| need|'d like| would like) (?:you )?to) )*"

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from cloud_bridge.answering.words import WAKE_WORD
 from saccade.errors import one_line
 
 Kind = Literal["right", "wrong", "statement", "remember", "forget"]
@@ -33,7 +34,7 @@ _ENDS = r"(?=\s*(?:$|[,.!:;\u2013\u2014-])| (?:it|that|they|this|thank|and now)\
 _TRUE = r"right|correct|true"
 
 _FILLER = _words(
-    r"(?:hey |ok(?:ay)? )?(?:jarvis|alexa|mycroft|nabu)|u[mh]+|erm?|oh|ah|hm+|well|sorry|please"
+    rf"{WAKE_WORD}|u[mh]+|erm?|oh|ah|hm+|well|sorry|please"
     r"|ok(?:ay)?|thanks|thank you|and|also|now|but|so"
 )
 _YES = _words(r"yes|yeah|yep|yup|good|great|perfect")
@@ -42,7 +43,7 @@ _NO = _words(
 )
 # Whisper often writes "No, it's" so. "Now it's closer" and its like are no corrections.
 _MISHEARD_NO = re.compile(
-    r"^(?:(?:(?:hey )?jarvis|um|oh)[,.] )?k?now,? (?=(?:it|that|they)(?:'s|'re| is| are) "
+    rf"^(?:(?:{WAKE_WORD}|um|oh)[,.] )?k?now,? (?=(?:it|that|they)(?:'s|'re| is| are) "
     r"(?!(?:in|on|at|up|down|over|here|there|open|off"
     r"|gone|closer|nearer|further|better|bigger|clearer|brighter|the other|\w+ing)\b))",
     re.IGNORECASE,

@@ -1,4 +1,4 @@
-"""The evolver's books: each skill that it proposed or archived, its rounds and its spending."""
+"""The books: what each job has spent, the owner's caps, and the evolver's proposals and rounds."""
 
 import math
 import time

@@ -4,6 +4,7 @@ import re
 
 from rapidfuzz import fuzz
 
+from cloud_bridge.answering.words import WAKE_WORD
 from cloud_bridge.day.when import LENGTH, plain, seconds_in
 from cloud_bridge.storage.timeline import Moment
 from saccade import wire
@@ -12,12 +13,11 @@ from saccade.errors import SaccadeError
 MAX_ERASED_S = 7 * 86_400
 _ALIKE = 80
 
-_NAME = r"(?:hey |ok(?:ay)? )?(?:jarvis|alexa|mycroft|nabu)"
 _BEFORE = (
-    rf"(?:(?:{_NAME}|ok(?:ay)?|please|sorry|oh|u[mh]|now|no"
+    rf"(?:(?:{WAKE_WORD}|ok(?:ay)?|please|sorry|oh|u[mh]|now|no"
     r"|(?:can|could|would) you|i (?:want|need) you to) )*"
 )
-_AFTER = rf"(?: (?:{_NAME}|please|thanks|thank you|now|for now|again|a bit|a little))*"
+_AFTER = rf"(?: (?:{WAKE_WORD}|please|thanks|thank you|now|for now|again|a bit|a little))*"
 _SPEAK = r"(?:(?:speak|talk|be|go) )?(?:a (?:bit|little) |even |much )?"
 _CAMERA = r"(?:the |your |my )?camera"
 _PHRASES: dict[wire.Action, str] = {

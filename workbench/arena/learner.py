@@ -15,14 +15,12 @@ from cloud_bridge.learning.lessons import Lessons
 from cloud_bridge.models.base import VisionModel
 from cloud_bridge.settings import BridgeSettings
 from cloud_bridge.storage.cases import Case
-from cloud_bridge.storage.wearers import Wearer
 from saccade.skills.bank import Bank
 from workbench.arena.formats import ChoiceRound, Round
 from workbench.arena.results import Result
-from workbench.eval.arm import Setting
+from workbench.eval.arm import PACE_S, Setting
 
 FAILURES, PRUNE_EVERY = 5, 15  # as in the authors' arena
-_PACE_S = 60
 _QUESTION_CHARS, _REPLY_CHARS = 2000, 400
 
 
@@ -37,10 +35,8 @@ class Learner:
         settings: BridgeSettings,
     ) -> None:
         self.setting = setting
-        self.folder = folder / f"{setting.frames}-{setting.learning}"
-        self.wearer = Wearer(self.folder.with_suffix(".db"), settings.storage)
-        if self.wearer.history.current() is None:
-            self.wearer.set_bank(setting.bank(seeds), "the seed skills")
+        self.folder = setting.place(folder)
+        self.wearer = setting.wearer(folder, seeds, settings.storage)
         self._ranker, self._answers, self._writer = ranker, settings.answers, writer
         self._evolver = None
         if setting.evolves and writer:
@@ -50,8 +46,7 @@ class Learner:
                 for key, value in own.items()
                 if key not in settings.evolver.model_fields_set
             }
-            fixed = {"mode": setting.learning, "nightly": False, "approve_untested": True}
-            evolving = settings.evolver.model_copy(update=rules | fixed)
+            evolving = setting.evolving(settings.evolver).model_copy(update=rules)
             answerer = Answerer(writer, ranker, settings.answers)
             self._evolver = Evolver(self.wearer, answerer, writer, evolving, Floor())
 
@@ -59,7 +54,7 @@ class Learner:
         # A run that was killed may have learnt this round without recording its score.
         if self._evolver and not await asyncio.to_thread(self.wearer.cases.get, id):
             await self._evolver.step()
-        now = _PACE_S * (await asyncio.to_thread(self.wearer.cases.asked) + 1)
+        now = PACE_S * (await asyncio.to_thread(self.wearer.cases.asked) + 1)
         query = Query(question[:_QUESTION_CHARS], [], asked_at=now, id=id)
         return await asyncio.to_thread(counsel, query, self.wearer, self._ranker, self._answers)
 
@@ -69,7 +64,7 @@ class Learner:
             return
         wearer = self.wearer
         with wearer.database.write():
-            at, bank = _PACE_S * (wearer.cases.asked() + 1), wearer.bank()
+            at, bank = PACE_S * (wearer.cases.asked() + 1), wearer.bank()
             case = Case(
                 id=id,
                 question=round.question[:_QUESTION_CHARS],

@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 import genai_prices
 
 from cloud_bridge.models.base import Unavailable, Usage
+from cloud_bridge.models.providers import COMPATIBLE_KEY
 from saccade.errors import SaccadeError
 from workbench.arena.backend import ROUND_S, STEPS, Assignment, Attempt
 from workbench.arena.sandbox import SYSTEM_PATH, Cell, Sandbox
@@ -45,7 +46,7 @@ class Program(ABC):
         self._search = ":".join([*(str(each.parent) for each in node), SYSTEM_PATH])
         names = [name for name in self.keys if os.environ.get(name)]
         if url:  # a provider's key is never sent to another server
-            self._key = {self.keys[0]: os.environ.get("SACCADE_API_KEY") or "none"}
+            self._key = {self.keys[0]: os.environ.get(COMPATIBLE_KEY) or "none"}
         elif names:
             self._key = {name: os.environ[name] for name in names}
         else:

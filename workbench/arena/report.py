@@ -1,15 +1,13 @@
 """From scored rounds to each setting's accuracy and cost, and each pair's difference."""
 
-import itertools
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
 import click
 
-from cloud_bridge.learning.paired import Comparison, compare
+from cloud_bridge.learning.paired import Comparison
 from cloud_bridge.models.base import Usage, total
 from saccade.errors import SaccadeError, one_line
 from workbench.arena.learner import Learner
@@ -17,6 +15,7 @@ from workbench.arena.results import Result, Results
 from workbench.arena.scenarios import Scenario
 from workbench.bench.tables import show_table
 from workbench.eval.arm import evolution
+from workbench.eval.figures import Scores, pair_up
 
 Scored = Mapping[str, Sequence[Result]]
 
@@ -28,16 +27,16 @@ def gather(
     results: Results,
 ) -> dict[str, Any]:
     """It also writes each scenario's `results.json`. The headline is the first setting's."""
-    scored, settings = {}, []
+    scores, settings = {}, []
     for learner in learners:
         played = {s.id: rounds for s in scenarios if (rounds := results.of(learner.setting, s))}
         if played:
-            scored[str(learner.setting)] = played
+            scores[str(learner.setting)] = _scores(played)
             settings.append(_setting(head, learner, played))
     if not settings:
         raise SaccadeError(f"no round could be scored: {head['stopped']}")
     headline = {key: settings[0][key] for key in ("macro", "micro", "rounds", "dollars")}
-    return {**headline, **head, "settings": settings, "pairs": _pairs(scored)}
+    return {**headline, **head, "settings": settings, "pairs": pair_up(scores)}
 
 
 def _setting(head: Mapping[str, Any], learner: Learner, played: Scored) -> dict[str, Any]:
@@ -73,19 +72,8 @@ def _setting(head: Mapping[str, Any], learner: Learner, played: Scored) -> dict[
     }
 
 
-def _pairs(scored: Mapping[str, Scored]) -> list[dict[str, Any]]:
-    """Two settings are paired if they differ in their frames or their learning, but not both."""
-    pairs = []
-    for first, second in itertools.combinations(scored, 2):
-        shared = [
-            (float(before.passed), float(after.passed), id)
-            for id, rounds in scored[first].items()
-            for before, after in zip(rounds, scored[second].get(id, []), strict=False)
-        ]
-        if shared and set(first.split()) & set(second.split()):
-            comparison = compare(*map(list, zip(*shared, strict=True)))
-            pairs.append({"from": first, "to": second} | asdict(comparison))
-    return pairs
+def _scores(played: Scored) -> Scores:
+    return {(id, r.id): (float(r.passed), id) for id, rounds in played.items() for r in rounds}
 
 
 def show(figures: Mapping[str, Any]) -> None:

@@ -15,7 +15,7 @@ from cloud_bridge.learning.evolver import Evolver
 from cloud_bridge.learning.lessons import Lessons, as_case
 from cloud_bridge.learning.scorers import PASS, chosen_option, score
 from cloud_bridge.models.base import VisionModel
-from cloud_bridge.settings import AnswerSettings, BridgeSettings
+from cloud_bridge.settings import AnswerSettings, BridgeSettings, EvolverSettings, StorageSettings
 from cloud_bridge.storage.cases import Scorer
 from cloud_bridge.storage.wearers import Wearer
 from saccade.settings import override
@@ -26,7 +26,7 @@ from workbench.eval.results import Result
 
 Learning = Literal["plain", "seeds", "memory", "cat", "guide"]
 
-_PACE_S = 60  # between questions, on the clock that memories go by
+PACE_S = 60  # between questions, on the clock that memories go by
 
 
 @dataclass(frozen=True)
@@ -51,10 +51,24 @@ class Setting:
     def bank(self, seeds: Bank) -> Bank:
         return Bank([]) if self.learning == "plain" else seeds
 
+    def place(self, folder: Path) -> Path:
+        return folder / f"{self.frames}-{self.learning}"
+
+    def wearer(self, folder: Path, seeds: Bank, settings: StorageSettings) -> Wearer:
+        wearer = Wearer(self.place(folder).with_suffix(".db"), settings)
+        if wearer.history.current() is None:
+            wearer.set_bank(self.bank(seeds), "the seed skills")
+        return wearer
+
+    def evolving(self, settings: EvolverSettings) -> EvolverSettings:
+        """A benchmark has no nights, and no owner to approve a skill."""
+        unattended = {"nightly": False, "approve_untested": True, "needs_approval": False}
+        return settings.model_copy(update={"mode": self.learning, **unattended})
+
 
 def query_for(item: Item, place: int, evidence: Sequence[Evidence], scorer: Scorer) -> Query:
     brief = scorer != "gist"
-    return Query(item.question, evidence, item.options, brief, place * _PACE_S, item.id)
+    return Query(item.question, evidence, item.options, brief, place * PACE_S, item.id)
 
 
 class Arm:
@@ -69,13 +83,10 @@ class Arm:
     ) -> None:
         self.setting = setting
         self._answerer = Answerer(shared.model, shared.ranker, setting.answers(shared.settings))
-        self.wearer = Wearer(folder / f"{setting.frames}-{setting.learning}.db", settings.storage)
-        if self.wearer.history.current() is None:
-            self.wearer.set_bank(setting.bank(seeds), "the seed skills")
+        self.wearer = setting.wearer(folder, seeds, settings.storage)
         self._evolver = None
         if setting.evolves:
-            rules = {"mode": setting.learning, "nightly": False, "approve_untested": True}
-            evolving = settings.evolver.model_copy(update=rules)
+            evolving = setting.evolving(settings.evolver)
             self._evolver = Evolver(self.wearer, self._answerer, writer, evolving, Floor())
 
     async def ask(self, item: Item, query: Query, scorer: Scorer) -> Result:

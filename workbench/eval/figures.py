@@ -1,7 +1,7 @@
 """From scored answers to each setting's figures, and each pair's."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import asdict
 from statistics import fmean
 from typing import Any
@@ -9,18 +9,28 @@ from typing import Any
 from cloud_bridge.learning.paired import compare, wilson
 from workbench.eval.results import Result
 
+Scores = Mapping[Hashable, tuple[float, str]]
+"""For each question, its score and the group that it is resampled with."""
+
 
 def summarise(scored: Mapping[str, Sequence[Result]]) -> dict[str, Any]:
+    scores: dict[str, Scores] = {
+        name: {r.id: (r.score, r.group) for r in results} for name, results in scored.items()
+    }
+    return {"settings": [_figures(*each) for each in scored.items()], "pairs": pair_up(scores)}
+
+
+def pair_up(scores: Mapping[str, Scores]) -> list[dict[str, Any]]:
     """Two settings are paired if they differ in their frames or their learning, but not both."""
     pairs = []
-    for first, second in itertools.combinations(scored, 2):
-        others = {result.id: result for result in scored[second]}
-        shared = [result for result in scored[first] if result.id in others]
+    for (first, these), (second, those) in itertools.combinations(scores.items(), 2):
+        shared = [
+            (score, those[id][0], group) for id, (score, group) in these.items() if id in those
+        ]
         if shared and set(first.split()) & set(second.split()):
-            before, after = [r.score for r in shared], [others[r.id].score for r in shared]
-            comparison = compare(before, after, [result.group for result in shared])
+            comparison = compare(*map(list, zip(*shared, strict=True)))
             pairs.append({"from": first, "to": second} | asdict(comparison))
-    return {"settings": [_figures(*each) for each in scored.items()], "pairs": pairs}
+    return pairs
 
 
 def _figures(name: str, results: Sequence[Result]) -> dict[str, Any]:
