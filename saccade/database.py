@@ -41,6 +41,7 @@ class Database:
                 # In WAL mode the default may lose the last commits when the power goes.
                 db.execute("PRAGMA synchronous = FULL")
                 db.execute("PRAGMA secure_delete = ON")
+                db.execute("PRAGMA cache_size = -600")  # kB; a bridge has one for each wearer
                 for schema in self._schemas:
                     self._migrate(db, schema)
                 on_failure.pop_all()

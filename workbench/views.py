@@ -25,7 +25,7 @@ _MOST_PICTURES = 8
 @click.option("--out", type=FILE, default="views", show_default=True, help="A folder for them.")
 def views(folder: Path, media: tuple[Path, ...], out: Path) -> None:
     """Write the first pictures that a skill's folder makes of some photos, or of a video."""
-    from cloud_bridge.answering.images import decode, to_jpeg
+    from cloud_bridge.answering.images import size_of, to_jpeg
     from cloud_bridge.executor.briefing import caption
     from cloud_bridge.executor.desk import Desk
 
@@ -35,7 +35,7 @@ def views(folder: Path, media: tuple[Path, ...], out: Path) -> None:
     for number, view in enumerate(desk.shown, 1):
         path = out / f"{skill.name}-{number}.jpg"
         path.write_bytes(to_jpeg(view.picture))
-        size = "{} x {}".format(*decode(view.picture).size)
+        size = "{} x {}".format(*size_of(view.picture))
         what = caption(desk, number, view).rstrip(":")
         click.echo(f"{path}  {size}  {what}")
     click.echo(f"Their views take {desk.sources.fetched_bytes:,} bytes", err=True)

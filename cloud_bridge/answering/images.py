@@ -21,6 +21,11 @@ def decode(picture: bytes) -> Image.Image:
         raise SaccadeError("the picture is not a whole WebP, JPEG or PNG file") from error
 
 
+def size_of(picture: bytes) -> tuple[int, int]:
+    """Of one that `decode` has accepted, from its header alone."""
+    return Image.open(io.BytesIO(picture)).size
+
+
 def media_type(picture: bytes) -> str:
     """Of one that `decode` has accepted."""
     return {b"R": "image/webp", b"\x89": "image/png"}.get(picture[:1], "image/jpeg")

@@ -22,7 +22,7 @@ async def _records(request: web.Request) -> web.Response:
     arrived = time.time()
     upload, size = await _body(request, wire.Upload)
     parts = (request[CALLER].name, request[WEARER], upload, arrived, size)
-    return _reply(wire.pack(await asyncio.to_thread(uploads.store, *parts)))
+    return _reply(wire.pack(await uploads.take(*parts)))
 
 
 @routes.post(wire.BANK_ROUTE)

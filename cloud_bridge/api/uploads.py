@@ -1,5 +1,8 @@
-"""Storing what the glasses send. Each function blocks."""
+"""Storing what the glasses send."""
 
+import asyncio
+import os
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from cloud_bridge.answering.images import decode
@@ -9,27 +12,41 @@ from cloud_bridge.storage.wearers import Wearer
 from saccade import wire
 from saccade.errors import SaccadeError
 
+# Keyframes are most of a fleet's work. They queue here, and leave half of the cores to questions.
+_DESCRIBING = ThreadPoolExecutor(max((os.cpu_count() or 1) // 2, 1), "keyframes")
+
 
 def keep_original(wearer: Wearer, original: wire.Original) -> None:
-    """One that cannot be read counts as gone, or it would be asked for again and again."""
+    """It blocks. One that cannot be read counts as gone, or it would be asked for without end."""
     picture = None
     with suppress(SaccadeError):
         picture = original.picture if original.picture and decode(original.picture) else None
     wearer.originals.add(original.id, picture)
 
 
-def store(
+async def take(
     device: str, wearer: Wearer, upload: wire.Upload, arrived: float, size: int
 ) -> wire.Receipt:
     """One bad record must not hold up the rest of an outbox, so each is judged alone."""
-    accepted, refused, views = [], {}, {}
-    for record in upload.records:
+    views, refused, loop = {}, {}, asyncio.get_running_loop()
+    for record in (each for each in upload.records if isinstance(each, wire.Keyframe)):
         try:
-            if isinstance(record, wire.Keyframe):
-                views[record.id] = view_of(record.picture)
-            accepted.append(record)
+            views[record.id] = await loop.run_in_executor(_DESCRIBING, view_of, record.picture)
         except SaccadeError as error:
             refused[record.id] = str(error)
+    return await asyncio.to_thread(_store, device, wearer, upload, arrived, size, views, refused)
+
+
+def _store(
+    device: str,
+    wearer: Wearer,
+    upload: wire.Upload,
+    arrived: float,
+    size: int,
+    views: dict[str, bytes],
+    refused: dict[str, str],
+) -> wire.Receipt:
+    accepted = [record for record in upload.records if record.id not in refused]
     timeline, progress, status = wearer.timeline, upload.progress, upload.status
     timeline.anchor(upload.now, arrived)
     for erasure in (record for record in accepted if isinstance(record, wire.Erasure)):

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from cloud_bridge.answering.images import decode
+from cloud_bridge.answering.images import size_of
 from cloud_bridge.evolution import prompts
 from cloud_bridge.evolution.book import Book, Strategy
 from cloud_bridge.evolution.coverage import Coverage, Labels, share
@@ -102,7 +102,7 @@ class ModelProposer:
             "source_bytes": example.original_bytes,
             "actions": [{"action": each.kind, "note": each.note} for each in outcome.actions],
             "views": [
-                "{} {} x {} px".format(each.caption, *decode(each.jpeg).size)
+                "{} {} x {} px".format(each.caption, *size_of(each.jpeg))
                 for each in self._trials.pictures(outcome)
             ],
             "interface_fault": outcome.fault,

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from cloud_bridge.answering.images import decode, to_jpeg
+from cloud_bridge.answering.images import size_of, to_jpeg
 from cloud_bridge.answering.query import Query
 from cloud_bridge.executor.desk import Desk
 from cloud_bridge.executor.sources import View
@@ -44,7 +44,7 @@ def brief(plain: Prompt, desk: Desk, query: Query, acts: bool, coarse: bool) -> 
         Picture(
             caption(desk, number, view),
             to_jpeg(view.picture),
-            coarse and view.kind == "overview" and max(decode(view.picture).size) <= LONG_EDGE,
+            coarse and view.kind == "overview" and max(size_of(view.picture)) <= LONG_EDGE,
         )
         for number, view in enumerate(desk.shown, 1)
     ]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from cloud_bridge.answering.images import decode, pixels_of
+from cloud_bridge.answering.images import decode, pixels_of, size_of
 from cloud_bridge.answering.query import Query
 from saccade import pictures, wire
 from saccade.errors import SaccadeError
@@ -42,7 +42,7 @@ class Sources:
         self._preview_px: dict[int, int] = {}
         self._source_px: dict[int, int] = {}
         count, ages = len(self.pool), [each.age_s for each in self.pool]
-        width, height = decode(self.pool[-1].picture).size
+        width, height = size_of(self.pool[-1].picture)
         lasts = max(ages) - min(ages)
         self.facts: dict[str, float] = {
             **dict.fromkeys(("n", "n_frames", "n_pages", "n_media"), count),
@@ -79,7 +79,7 @@ class Sources:
 
     def _order(self, unit: int, part: Box | Literal["focus"]) -> wire.ViewOrder:
         if unit not in self._preview_px:
-            self._preview_px[unit] = max(decode(self.pool[unit].picture).size)
+            self._preview_px[unit] = max(size_of(self.pool[unit].picture))
         return wire.ViewOrder(
             id=self.pool[unit].id,
             long_edge=self.overview_px(unit) if part == WHOLE else self._view.crop_long_edge_px,
