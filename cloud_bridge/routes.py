@@ -10,7 +10,17 @@ from aiohttp.typedefs import Handler
 
 from cloud_bridge.api import chat, glasses
 from cloud_bridge.bridge import BRIDGE, CALLER, WEARER, Bridge
-from cloud_bridge.page import answers, day, devices, files, keeping, memories, sessions, skills
+from cloud_bridge.page import (
+    answers,
+    caps,
+    day,
+    devices,
+    files,
+    keeping,
+    memories,
+    sessions,
+    skills,
+)
 from cloud_bridge.page.rendering import HEADERS, error_page
 from cloud_bridge.storage.devices import Device
 from saccade.errors import SaccadeError
@@ -25,7 +35,8 @@ def make_app(bridge: Bridge) -> web.Application:
     app = web.Application(middlewares=[_explain, _guard])
     app[BRIDGE] = bridge
     app.router.add_get(HEALTH_ROUTE, _health)
-    for part in (glasses, chat, sessions, day, answers, skills, memories, files, keeping, devices):
+    page = (sessions, day, answers, skills, memories, files, keeping, devices, caps)
+    for part in (glasses, chat, *page):
         app.add_routes(part.routes)
     app.on_response_prepare.append(_add_headers)
     return app

@@ -11,8 +11,8 @@ from aiohttp import web
 
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.bridge import Bridge
-from cloud_bridge.day.forgetting import keep_expiring
 from cloud_bridge.day.indexer import Indexer, choose_describer
+from cloud_bridge.day.retention import keep_expiring
 from cloud_bridge.learning.schedule import Schedule, load_writer
 from cloud_bridge.models.choice import choose_model, choose_transcriber
 from cloud_bridge.routes import make_app

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cloud_bridge.day import forgetting
+from cloud_bridge.day import forgetting, retention
 from cloud_bridge.settings import StorageSettings
 from cloud_bridge.storage import backup
 from cloud_bridge.storage.index import Entry
@@ -182,7 +182,7 @@ async def test_the_bridge_lets_old_pictures_and_answers_go_but_not_what_it_was_t
         await talk("Remember that I like tea.")
         between = time.time()
         await link.upload([keyframe("new", at=at(clock.seconds() + 5, clock.stamp().boot))])
-    forgetting.expire(bridge.wearer, between + 2)
+    retention.expire(bridge.wearer, between + 2)
     assert (arrived(bridge), bridge.wearer.answers.latest(9)) == (["new"], [])
     assert (bridge.wearer.cases.get("q1"), len(bridge.wearer.memories.all())) == (None, 1)
 

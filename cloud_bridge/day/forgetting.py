@@ -1,12 +1,9 @@
-"""Erasing a stretch of a wearer's time when they ask, and whatever has been kept long enough."""
+"""Erasing a stretch of a wearer's time when they or the owner ask."""
 
-import asyncio
 import json
-import logging
 import shutil
 import sqlite3
 import time
-from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from functools import partial
@@ -26,16 +23,11 @@ from saccade.errors import SaccadeError
 from saccade.skills.bank import Bank
 from saccade.wire import Erasure, Stamp
 
-SWEEP_S = 3600
-_FIRST_SWEEP_S = 600  # by then a Pi has set its clock
-_AT_ONCE = 500
 _PERSONAL = (  # triggers take what hangs on these
     *("keyframes", "returns", "answers", "cases", "memories", "deeds", "unwritten"),
     *("proposals", "evolver_marks", "bank_versions", "skills"),
 )
 _AMONG = "IN (SELECT value FROM json_each(?))"
-
-log = logging.getLogger(__name__)
 
 
 def erase(wearer: Wearer, erasure: Erasure) -> None:
@@ -112,7 +104,7 @@ def _erase(wearer: Wearer, erasure: Erasure) -> None:
                 forget(wearer, memory)
         then = (e for e in turns.values() if covers(erasure, e.at, Moment(e.asked_at, e.dated)))
         wearer.workspace.erase({turn.id for turn in then})
-        if _drop_turns(db, turns):  # view evolution may have shown it
+        if drop_turns(db, turns):  # view evolution may have shown it
             shutil.rmtree(wearer.evolution, ignore_errors=True)
         wearer.ledger.drop_written_from(set(turns))
         # Deleted words stay in the full-text index until its pieces are merged.
@@ -138,7 +130,7 @@ def _turns_that_know(
     return {id: each for id, each in turns.items() if id != erasure.id}
 
 
-def _drop_turns(db: sqlite_utils.Database, ids: Iterable[str]) -> bool:
+def drop_turns(db: sqlite_utils.Database, ids: Iterable[str]) -> bool:
     """Returns whether any had been judged."""
     among = [json.dumps([*ids])]
     db.execute(f"DELETE FROM answers WHERE id {_AMONG}", among)
@@ -157,41 +149,10 @@ def erase_if_overtaken(wearer: Wearer, turn: Exchange, erasures_then: int) -> No
     used = {*turn.pictures} - {turn.id}
     if wearer.erasures.additions != erasures_then and not all(map(wearer.timeline.picture, used)):
         with wearer.database.write() as db:
-            _drop_turns(db, [turn.id])
+            drop_turns(db, [turn.id])
         wearer.database.scrub()
 
 
 def is_erased(wearer: Wearer) -> Callable[[Stamp, Moment], bool]:
     erasures = wearer.erasures.all()
     return lambda at, moment: any(covers(erasure, at, moment) for erasure in erasures)
-
-
-def expire(wearer: Wearer, before: float) -> None:
-    """In pieces, so that a question never waits long. Memories and skills stay."""
-    more = True
-    while more:
-        with wearer.database.write() as db:
-            old = f"SELECT id FROM answers WHERE {ASKED_AT} < ? LIMIT ?"
-            turns = [id for (id,) in db.execute(old, [before, _AT_ONCE])]
-            _drop_turns(db, turns)
-            more = bool(wearer.timeline.expire(before, _AT_ONCE) or turns)
-    wearer.workspace.expire(before)
-    for report in wearer.evolution.glob("*/report.html"):
-        if report.stat().st_mtime < before:
-            report.unlink()
-    wearer.index.let_go()
-
-
-async def keep_expiring(everyone: Callable[[], list[Wearer]], days: float) -> None:
-    """A clock that jumps ahead is believed only after a day, so that a wrong one costs nothing."""
-    offsets: deque[float] = deque(maxlen=DAY_S // SWEEP_S)
-    await asyncio.sleep(_FIRST_SWEEP_S)
-    while True:
-        offsets.append(time.time() - time.monotonic())
-        before = min(offsets) + time.monotonic() - days * DAY_S
-        for wearer in await asyncio.to_thread(everyone):
-            try:
-                await asyncio.to_thread(expire, wearer, before)
-            except (sqlite3.DatabaseError, OSError) as error:
-                log.error("Cannot delete old records in %s: %s", wearer.database.path, error)
-        await asyncio.sleep(SWEEP_S)

@@ -1,4 +1,4 @@
-"""Indexing each wearer's keyframes in the background, never ahead of a question."""
+"""Indexing each wearer's keyframes in the background, without holding up a question."""
 
 import asyncio
 import logging

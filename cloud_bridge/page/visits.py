@@ -67,6 +67,9 @@ class Visit:
     def lessons(self) -> Lessons:
         return Lessons(self.wearer, self.bridge.turns.answerer.ranker.embed)
 
+    def devices(self) -> dict[str, Device]:
+        return {d.name: d for d in self.bridge.devices.all() if d.wearer == self.owner.wearer}
+
     def number(self, name: str, default: int = 0) -> int:
         typed = self[name] or str(default)
         if not (typed.isascii() and typed.isdigit() and len(typed) <= 11):
