@@ -1,6 +1,7 @@
 """A folder that names from outside cannot lead out of."""
 
 import os
+import re
 import shutil
 import stat
 import tempfile
@@ -13,13 +14,15 @@ MAX_DEPTH = 12
 MAX_NAME_BYTES = 240
 MAX_ENTRIES = 10_000
 MAX_FILE_BYTES = 100_000_000
+_SPACES = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")  # a Mac puts one in a screenshot's name
 
 
 def inside(typed: str) -> str:
     """The one spelling of a relative path. The folder itself is the empty name."""
     name = typed.strip().replace("\\", "/")
     parts = [part for part in name.split("/") if part not in ("", ".")]
-    if not name.isprintable() or len(name.encode()) > MAX_NAME_BYTES or len(parts) > MAX_DEPTH:
+    printable = _SPACES.sub(" ", name).isprintable()
+    if not printable or len(name.encode()) > MAX_NAME_BYTES or len(parts) > MAX_DEPTH:
         raise SaccadeError(
             f"a path has up to {MAX_NAME_BYTES} printable bytes, and up to {MAX_DEPTH} parts"
         )
@@ -35,8 +38,12 @@ class Folder:
         self.root = root
 
     def path(self, name: str) -> Path:
+        return self.exactly(inside(name))
+
+    def exactly(self, name: str) -> Path:
+        """For a name from `entries`, which may be one that could not be typed."""
         path = self.root
-        for part in inside(name).split("/"):
+        for part in name.split("/"):
             if path.is_file():
                 raise SaccadeError(f"{path.name} is a file, so there is no {name}")
             if part and (path := path / part).is_symlink():
@@ -101,7 +108,7 @@ class Folder:
         target.root.mkdir(parents=True, exist_ok=True)
         for name, facts in self.entries():
             if stat.S_ISDIR(facts.st_mode):
-                target.path(name).mkdir(exist_ok=True)
+                target.exactly(name).mkdir(exist_ok=True)
             elif stat.S_ISREG(facts.st_mode):
-                shutil.copyfile(self.root / name, copy := target.path(name))
+                shutil.copyfile(self.root / name, copy := target.exactly(name))
                 copy.chmod(facts.st_mode & 0o755 | 0o600)

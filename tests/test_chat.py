@@ -1,9 +1,11 @@
 """The bridge as the real `openai` package sees it, with the scripted model behind it."""
 
 import base64
+import io
 
 import openai
 import pytest
+from PIL import Image
 
 from cloud_bridge.storage.ledger import Ledger
 from saccade import pictures
@@ -114,3 +116,18 @@ async def test_a_failure_is_an_error_that_the_client_does_not_try_again(client, 
     with pytest.raises(openai.RateLimitError, match="cap"):
         await ask(client, user("What?"))
     assert len(model.requests) == 2
+
+
+async def test_a_photo_is_turned_upright_and_put_on_white(client, model):
+    exif, png = Image.Exif(), io.BytesIO()
+    exif[274] = 6
+    Image.new("RGBA", (400, 200)).save(png, "PNG", exif=exif)
+    photo = image(f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}")
+    await client.chat.completions.create(model="saccade", messages=[user(WHAT, photo)])
+    sent = pictures_in(model.requests[0])[-1]
+    assert (sent.shape, sent.min()) == ((400, 200, 3), 255)
+
+
+async def test_a_message_of_too_many_parts_is_refused(client):
+    with pytest.raises(openai.BadRequestError):
+        await client.chat.completions.create(model="saccade", messages=[user(*[WHAT] * 65)])

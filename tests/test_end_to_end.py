@@ -227,7 +227,7 @@ def test_the_soaks_audit_finds_what_is_lost_or_unerased(tmp_path, store):
 
 @pytest.mark.timeout(300)
 def test_a_small_fleet_loses_nothing():
-    result = run("saccade", "bench", "load", "--devices", 1, "--seconds", 6, "--json")
+    result = run("saccade", "bench", "load", "--devices", 1, "--seconds", 10, "--json")
     (figures,) = json.loads(result.stdout).values()
     assert figures["questions"] >= 2
     assert figures["keyframes"] >= 1

@@ -1,5 +1,6 @@
 """What the owner can see and do on the page. test_browser.py has it in Chromium."""
 
+import asyncio
 import base64
 import io
 import json
@@ -11,15 +12,18 @@ import pytest
 
 from cloud_bridge.day import forgetting
 from cloud_bridge.learning.audit import Audit
+from cloud_bridge.learning.lessons import Lessons
 from cloud_bridge.seeds import seed_bank
 from cloud_bridge.storage import backup
+from cloud_bridge.storage.devices import plain_name
 from cloud_bridge.storage.ledger import Ledger, Proposal
 from device import clock
 from saccade import wire
+from saccade.errors import SaccadeError
 from tests.fakes.model_server import chat
 from tests.fakes.owner import signed_in
 from tests.fakes.talk import Talk
-from tests.support import arrived, column, files_under, keyframe, skill, traces, uplink
+from tests.support import arrived, column, files_under, keyframe, skill, traces, until, uplink
 
 
 @pytest.fixture
@@ -245,3 +249,66 @@ async def test_spending_stands_beside_a_stream_and_stops_at_the_owners_cap(owner
     for bad in ({"index": "9"}, {"agent": "1,5"}, {"agent": "nan"}, {"daily_mb": "-1"}):
         assert (await owner.post("/spending", bad)).status == 400
     assert Ledger(bridge.wearer.database, "questions").own_cap() == 0.002
+
+
+@pytest.mark.parametrize("overtaken", [False, True])
+async def test_an_answer_goes_with_the_fact_that_it_used(owner, bridge, model, ranker, overtaken):
+    Lessons(bridge.wearer, ranker.embed).remember("f", "My code is kumquat", time.time() - 600)
+    model.script, model.delay_s = lambda body: chat(["It is kumquat."]), 1.5 * overtaken
+    asking = asyncio.create_task(owner.post("/ask", question="What is my code?"))
+    await (until(lambda: model.requests) if overtaken else asking)
+    await owner.post("/delete", {"from": minute(700), "to": minute(500)})
+    await asking
+    assert "kumquat" in json.dumps(model.requests[0])
+    assert b"kumquat" not in files_under(bridge.data)
+
+
+async def test_an_owner_cannot_lay_claim_to_a_newcomers_name(owner, bridge):
+    await owner.post("/devices", name="bob")
+    await owner.post("/devices/bob/revoke", sure="on")
+    with pytest.raises(SaccadeError, match="paired on ada's page"):
+        bridge.devices.pair("bob")
+    assert bridge.devices.find(bridge.devices.pair("bob", "bob")).wearer == "bob"
+
+
+def test_a_name_may_have_marks():
+    assert [plain_name(name) for name in ("राम", "Jose\u0301")] == ["राम", "josé"]
+
+
+async def test_oddly_named_files_are_exported_and_backed_up(owner, bridge, tmp_path):
+    bridge.wearer.workspace.prepare()
+    names, root = (
+        ("9.41\u202fAM.txt", "Icon\r", "a.md ", "a.md"),
+        bridge.wearer.workspace.folder.root,
+    )
+    for name in names:
+        (root / name).write_text(name.strip())
+    archive = zipfile.ZipFile(io.BytesIO((await owner.post("/export")).body))
+    assert {f"workspace/{name}" for name in names} <= {*archive.namelist()}
+    backup.back_up(bridge.data, tmp_path / "copy")
+    assert all((tmp_path / "copy/workspaces/ada" / name).exists() for name in names)
+    assert (await owner.get("/file", name=names[0])).status == 200
+    assert (await owner.post("/file/delete", name="a.md ", sure="on")).status == 400
+    assert (root / "a.md").exists()
+
+
+async def test_a_rollback_keeps_the_allowance_and_a_slip_hides_no_conflict(owner, bridge):
+    digest = (await owner.post("/new-skill", card("tea"))).field("digest")
+    await owner.post("/skills/tea", card("tea", "1. Elsewhere."), digest=digest)
+    slip = await owner.post("/skills/tea", {"SKILL.md": "oops"}, digest=digest)
+    assert "has changed since" in slip.text
+    await owner.post("/spending", daily_mb="50")
+    await owner.post("/versions/1")
+    assert ("tea" in bridge.wearer.bank().skills, bridge.wearer.bank().gate) == (
+        False,
+        {"daily_mb": 50},
+    )
+
+
+async def test_a_keyframes_minute_is_unambiguous_and_any_time_can_be_sought(owner):
+    await owner.link.upload([seen("k", 5)], status=wire.Status(time_zone="Asia/Kolkata"))
+    (link,) = (await owner.get("/keyframes/k")).links(r"/delete\?.*")
+    assert link.endswith("%2B0530")
+    assert "1 keyframe" in (await owner.send("GET", link)).text
+    for words in ("in the last 999999 days", "100000 weeks ago"):
+        assert (await owner.get("/search", q=words)).status == 200

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import cv2
-import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
 from cloud_bridge.answering.evidence import Evidence
+from cloud_bridge.answering.images import upright
 from cloud_bridge.answering.keyframes import choose, mostly_recent
 from cloud_bridge.answering.likeness import view_of
 from cloud_bridge.storage.timeline import Moment, Sighting
@@ -27,19 +26,15 @@ MAX_KEYFRAMES_HELD = 2000
 
 
 def read_photo(path: Path) -> pictures.Pixels | None:
-    """Upright by its EXIF tag, and on white where it is transparent. None if it is no still."""
+    """None if it is no still."""
     require_file(path)
     try:
         with Image.open(path, formats=["JPEG", "PNG", "WEBP", "AVIF", "BMP", "TIFF"]) as image:
-            upright = ImageOps.exif_transpose(image)
+            return upright(image)
     except UnidentifiedImageError:
         return None
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise SaccadeError(f"{path} cannot be read: {error}") from error
-    if upright.mode.startswith("I;16"):  # Pillow would clip it to white
-        upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
-    flat = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright.convert("RGBA"))
-    return cv2.cvtColor(np.asarray(flat), cv2.COLOR_RGBA2BGR)
 
 
 def require_photo(path: Path) -> pictures.Pixels:

@@ -1,22 +1,30 @@
 """Checking a picture from outside, and putting it in the one format that every model takes."""
 
 import io
+from collections.abc import Callable
+from typing import TypeVar
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from saccade.errors import SaccadeError
-from saccade.pictures import Pixels
+from saccade.pictures import Pixels, encode
 from saccade.wire import MAX_PICTURE_EDGE
+
+T = TypeVar("T")
 
 
 def decode(picture: bytes) -> Image.Image:
+    return _opened(picture, lambda image: image.convert("RGB"))
+
+
+def _opened(picture: bytes, read: Callable[[Image.Image], T]) -> T:
     try:
         image = Image.open(io.BytesIO(picture), formats=["WEBP", "JPEG", "PNG"])
         if max(image.size) > MAX_PICTURE_EDGE:  # known from the header, before any decoding
             raise SaccadeError(f"the picture is over {MAX_PICTURE_EDGE} pixels on a side")
-        return image.convert("RGB")
+        return read(image)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise SaccadeError("the picture is not a whole WebP, JPEG or PNG file") from error
 
@@ -33,6 +41,20 @@ def media_type(picture: bytes) -> str:
 
 def pixels_of(picture: bytes) -> Pixels:
     return cv2.cvtColor(np.asarray(decode(picture)), cv2.COLOR_RGB2BGR)
+
+
+def upright(image: Image.Image) -> Pixels:
+    """Turned by its EXIF tag, and on white where it is transparent."""
+    image = ImageOps.exif_transpose(image)
+    if image.mode.startswith("I;16"):  # Pillow would clip it to white
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    flat = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return cv2.cvtColor(np.asarray(flat), cv2.COLOR_RGBA2BGR)
+
+
+def as_seen(picture: bytes) -> bytes:
+    """A picture from a phone or a screen, as its viewer shows it."""
+    return encode(_opened(picture, upright), "jpeg", 92)
 
 
 def to_jpeg(picture: bytes) -> bytes:

@@ -7,13 +7,13 @@ import json
 import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any
 
 from aiohttp import web
 from pydantic import BaseModel, Field, ValidationError
 
 from cloud_bridge.answering.answerer import check_question
-from cloud_bridge.answering.images import decode
+from cloud_bridge.answering.images import as_seen
 from cloud_bridge.bridge import BRIDGE, CALLER, WEARER
 from cloud_bridge.limits import read_body
 from cloud_bridge.storage.answers import TURNS_KNOWN
@@ -24,6 +24,7 @@ from saccade.errors import SaccadeError, describe
 
 MODEL = {"id": "saccade", "object": "model", "created": 0, "owned_by": "saccade"}
 MAX_MESSAGES = 1000
+MAX_PARTS = 64
 _KINDS = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 
 routes = web.RouteTableDef()
@@ -41,7 +42,7 @@ class _Part(BaseModel):
 
 class _Message(BaseModel):
     role: str
-    content: str | list[_Part] | None = None
+    content: str | Annotated[list[_Part], Field(max_length=MAX_PARTS, fail_fast=True)] | None = None
 
     @property
     def parts(self) -> list[_Part]:
@@ -60,7 +61,7 @@ class _StreamOptions(BaseModel):
 class _Chat(BaseModel):
     """Clients send many more fields, such as a temperature, which are ignored."""
 
-    messages: list[_Message] = Field(min_length=1, max_length=MAX_MESSAGES)
+    messages: list[_Message] = Field(min_length=1, max_length=MAX_MESSAGES, fail_fast=True)
     stream: bool | None = None
     stream_options: _StreamOptions | None = None
     n: int | None = Field(default=None, ge=1, le=1)
@@ -180,7 +181,7 @@ def _photo(message: _Message) -> bytes | None:
     if not (kind.startswith("data:") and kind.endswith(";base64")):
         raise SaccadeError("image_url must be a data: address in base64")
     try:
-        decode(picture := base64.b64decode(data))
+        picture = base64.b64decode(data)
     except ValueError as fault:
         raise SaccadeError("image_url is not valid base64") from fault
-    return picture
+    return as_seen(picture)

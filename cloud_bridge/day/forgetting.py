@@ -96,11 +96,12 @@ def _erase(wearer: Wearer, erasure: Erasure) -> None:
         frames = wearer.timeline.remove(
             erasure.spans, erasure.utc, lambda *of: covers(erasure, *of)
         )
-        turns = _turns_that_know(db, erasure, frames)
         start, end = erasure.utc or (0, 0)
+        told = {memory.id for memory in wearer.memories.all() if start <= memory.at <= end}
+        turns = _turns_that_know(db, erasure, frames | told)
         about = {turn.noted.about for turn in turns.values() if turn.noted}
         for memory in wearer.memories.all():
-            if memory.id in turns.keys() | about or start <= memory.at <= end:
+            if memory.id in told or memory.id in turns or memory.id in about:
                 forget(wearer, memory)
         then = (e for e in turns.values() if covers(erasure, e.at, Moment(e.asked_at, e.dated)))
         wearer.workspace.erase({turn.id for turn in then})
@@ -115,14 +116,14 @@ def _erase(wearer: Wearer, erasure: Erasure) -> None:
 
 
 def _turns_that_know(
-    db: sqlite_utils.Database, erasure: Erasure, frames: set[str]
+    db: sqlite_utils.Database, erasure: Erasure, gone: set[str]
 ) -> dict[str, Exchange]:
     """Those from then, and later ones that used its pictures or its memories."""
     since = erasure.utc[0] - DAY_S if erasure.utc else 0
     rows = db.execute(f"SELECT exchange FROM answers WHERE {ASKED_AT} >= ? ORDER BY seq", [since])
     exchanges = [Exchange.model_validate_json(text) for (text,) in rows]
     turns = {e.id: e for e in exchanges if covers(erasure, e.at, Moment(e.asked_at, e.dated))}
-    erased = frames | turns.keys()
+    erased = gone | turns.keys()
     for each in exchanges:
         used = [*each.pictures, *(each.answer.memories if each.answer else [])]
         if erased.intersection([*used, each.noted and each.noted.about]):
@@ -141,13 +142,17 @@ def drop_turns(db: sqlite_utils.Database, ids: Iterable[str]) -> bool:
 
 
 def erase_if_overtaken(wearer: Wearer, turn: Exchange, erasures_then: int) -> None:
-    """A turn, or a picture that it used, may have been forgotten while it was being answered."""
+    """A turn, or something that it used, may have been forgotten while it was being answered."""
     moment = Moment(turn.asked_at, turn.dated)
     for erasure in wearer.erasures.all():
         if erasure.id != turn.id and covers(erasure, turn.at, moment):
             erase(wearer, erasure)
-    used = {*turn.pictures} - {turn.id}
-    if wearer.erasures.additions != erasures_then and not all(map(wearer.timeline.picture, used)):
+    if wearer.erasures.additions == erasures_then:
+        return
+    pictures, memories = {*turn.pictures} - {turn.id}, turn.answer.memories if turn.answer else []
+    if not (
+        all(map(wearer.timeline.picture, pictures)) and all(map(wearer.memories.get, memories))
+    ):
         with wearer.database.write() as db:
             drop_turns(db, [turn.id])
         wearer.database.scrub()

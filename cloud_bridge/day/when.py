@@ -73,11 +73,12 @@ def named_time(question: str, now: float, zone: tzinfo | None) -> tuple[Stretch 
     if _JUST_NOW.search(text):
         return Stretch(now - 120, now), _JUST_NOW.sub("", text)
     if match := _WITHIN.search(text):
-        return Stretch(now - seconds_in(match), now), _WITHIN.sub("", text)
+        return Stretch(max(now - seconds_in(match), 0), now), _WITHIN.sub("", text)
     if match := _AGO.search(text):
         ago = seconds_in(match)
         slack = max(ago / 2, 60)  # people round
-        return Stretch(now - ago - slack, min(now - ago + slack, now)), _AGO.sub("", text)
+        start, end = (min(max(now - ago + by, 0), now) for by in (-slack, slack))
+        return Stretch(start, end), _AGO.sub("", text)
     if _LAST_WEEK.search(text):
         return Stretch(now - 14 * 86_400, now - 86_400), _LAST_WEEK.sub("", text)
     day, clock, part = _DAY.search(text), _CLOCK.search(text), _PART_OF_DAY.search(text)

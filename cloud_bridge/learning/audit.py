@@ -89,15 +89,20 @@ class Audit:
 
     def edit(self, name: str, digest: str, files: Mapping[str, str]) -> Skill:
         """In place of the skill with that name and digest. With no name, a new one."""
+
+        def require_unchanged(old: Bank) -> None:
+            if name in old.skills and old.skills[name].digest != digest:
+                raise SaccadeError(
+                    f"{name} has changed since you opened it: save again to replace it"
+                )
+
+        require_unchanged(self._wearer.bank())  # or a slip in the text would hide that
         skill = parse_skill(files)
         if has_interface(files):
             probe(files)
 
         def replace(old: Bank) -> Bank:
-            if name in old.skills and old.skills[name].digest != digest:
-                raise SaccadeError(
-                    f"{name} has changed since you opened it: save again to replace it"
-                )
+            require_unchanged(old)
             if skill.name != name and skill.name in old.skills:
                 raise SaccadeError(f"the bank already has a skill named {skill.name}")
             return Bank([*old.without(name).skills.values(), skill], old.gate)

@@ -36,7 +36,9 @@ def _pair(visit: Visit) -> web.Response:
     if name not in own and any(each.name == name for each in devices.all()):
         raise SaccadeError(f"the name {name} is taken: choose another")
     program = visit["role"] == "program"
-    token = devices.pair(name, visit.owner.wearer, "program" if program else "glasses")
+    token = devices.pair(
+        name, visit.owner.wearer, "program" if program else "glasses", by_owner=True
+    )
     server = visit.bridge.settings.server
     url = server.public_url or visit.origin or server.address(server.port)
     return visit.show(

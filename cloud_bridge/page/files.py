@@ -55,11 +55,11 @@ def _download(visit: Visit) -> web.Response:
 @routes.action("/file", on_error=_file)
 def _save(visit: Visit) -> web.Response:
     workspace, name = visit.wearer.workspace, inside(visit["name"])
-    if len(visit["text"].encode()) > MAX_EDITED_BYTES:
-        raise SaccadeError(f"the page edits files of up to {MAX_EDITED_BYTES:,} bytes")
     with visit.wearer.database.write():  # the agent writes under this lock
         if _digest(workspace.folder.read(name)) != visit["digest"]:
             raise SaccadeError(f"{name} has changed since you opened it: save again to replace it")
+        if len(visit["text"].encode()) > MAX_EDITED_BYTES:
+            raise SaccadeError(f"the page edits files of up to {MAX_EDITED_BYTES:,} bytes")
         draft = Draft(workspace.folder, "change")
         draft.write(name, visit["text"])
         for change in draft.changes:
@@ -71,5 +71,7 @@ def _save(visit: Visit) -> web.Response:
 def _delete(visit: Visit) -> web.Response:
     if not visit["sure"]:
         raise SaccadeError("tick the box to delete this file")
-    visit.wearer.workspace.remove(inside(visit["name"]))
+    if inside(name := visit["name"]) != name:  # that would be another file
+        raise SaccadeError("a file with such a name can only be deleted on the bridge itself")
+    visit.wearer.workspace.remove(name)
     return go_to("/files", done="removed")

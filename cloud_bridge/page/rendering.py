@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +34,7 @@ HEADERS = {
 @jinja2.pass_context
 def _when(context: jinja2.runtime.Context, utc: float, form: str = "%a %-d %b %Y, %H:%M") -> str:
     zone: tzinfo | None = context["zone"]
-    return datetime.fromtimestamp(utc, zone).strftime(form)
+    return datetime.fromtimestamp(utc, UTC).astimezone(zone).strftime(form)
 
 
 def _dollars(amount: float | None) -> str:

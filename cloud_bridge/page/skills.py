@@ -119,5 +119,8 @@ def _version(visit: Visit) -> web.Response:
 
 @routes.action("/versions/{number}", on_error=_version)
 def _roll_back(visit: Visit) -> web.Response:
-    Audit(visit.wearer).roll_back(visit["number"])
+    with visit.wearer.database.write():
+        audit, allowance = Audit(visit.wearer), visit.wearer.bank().gate.get("daily_mb")
+        audit.roll_back(visit["number"])
+        audit.set_allowance(allowance)
     return go_to("/versions", done="bank")

@@ -28,7 +28,7 @@ _DONE = {
     "wrong": "Marked wrong.",
     "corrected": "The correction is remembered.",
     "remembered": "Remembered.",
-    "forgotten": "Forgotten.",
+    "forgotten": "Forgotten. What was said stays under Answers until you delete that time.",
     "saved": "Saved.",
     "removed": "Removed.",
     "bank": "The bank has changed. The glasses get it at their next contact.",

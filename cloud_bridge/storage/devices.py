@@ -4,7 +4,8 @@ import hashlib
 import re
 import secrets
 import time
-from dataclasses import dataclass
+import unicodedata
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -36,6 +37,7 @@ def m001_devices(db: sqlite_utils.Database) -> None:
 @schema()
 def m002_roles(db: sqlite_utils.Database) -> None:
     db.execute("ALTER TABLE devices ADD COLUMN role TEXT NOT NULL DEFAULT 'glasses'")
+    db.execute("ALTER TABLE devices ADD COLUMN by_owner INTEGER NOT NULL DEFAULT 0")
     db.execute(
         """CREATE TABLE sessions (
             token_hash TEXT PRIMARY KEY, key_hash TEXT NOT NULL, began REAL NOT NULL)"""
@@ -48,12 +50,15 @@ class Device:
     wearer: str
     revoked: bool = False
     role: Role = "glasses"
+    by_owner: bool = field(default=False, compare=False)
 
 
 def plain_name(typed: str) -> str:
     """A device's or wearer's name in the form that is stored, which is safe as a file name."""
-    name = "-".join(re.sub("['\u2019]", "", typed).lower().split())
-    if not re.fullmatch(r"\w[\w.-]{0,47}", name):
+    name = "-".join(re.sub("['\u2019]", "", unicodedata.normalize("NFC", typed)).lower().split())
+    # To `re`, an accent or a vowel sign of its own is no letter.
+    bare = "".join(each for each in name if not unicodedata.category(each).startswith("M"))
+    if len(name) > 48 or not re.fullmatch(r"\w[\w.-]*", bare):
         raise SaccadeError(f"{typed!r} is no name: use up to 48 letters, digits and hyphens")
     return name
 
@@ -71,14 +76,20 @@ class Devices:
     def __init__(self, data: Path) -> None:
         self._database = Database(data / FILE_NAME, schema)
 
-    def pair(self, name: str, wearer: str | None = None, role: Role = "glasses") -> str:
+    def pair(
+        self, name: str, wearer: str | None = None, role: Role = "glasses", by_owner: bool = False
+    ) -> str:
         """Return a new token. A revoked device keeps its wearer unless another is named."""
         name = plain_name(name)
         with self._database.write():
             known = next(iter(self._where("name = ?", name)), None)
             if known and not known.revoked:
                 raise SaccadeError(f"{name} is already paired: revoke it first for a new token")
-            return self._issue(name, plain_name(wearer or (known.wearer if known else name)), role)
+            if known and known.by_owner and not wearer and known.wearer != name:
+                # Or an owner could lay claim to a name, and get a newcomer's pictures.
+                raise SaccadeError(f"{name} was paired on {known.wearer}'s page: name its wearer")
+            wearer = plain_name(wearer or (known.wearer if known else name))
+            return self._issue(name, wearer, role, by_owner)
 
     def revoke(self, name: str) -> None:
         with self._database.write() as db:
@@ -129,16 +140,17 @@ class Devices:
     def close(self) -> None:
         self._database.close()
 
-    def _issue(self, name: str, wearer: str, role: Role) -> str:
+    def _issue(self, name: str, wearer: str, role: Role, by_owner: bool = False) -> str:
         token = _new_token()
         with self._database.write() as db:
             old = "SELECT token_hash FROM devices WHERE name = ?"
             db.execute(f"DELETE FROM sessions WHERE key_hash = ({old})", [name])
-            row = [name, wearer, _hash(token), time.time(), role]
-            db.execute("REPLACE INTO devices VALUES (?, ?, ?, ?, ?)", row)
+            row = [name, wearer, _hash(token), time.time(), role, by_owner]
+            db.execute("REPLACE INTO devices VALUES (?, ?, ?, ?, ?, ?)", row)
         return token
 
     def _where(self, condition: str, *values: object) -> list[Device]:
-        query = f"SELECT name, wearer, token_hash, role FROM devices WHERE {condition} ORDER BY 1"
+        query = f"SELECT name, wearer, token_hash, role, by_owner FROM devices WHERE {condition}"
         with self._database.read() as db:
-            return [Device(n, w, not hashed, r) for n, w, hashed, r in db.execute(query, values)]
+            rows = db.execute(f"{query} ORDER BY 1", values)
+            return [Device(n, w, not hashed, r, bool(own)) for n, w, hashed, r, own in rows]

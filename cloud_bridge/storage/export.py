@@ -5,6 +5,7 @@ import json
 import time
 import zipfile
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -81,7 +82,7 @@ def _members(wearer: Wearer) -> Iterator[Member]:
         ("views", Folder(wearer.evolution)),
     ):
         for name in folder.sizes():
-            yield f"{top}/{name}", _chunks(folder, name)
+            yield f"{top}/{name}".encode(errors="replace").decode(), _chunks(folder, name)
     yield from _pictures(wearer)
 
 
@@ -103,7 +104,7 @@ def _pictures(wearer: Wearer) -> Iterator[Member]:
 
 
 def _chunks(folder: Folder, name: str) -> Iterator[bytes]:
-    with folder.path(name).open("rb") as file:
+    with suppress(FileNotFoundError), folder.exactly(name).open("rb") as file:
         yield from iter(lambda: file.read(_PIECE_BYTES), b"")
 
 
