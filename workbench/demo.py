@@ -133,7 +133,9 @@ class _Meter:
 
 async def run_demo(rig: Rig, bridge: BridgeSettings, stay: bool = False) -> bool:
     """With `stay`, the page is still served after a recording has ended."""
-    click.echo("Loading the models. The first time, the embedded ones are a 1.3 GB download.")
+    click.echo(
+        "Loading the models. The first time, the embedded ones are a download of up to 2 GB."
+    )
     if rig.microphone.file and not stay and "method" not in bridge.index.model_fields_set:
         # The index's model would not have loaded by the end of the recording.
         bridge = bridge.model_copy(update={"index": IndexSettings(method="none")})
