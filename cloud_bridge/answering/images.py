@@ -58,7 +58,5 @@ def as_seen(picture: bytes) -> bytes:
 
 
 def to_jpeg(picture: bytes) -> bytes:
-    """llama.cpp and Ollama cannot read WebP."""
-    data = io.BytesIO()
-    decode(picture).save(data, "JPEG", quality=88)
-    return data.getvalue()
+    """llama.cpp and Ollama cannot read WebP. Pillow would hold the interpreter while it encodes."""
+    return encode(pixels_of(picture), "jpeg", 88)

@@ -1,19 +1,15 @@
 """Storing what the glasses send."""
 
 import asyncio
-import os
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from cloud_bridge.answering.images import decode
 from cloud_bridge.answering.likeness import view_of
 from cloud_bridge.day.forgetting import erase, is_erased
+from cloud_bridge.spare_time import in_spare_time
 from cloud_bridge.storage.wearers import Wearer
 from saccade import wire
 from saccade.errors import SaccadeError
-
-# Keyframes are most of a fleet's work. They queue here, and leave half of the cores to questions.
-_DESCRIBING = ThreadPoolExecutor(max((os.cpu_count() or 1) // 2, 1), "keyframes")
 
 
 def keep_original(wearer: Wearer, original: wire.Original) -> None:
@@ -28,10 +24,10 @@ async def take(
     device: str, wearer: Wearer, upload: wire.Upload, arrived: float, size: int
 ) -> wire.Receipt:
     """One bad record must not hold up the rest of an outbox, so each is judged alone."""
-    views, refused, loop = {}, {}, asyncio.get_running_loop()
+    views, refused = {}, {}
     for record in (each for each in upload.records if isinstance(each, wire.Keyframe)):
         try:
-            views[record.id] = await loop.run_in_executor(_DESCRIBING, view_of, record.picture)
+            views[record.id] = await in_spare_time(view_of, record.picture)
         except SaccadeError as error:
             refused[record.id] = str(error)
     return await asyncio.to_thread(_store, device, wearer, upload, arrived, size, views, refused)

@@ -1,6 +1,5 @@
 """Two ways of putting keyframes and a question in one space: on this machine, or by captions."""
 
-import asyncio
 import re
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
@@ -13,6 +12,7 @@ from cloud_bridge.answering.images import pixels_of
 from cloud_bridge.models.base import ModelError, Picture, Prompt, VisionModel
 from cloud_bridge.models.download import fetch
 from cloud_bridge.models.embedding import Vector
+from cloud_bridge.spare_time import in_spare_time
 from cloud_bridge.storage.index import Entry
 from saccade import ocr, pictures
 from saccade.errors import one_line
@@ -110,13 +110,13 @@ class Captions:
 
     async def describe(self, previews: Sequence[bytes], model: VisionModel) -> list[Entry]:
         """A tile that the reply leaves out gets an entry that nothing finds, and no second bill."""
-        sheet, pieces = await asyncio.to_thread(_sheet, previews), list[str]()
+        sheet, pieces = await in_spare_time(_sheet, previews), list[str]()
         question = f"Describe tiles 1 to {len(previews)}."
         prompt = Prompt(_INSTRUCTIONS, [Picture("The sheet:", sheet)], question)
         await model.reply(prompt, pieces.append, lambda _: None)
         captions = {int(n): one_line(text)[:300] for n, text in _CAPTION.findall("".join(pieces))}
         texts = [captions.get(number, "") for number in range(1, len(previews) + 1)]
-        return await asyncio.to_thread(
+        return await in_spare_time(
             lambda: [Entry(self._embed(text) * bool(text), text) for text in texts]
         )
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+import cv2
 import numpy as np
 
 from device import clock
@@ -24,6 +25,7 @@ from workbench.demo import SAMPLE
 
 KEYFRAMES_AN_HOUR = 717  # what `saccade bench gate` measures
 _PICTURES = 48
+_CAMERA = (2304, 1296)
 _LAST_TRIES = 5
 
 
@@ -37,7 +39,8 @@ class Material:
     def of(cls, videos: Sequence[Path]) -> Self:
         each = max(_PICTURES // len(videos), 1)
         frames = (f for video in videos for f in itertools.islice(read_video(video, 0.5), each))
-        encoded = [(preview(p := frame.original()), pictures.photo(p)) for frame in frames]
+        full = (cv2.resize(frame.original(), _CAMERA) for frame in frames)
+        encoded = [(preview(each), pictures.photo(each)) for each in full]
         with (SAMPLE / "question.opus").open("rb") as file:
             spoken = np.concatenate([*sound.decode(file, sound.SPEECH_RATE)])
         speech = sound.to_opus(spoken[-3 * sound.SPEECH_RATE :])
