@@ -15,6 +15,7 @@ from cloud_bridge.storage.devices import Device
 BODY_DEADLINE_S = 100
 POSTS_AT_ONCE = 16
 EXPORTS_AT_ONCE = 1
+UPLOADS_AT_ONCE = 50  # for the whole bridge; more would wait until their glasses had given up
 SIGN_INS_PER_MINUTE = 10
 _CALLERS_KNOWN = 20_000
 
@@ -69,6 +70,7 @@ class Limits:
         self.sign_ins = Rate("tries to sign in", SIGN_INS_PER_MINUTE)
         self.posts = AtOnce("requests", POSTS_AT_ONCE)
         self.exports = AtOnce("exports", EXPORTS_AT_ONCE)
+        self.uploads = AtOnce("uploads", UPLOADS_AT_ONCE)
         self._questions = Rate("questions", settings.questions_per_minute)
         self._full = full
 

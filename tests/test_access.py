@@ -4,6 +4,7 @@ import asyncio
 import io
 import re
 import sqlite3
+import threading
 import time
 import zipfile
 from contextlib import closing
@@ -14,12 +15,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cloud_bridge import limits
+from cloud_bridge.api import uploads
 from cloud_bridge.bridge import Bridge
 from cloud_bridge.page import sessions
 from cloud_bridge.routes import make_app
 from cloud_bridge.settings import BridgeSettings
 from cloud_bridge.storage import backup, devices
 from cloud_bridge.storage.devices import Device, Devices
+from device.link import LinkDown
 from saccade.database import Database
 from saccade.skills.bank import Bank
 from tests.fakes.model_server import chat
@@ -162,6 +165,27 @@ async def test_requests_have_a_rate_for_each_token(bridge):
         tokens = [bridge.token] * 3 + [other]
         replies = [await client.send("GET", "/v1/models", headers=bearer(t)) for t in tokens]
     assert [each.status for each in replies] == [200, 200, 429, 200]
+
+
+async def test_a_bridge_that_is_behind_turns_uploads_away_until_it_has_room(bridge, monkeypatch):
+    busy, free, view_of = threading.Event(), threading.Event(), uploads.view_of
+
+    def slowly(picture):
+        busy.set()
+        free.wait(30)
+        return view_of(picture)
+
+    monkeypatch.setattr(limits, "UPLOADS_AT_ONCE", 1)
+    monkeypatch.setattr(uploads, "view_of", slowly)
+    token = bridge.devices.pair("bo")
+    async with bridge.up(), bridge.link() as ada, bridge.link(token=token) as bo:
+        first = asyncio.create_task(ada.upload([keyframe("k1")]))
+        await asyncio.to_thread(busy.wait, 30)
+        with pytest.raises(LinkDown, match="asks for a pause"):
+            await bo.upload([keyframe("k2")])
+        free.set()
+        assert (await first).stored == ["k1"]
+        assert (await bo.upload([keyframe("k2")])).stored == ["k2"]
 
 
 @given(st.lists(st.tuples(st.integers(0, 40), st.sampled_from("ab")), max_size=60))

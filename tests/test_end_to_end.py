@@ -231,4 +231,4 @@ def test_a_small_fleet_loses_nothing():
     (figures,) = json.loads(result.stdout).values()
     assert figures["questions"] >= 2
     assert figures["keyframes"] >= 1
-    assert (figures["lost"], figures["unanswered"]) == (0, 0)
+    assert (figures["unsent"], figures["lost"], figures["unanswered"]) == (0, 0, 0)

@@ -22,7 +22,8 @@ async def _records(request: web.Request) -> web.Response:
     arrived = time.time()
     upload, size = await _body(request, wire.Upload)
     parts = (request[CALLER].name, request[WEARER], upload, arrived, size)
-    return _reply(wire.pack(await uploads.take(*parts)))
+    with request.app[BRIDGE].limits.uploads.hold("everyone"):
+        return _reply(wire.pack(await uploads.take(*parts)))
 
 
 @routes.post(wire.BANK_ROUTE)

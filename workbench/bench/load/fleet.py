@@ -14,6 +14,7 @@ import cv2
 import numpy as np
 
 from device import clock
+from device.faults import Backoff
 from device.link import Link, LinkDown
 from device.settings import LinkSettings
 from device.uplink import LINGER_S
@@ -51,7 +52,8 @@ class Material:
 class Log:
     """`shares` has the bridge's own seconds for each question that was answered."""
 
-    keyframes: set[str] = field(default_factory=set)
+    keyframes: int = 0
+    acknowledged: set[str] = field(default_factory=set)
     questions: int = 0
     shares: list[float] = field(default_factory=list)
     failed_uploads: int = 0
@@ -83,12 +85,15 @@ class Simulated:
                 self._keep(wire.Stamp(boot=began.boot, t=began.t + seen))
                 seen += self._chance.expovariate(1 / gap_s)
             await self._upload()
+        backoff = Backoff(1, 60)
         for _ in range(_LAST_TRIES):
             if self._outbox:
+                await asyncio.sleep(backoff.next())
                 await self._upload()
 
     def _keep(self, at: wire.Stamp) -> None:
-        self.log.keyframes.add(id := f"k-{len(self.log.keyframes)}")
+        self.log.keyframes += 1
+        id = f"k-{self.log.keyframes}"
         picture, novelty = self._chance.choice(self._material.previews), self._chance.random()
         self._outbox.append(wire.Keyframe(id=id, at=at, novelty=novelty, picture=picture))
 
@@ -96,6 +101,7 @@ class Simulated:
         batch = self._outbox[: wire.MAX_BATCH_RECORDS]
         try:
             await self._link.upload(batch, status=wire.Status(outbox=len(self._outbox)))
+            self.log.acknowledged.update(record.id for record in batch)
             del self._outbox[: len(batch)]
         except LinkDown:
             self.log.failed_uploads += 1

@@ -111,7 +111,8 @@ def _audit(data: Path, logs: Sequence[Log]) -> dict[str, Any]:
     lost = indexed = recorded = 0
     for number, log in enumerate(logs):
         database = _database(data, number)
-        lost += len(log.keyframes - {id for (id,) in rows(database, "SELECT id FROM keyframes")})
+        stored = {id for (id,) in rows(database, "SELECT id FROM keyframes")}
+        lost += len(log.acknowledged - stored)
         indexed += len(rows(database, "SELECT 1 FROM entries")) - _PAST
         answered = "SELECT 1 FROM answers WHERE exchange ->> 'answer' NOT NULL"
         recorded += min(len(rows(database, answered)), len(log.shares))
@@ -119,7 +120,8 @@ def _audit(data: Path, logs: Sequence[Log]) -> dict[str, Any]:
     median, p95 = np.percentile(shares, (50, 95)).tolist() if shares else (None, None)
     questions = sum(log.questions for log in logs)
     return {
-        "keyframes": sum(len(log.keyframes) for log in logs),
+        "keyframes": sum(log.keyframes for log in logs),
+        "unsent": sum(log.keyframes - len(log.acknowledged) for log in logs),
         "lost": lost,
         "failed_uploads": sum(log.failed_uploads for log in logs),
         "indexed": indexed,
@@ -131,7 +133,7 @@ def _audit(data: Path, logs: Sequence[Log]) -> dict[str, Any]:
 
 
 def show(results: dict[str, Any]) -> None:
-    counts = ("keyframes", "lost", "failed_uploads", "indexed", "questions", "unanswered")
+    counts = ("keyframes", "unsent", "lost", "failed_uploads", "indexed", "questions", "unanswered")
     show_table("By number of devices", results, {k: (k.replace("_", " "), ",") for k in counts})
     columns = {
         "median_ms": ("median, ms", ",.0f"),
