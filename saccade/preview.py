@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from saccade.pictures import Pixels, encode, fit, half
+from saccade.pictures import Pixels, encode, fit
 
 LONG_EDGE = 512
 LEAST_SSIM = 0.95
@@ -16,8 +16,6 @@ _WINDOW = (7, 7)
 
 def preview(picture: Pixels) -> bytes:
     """A plain wall needs a quarter of the quality that a hedge does, so each picture is checked."""
-    while max(picture.shape[:2]) >= 2 * LONG_EDGE and min(picture.shape[:2]) > 1:
-        picture = half(picture)
     small = fit(picture, LONG_EDGE)
     similarity = _Similarity(small)
     quality, best = _QUALITIES
