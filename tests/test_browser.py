@@ -7,7 +7,7 @@ from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import async_playwright, expect
 
 from cloud_bridge.learning.audit import Audit
-from cloud_bridge.storage.ledger import Proposal
+from cloud_bridge.storage.proposals import Proposal
 from tests.fakes.model_server import chat
 from tests.fakes.talk import Talk
 from tests.support import keyframe, skill
@@ -62,7 +62,7 @@ async def test_by_keyboard_alone_the_owner_signs_in_asks_and_corrects(bridge, pa
 async def test_every_page_is_accessible_fits_a_phone_and_keeps_text_as_text(bridge, model, page):
     model.script = lambda body: chat([f"It is {MARKUP}."])
     Audit(bridge.wearer).add([odd := skill("odd", f"A {MARKUP}", MARKUP)])
-    bridge.wearer.ledger.put(
+    bridge.wearer.proposals.put(
         Proposal(files=odd.files, status="passed", reason=MARKUP, sources=["q"])
     )
     for name in ("a.md", "<img id=markup>.md"):

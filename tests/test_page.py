@@ -16,7 +16,8 @@ from cloud_bridge.learning.lessons import Lessons
 from cloud_bridge.seeds import seed_bank
 from cloud_bridge.storage import backup
 from cloud_bridge.storage.devices import plain_name
-from cloud_bridge.storage.ledger import Ledger, Proposal
+from cloud_bridge.storage.ledger import Ledger
+from cloud_bridge.storage.proposals import Proposal
 from device import clock
 from saccade import wire
 from saccade.errors import SaccadeError
@@ -126,7 +127,7 @@ async def test_a_proposal_shows_its_evidence_and_waits_for_a_decision(owner, bri
     await owner.say("No, it's oat milk.")
     for name in ("good", "bad"):
         proposal = Proposal(files=card(name), status="passed", reason="no harm", sources=["q"])
-        bridge.wearer.ledger.put(proposal)
+        bridge.wearer.proposals.put(proposal)
     assert "2 proposals wait" in (await owner.get("/skills")).text
     bad, good = (await owner.get("/proposals")).links(r"/proposals/\w+")
     assert "oat milk" in (await owner.get(good)).text

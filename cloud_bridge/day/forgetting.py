@@ -107,7 +107,7 @@ def _erase(wearer: Wearer, erasure: Erasure) -> None:
         wearer.workspace.erase({turn.id for turn in then})
         if drop_turns(db, turns):  # view evolution may have shown it
             shutil.rmtree(wearer.evolution, ignore_errors=True)
-        wearer.ledger.drop_written_from(set(turns))
+        wearer.proposals.drop_written_from(set(turns))
         # Deleted words stay in the full-text index until its pieces are merged.
         db.execute("INSERT INTO entry_words (entry_words) VALUES ('optimize')")
     wearer.index.let_go()

@@ -7,7 +7,7 @@ from typing import Any
 
 from cloud_bridge.learning.evolver import add_to_bank
 from cloud_bridge.learning.utility import authors, utilities
-from cloud_bridge.storage.ledger import Proposal
+from cloud_bridge.storage.proposals import Proposal
 from cloud_bridge.storage.wearers import Wearer
 from saccade.errors import SaccadeError
 from saccade.gate import GateSettings
@@ -43,7 +43,7 @@ class Audit:
     def proposals(self) -> list[dict[str, Any]]:
         active = {skill.digest for skill in self._wearer.bank().skills.values()}
         entries = []
-        for digest, each in self._wearer.ledger.proposals().items():
+        for digest, each in self._wearer.proposals.by_digest().items():
             status = "added" if digest in active else each.status.replace("added", "removed")
             fields = each.model_dump(include={"reason", "sources", "replayed"})
             entries.append({"name": each.skill.name, "status": status, "digest": digest, **fields})
@@ -53,7 +53,7 @@ class Audit:
         skill = self._wearer.bank().skills.get(skill_name(name)) or self._proposed(name).skill
         for file, text in skill.files.items():
             yield from [f"--- {skill.name}/{file}", *text.splitlines(), ""]
-        if proposal := self._wearer.ledger.proposals().get(skill.digest):
+        if proposal := self._wearer.proposals.by_digest().get(skill.digest):
             yield f"--- {proposal.outcome}"
             for role, ids in (("from", proposal.sources), ("replayed", proposal.replayed)):
                 yield from (f"{role:<9}{id}  {self._words(id)}" for id in ids)
@@ -130,7 +130,7 @@ class Audit:
             proposal = self._with_digest(digest)
             if proposal.status not in ("pending", "untested", "passed"):
                 raise SaccadeError(f"{proposal.skill.name} is not waiting for a decision")
-            self._wearer.ledger.put(proposal.now("rejected", "the owner turned it down"))
+            self._wearer.proposals.put(proposal.now("rejected", "the owner turned it down"))
 
     def set_allowance(self, daily_mb: float | None) -> None:
         def edit(old: Bank) -> Bank:
@@ -153,7 +153,7 @@ class Audit:
             return self._wearer.set_bank(bank, f"the owner rolled back to {bank.version}")
 
     def _with_digest(self, digest: str) -> Proposal:
-        if (proposal := self._wearer.ledger.proposals().get(digest)) is None:
+        if (proposal := self._wearer.proposals.by_digest().get(digest)) is None:
             raise SaccadeError("that proposal is no longer kept")
         return proposal
 
@@ -165,7 +165,7 @@ class Audit:
 
     def _proposed(self, name: str) -> Proposal:
         """The latest, except that a namesake that was turned down hides no other."""
-        latest = reversed(self._wearer.ledger.proposals().values())
+        latest = reversed(self._wearer.proposals.by_digest().values())
         found = [each for each in latest if each.skill.name == skill_name(name)]
         if not found:
             raise SaccadeError(f"no skill named {name} has been proposed or archived")

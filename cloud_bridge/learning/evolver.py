@@ -18,8 +18,8 @@ from cloud_bridge.models.base import Prompt, VisionModel
 from cloud_bridge.models.replies import whole_reply
 from cloud_bridge.settings import EvolverSettings
 from cloud_bridge.storage.cases import Case
-from cloud_bridge.storage.ledger import Proposal, Status
 from cloud_bridge.storage.memories import Memory
+from cloud_bridge.storage.proposals import Proposal, Status
 from cloud_bridge.storage.wearers import Wearer
 from saccade.errors import SaccadeError
 from saccade.skills.bank import Bank
@@ -57,7 +57,7 @@ class Evolver:
         return changed
 
     def _prune_if_due(self) -> list[Proposal]:
-        since = self._wearer.cases.asked() - self._wearer.ledger.mark("pruned_at_question")
+        since = self._wearer.cases.asked() - self._wearer.proposals.mark("pruned_at_question")
         due = 0 < self._settings.prune_every <= since
         return prune(self._wearer, self._answerer.model.name) if due else []
 
@@ -69,7 +69,7 @@ class Evolver:
             day = datetime.fromtimestamp(time.time()) - timedelta(hours=hour)
             night = day.replace(hour=hour, minute=0, second=0, microsecond=0).timestamp()
             first = min(case.judged_at for case in failures)
-            due |= max(first, self._wearer.ledger.mark("round_at")) < night
+            due |= max(first, self._wearer.proposals.mark("round_at")) < night
         failures.sort(key=lambda case: case.tries)
         return failures[: proposals.MAX_PICTURES] if due else []
 
@@ -103,7 +103,7 @@ class Evolver:
         answers = [(case.question, truth) for case in failures for truth in case.truths]
         answers += [(memory.question, memory.text) for memory in memories]
         sources = [each.id for each in failures] + [each.id for each in memories]
-        earlier = wearer.ledger.proposals()
+        earlier = wearer.proposals.by_digest()
         known = [*wearer.bank().skills.values()]
         known += [p.skill for p in earlier.values() if p.status not in ("refused", "rejected")]
         filed = []
@@ -118,14 +118,14 @@ class Evolver:
             if not all(wearer.cases.get(id) or wearer.memories.get(id) for id in sources):
                 return []  # erased while the model was writing
             for proposal in filed:
-                if proposal.skill.digest not in wearer.ledger.proposals():
-                    wearer.ledger.put(proposal)
+                if proposal.skill.digest not in wearer.proposals.by_digest():
+                    wearer.proposals.put(proposal)
             wearer.cases.tried(failures, used_up=any(p.status == "pending" for p in filed))
-            wearer.ledger.set_mark("round_at", time.time())
+            wearer.proposals.set_mark("round_at", time.time())
         return [proposal for proposal in filed if proposal.status == "refused"]
 
     async def _try_pending(self) -> list[Proposal]:
-        pending = await asyncio.to_thread(self._wearer.ledger.proposals, "pending")
+        pending = await asyncio.to_thread(self._wearer.proposals.by_digest, "pending")
         replay = Replay(self._wearer, self._answerer, self._settings.replays)
         return [
             await asyncio.to_thread(self._settle, await self._try(proposal, replay))
@@ -148,7 +148,7 @@ class Evolver:
 
     def _settle(self, proposal: Proposal) -> Proposal:
         with self._wearer.database.write():
-            if proposal.skill.digest not in self._wearer.ledger.proposals("pending"):
+            if proposal.skill.digest not in self._wearer.proposals.by_digest("pending"):
                 return proposal.now("rejected", "it was erased or decided during its replay")
             try:
                 if proposal.status == "added":
@@ -156,7 +156,7 @@ class Evolver:
                     return proposal
             except SaccadeError as error:
                 proposal = proposal.now("refused", str(error))
-            self._wearer.ledger.put(proposal)
+            self._wearer.proposals.put(proposal)
         return proposal
 
 
@@ -168,5 +168,5 @@ def add_to_bank(wearer: Wearer, proposal: Proposal, deed: str) -> Bank:
             raise SaccadeError(f"the bank already has a skill named {skill.name}")
         bank = Bank([*old.skills.values(), skill], old.gate)
         wearer.set_bank(bank, f"{deed}; {proposal.reason}", proposal.sources + proposal.replayed)
-        wearer.ledger.put(proposal.now("added", proposal.reason))
+        wearer.proposals.put(proposal.now("added", proposal.reason))
     return bank

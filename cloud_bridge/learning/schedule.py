@@ -13,7 +13,7 @@ from cloud_bridge.models.base import VisionModel
 from cloud_bridge.models.choice import choose_model
 from cloud_bridge.settings import BridgeSettings, EvolverSettings
 from cloud_bridge.storage.devices import Devices
-from cloud_bridge.storage.ledger import Proposal
+from cloud_bridge.storage.proposals import Proposal
 from cloud_bridge.storage.wearers import Wearer, Wearers
 from saccade.errors import SaccadeError
 from saccade.files import locked
@@ -45,7 +45,7 @@ async def load_writer(settings: EvolverSettings, answerer: Answerer) -> VisionMo
 async def evolve_now(wearer: Wearer, settings: BridgeSettings) -> list[Proposal]:
     """One round, in a process of its own."""
     waiting = await asyncio.to_thread(
-        lambda: wearer.cases.failures() or wearer.ledger.proposals("pending")
+        lambda: wearer.cases.failures() or wearer.proposals.by_digest("pending")
     )
     if not waiting:
         raise SaccadeError("there is nothing to learn from: no new answer has been called wrong")
@@ -81,14 +81,14 @@ class Schedule:
                 await asyncio.wait_for(news.wait(), CHECK_S)
 
     async def _tend(self, name: str, wearer: Wearer) -> None:
-        if 0 < await asyncio.to_thread(wearer.ledger.mark, "retry_at") - time.time() <= RETRY_S:
+        if 0 < await asyncio.to_thread(wearer.proposals.mark, "retry_at") - time.time() <= RETRY_S:
             return
         try:
             with suppress(Busy), sole_evolver(wearer):
                 for each in await Evolver(wearer, *self._parts).step():
                     log.info("Skill %s of %s: %s", each.skill.name, name, each.outcome)
         except Exception as error:
-            await asyncio.to_thread(wearer.ledger.set_mark, "retry_at", time.time() + RETRY_S)
+            await asyncio.to_thread(wearer.proposals.set_mark, "retry_at", time.time() + RETRY_S)
             if not isinstance(error, SaccadeError):
                 raise
             log.warning("The evolver of %s will try again: %s", name, error)

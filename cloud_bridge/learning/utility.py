@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cloud_bridge.learning.paired import wilson
 from cloud_bridge.seeds import seed_bank
-from cloud_bridge.storage.ledger import Proposal
+from cloud_bridge.storage.proposals import Proposal
 from cloud_bridge.storage.wearers import Wearer
 
 LEAST_JUDGED = 5
@@ -23,7 +23,7 @@ class Utility:
 
 def utilities(wearer: Wearer) -> dict[str, dict[str, Utility]]:
     """By model, then by the skill's digest."""
-    since = {digest: entry.since for digest, entry in wearer.ledger.proposals().items()}
+    since = {digest: entry.since for digest, entry in wearer.proposals.by_digest().items()}
     found: dict[str, dict[str, Utility]] = defaultdict(dict)
     for case in wearer.cases.judged():
         for digest in case.skills:
@@ -36,7 +36,7 @@ def utilities(wearer: Wearer) -> dict[str, dict[str, Utility]]:
 
 def authors(wearer: Wearer) -> dict[str, str]:
     """By digest. Any other skill is the owner's, as is one of these once it has been edited."""
-    evolved = dict.fromkeys(wearer.ledger.proposals("added", "archived"), "evolver")
+    evolved = dict.fromkeys(wearer.proposals.by_digest("added", "archived"), "evolver")
     return evolved | {skill.digest: "seed" for skill in seed_bank().skills.values()}
 
 
@@ -52,7 +52,7 @@ def prune(wearer: Wearer, model: str) -> list[Proposal]:
         }
         total = sum(len(utility.judged) for utility in rated.values())
         mean = sum(utility.right for utility in rated.values()) / (total or 1)
-        entries, archived = wearer.ledger.proposals(), []
+        entries, archived = wearer.proposals.by_digest(), []
         for name, utility in rated.items():
             skill, right, count = bank.skills[name], utility.right, len(utility.judged)
             lags = right / count < mean - MARGIN and wilson(right, count, _Z)[1] < mean
@@ -62,8 +62,8 @@ def prune(wearer: Wearer, model: str) -> list[Proposal]:
                 archived.append(
                     entries.get(skill.digest, seed).now("archived", reason, since=asked)
                 )
-                wearer.ledger.put(archived[-1])
+                wearer.proposals.put(archived[-1])
                 bank = bank.without(name)
                 wearer.set_bank(bank, f"archived {name}: {reason}", utility.judged)
-        wearer.ledger.set_mark("pruned_at_question", asked)
+        wearer.proposals.set_mark("pruned_at_question", asked)
     return archived

@@ -18,6 +18,7 @@ from cloud_bridge.storage import (
     marks,
     memories,
     originals,
+    proposals,
     shown,
     timeline,
     workspace,
@@ -60,6 +61,7 @@ class Wearer:
         self.memories = memories.Memories(self.database, settings.memories)
         self.originals = originals.Originals(self.database)
         self.ledger = ledger.Ledger(self.database)
+        self.proposals = proposals.Proposals(self.database)
         self.index = index.Index(self.database, lambda: self.timeline.moves)
         self.erasures = erasures.Erasures(self.database)
         files = path.parent.with_name(workspace.FOLDER) / path.stem

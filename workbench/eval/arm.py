@@ -122,7 +122,7 @@ class Arm:
 
 def evolution(wearer: Wearer) -> dict[str, Any]:
     calls, dollars, unpriced = wearer.ledger.spent(days=30)
-    statuses = Counter(each.status for each in wearer.ledger.proposals().values())
+    statuses = Counter(each.status for each in wearer.proposals.by_digest().values())
     return {"calls": calls, "dollars": None if unpriced else dollars, "skills": dict(statuses)}
 
 
