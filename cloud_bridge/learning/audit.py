@@ -53,7 +53,7 @@ class Audit:
         skill = self._wearer.bank().skills.get(skill_name(name)) or self._proposed(name).skill
         for file, text in skill.files.items():
             yield from [f"--- {skill.name}/{file}", *text.splitlines(), ""]
-        if proposal := self._wearer.proposals.by_digest().get(skill.digest):
+        if proposal := self._wearer.proposals.get(skill.digest):
             yield f"--- {proposal.outcome}"
             for role, ids in (("from", proposal.sources), ("replayed", proposal.replayed)):
                 yield from (f"{role:<9}{id}  {self._words(id)}" for id in ids)
@@ -153,7 +153,7 @@ class Audit:
             return self._wearer.set_bank(bank, f"the owner rolled back to {bank.version}")
 
     def _with_digest(self, digest: str) -> Proposal:
-        if (proposal := self._wearer.proposals.by_digest().get(digest)) is None:
+        if (proposal := self._wearer.proposals.get(digest)) is None:
             raise SaccadeError("that proposal is no longer kept")
         return proposal
 

@@ -118,7 +118,7 @@ class Evolver:
             if not all(wearer.cases.get(id) or wearer.memories.get(id) for id in sources):
                 return []  # erased while the model was writing
             for proposal in filed:
-                if proposal.skill.digest not in wearer.proposals.by_digest():
+                if wearer.proposals.get(proposal.skill.digest) is None:
                     wearer.proposals.put(proposal)
             wearer.cases.tried(failures, used_up=any(p.status == "pending" for p in filed))
             wearer.proposals.set_mark("round_at", time.time())

@@ -40,7 +40,7 @@ def _skill(visit: Visit) -> web.Response:
         "skill",
         skill=skill,
         files={name: files.get(name, "") for name in FILES},
-        proposed=skill and skill.digest in visit.wearer.proposals.by_digest(),
+        proposed=skill and visit.wearer.proposals.get(skill.digest) is not None,
     )
 
 
@@ -74,7 +74,7 @@ def _proposals(visit: Visit) -> web.Response:
 @routes.page("/proposals/{digest}")
 def _proposal(visit: Visit) -> web.Response:
     wearer, digest = visit.wearer, visit["digest"]
-    proposal = found(wearer.proposals.by_digest().get(digest), "proposal")
+    proposal = found(wearer.proposals.get(digest), "proposal")
     status = next(e["status"] for e in Audit(wearer).proposals() if e["digest"] == digest)
     cited = {
         id: (wearer.cases.get(id), wearer.memories.get(id), wearer.answers.get(id) is not None)

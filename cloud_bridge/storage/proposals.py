@@ -59,8 +59,13 @@ class Proposals:
                     [count],
                 )
 
+    def get(self, digest: str) -> Proposal | None:
+        with self._database.read() as db:
+            row = db.execute("SELECT body FROM proposals WHERE digest = ?", [digest]).fetchone()
+        return Proposal.model_validate_json(row[0]) if row else None
+
     def by_digest(self, *statuses: Status) -> dict[str, Proposal]:
-        """By digest, the latest last. With no status, all."""
+        """The latest last. With no status, all."""
         marks = ", ".join("?" * len(statuses))
         where = f"WHERE status IN ({marks})" if statuses else ""
         with self._database.read() as db:
