@@ -1,6 +1,8 @@
 """Each branch of a round, with scripted models. They show mechanics, never accuracy."""
 
+import asyncio
 import json
+import time
 from dataclasses import replace
 from functools import cache
 
@@ -15,6 +17,7 @@ from cloud_bridge.answering.images import pixels_of
 from cloud_bridge.answering.query import Query
 from cloud_bridge.evolution.edits import Edit, Refused, apply
 from cloud_bridge.evolution.examples import Example, Splits, capped, split
+from cloud_bridge.evolution.journal import Journal
 from cloud_bridge.evolution.proposer import read_edit
 from cloud_bridge.evolution.rules import Rules
 from cloud_bridge.evolution.run import Job, evolve
@@ -240,6 +243,35 @@ async def test_a_run_resumes_and_asks_nothing_twice(play):
     assert history.calls == len(again.prompts) + 26
     with pytest.raises(SaccadeError, match="other rules"):
         await play(BRIGHTEST, rule="paper")
+
+
+@pytest.mark.parametrize("stop", ["fault", "interrupt"])
+async def test_a_reply_that_was_paid_for_is_kept_when_the_run_stops(play, monkeypatch, stop):
+    record, model = Journal.record, answering()
+    script = model.script
+
+    def on_a_slow_disk(*call):
+        time.sleep(0.3)
+        record(*call)
+
+    def stopping(prompt):
+        if len(model.prompts) == 2 and stop == "interrupt":
+            run.cancel()
+        elif len(model.prompts) == 2:
+            raise SaccadeError("the key was refused")
+        answered.append(prompt)
+        return script(prompt)
+
+    model.script, answered = stopping, []
+    with monkeypatch.context() as patch:
+        patch.setattr(Journal, "record", on_a_slow_disk)
+        run = asyncio.create_task(play(BRIGHTEST, model=model))
+        with pytest.raises(SaccadeError if stop == "fault" else asyncio.CancelledError):
+            await run
+    again = answering()
+    await play(BRIGHTEST, model=again)
+    assert answered
+    assert not [prompt for prompt in answered if prompt in again.prompts]
 
 
 async def test_a_question_that_the_model_refuses_counts_for_neither_side(play):

@@ -104,6 +104,10 @@ class Journalled:
             pieces: list[str] = []
             usage = await self._model.reply(prompt, pieces.append, notify)
             call = "".join(pieces), usage
-            await asyncio.to_thread(self._journal.record, key, *call)
+            recording = asyncio.create_task(asyncio.to_thread(self._journal.record, key, *call))
+            try:
+                await asyncio.shield(recording)
+            finally:
+                await recording  # it is paid for, so a run that is stopping still keeps it
         write(call[0])
         return call[1]

@@ -100,13 +100,13 @@ class Trials:
                         raise ModelError(f"too many calls failed: {error}") from error
                     log.warning("Leaving out %s: %s", example.id, error)
 
-        count = 1 if self.answerer.model.own else _AT_ONCE
-        workers = [asyncio.create_task(worker()) for _ in range(count)]
         try:
-            await asyncio.gather(*workers)
-        finally:
-            for each in workers:
-                each.cancel()
+            async with asyncio.TaskGroup() as workers:
+                for _ in range(1 if self.answerer.model.own else _AT_ONCE):
+                    workers.create_task(worker())
+        except ExceptionGroup as faults:
+            first = faults.exceptions[0]
+            raise first from first.__cause__
         if done:
             await asyncio.to_thread(self.journal.note, "left out", failed)
         return {example: done[example] for example in examples if example in done}
