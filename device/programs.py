@@ -1,11 +1,13 @@
-"""Asking the system's own programs, such as NetworkManager's."""
+"""Running other programs, such as NetworkManager's, and ending them."""
 
 import asyncio
 import os
-from asyncio.subprocess import DEVNULL, PIPE
+import signal
+from asyncio.subprocess import DEVNULL, PIPE, Process
 from contextlib import suppress
 
 DEADLINE_S = 15
+_DYING_S = 5
 
 
 async def output_of(*command: str) -> str | None:
@@ -22,6 +24,19 @@ async def output_of(*command: str) -> str | None:
     except TimeoutError:
         return None
     finally:
-        with suppress(ProcessLookupError):
-            process.kill()
+        await end(process)
     return None if process.returncode else output.decode(errors="replace").strip()
+
+
+def kill(process: Process) -> None:
+    # Process.kill() can collect a child that has just ended, and asyncio then logs it as unknown.
+    if process.returncode is None:
+        with suppress(ProcessLookupError):
+            os.kill(process.pid, signal.SIGKILL)
+
+
+async def end(process: Process) -> None:
+    """Nothing else may be reading from it."""
+    kill(process)
+    with suppress(TimeoutError):
+        await asyncio.wait_for(process.communicate(), _DYING_S)

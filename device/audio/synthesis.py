@@ -4,11 +4,11 @@ import asyncio
 import io
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
+from device import programs
 from device.audio.base import VOICE_RATE
 from device.settings import ConversationSettings
 from saccade.errors import SaccadeError, one_line
@@ -47,17 +47,14 @@ class Synthesizer:
         """A sentence that was interrupted may still be reading its reply, or waiting its turn."""
         self._closed = True
         if self._process:
-            with suppress(ProcessLookupError):
-                self._process.kill()
+            programs.kill(self._process)
         async with self._one_at_a_time:
             await self._end_process()
 
     async def _end_process(self) -> None:
         process, self._process = self._process, None
         if process:
-            with suppress(ProcessLookupError):
-                process.kill()
-            await process.communicate()
+            await programs.end(process)
 
     async def _wav(self, line: str) -> bytes | None:
         async with self._one_at_a_time:

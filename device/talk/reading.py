@@ -5,6 +5,7 @@ import sys
 from asyncio.subprocess import DEVNULL, PIPE
 from contextlib import suppress
 
+from device import programs
 from saccade import ocr
 from saccade.errors import SaccadeError
 
@@ -30,8 +31,7 @@ async def read_text(jpeg: bytes) -> list[str]:
             if process.returncode == 0:
                 return output.decode().splitlines()[:MAX_LINES]
         finally:
-            with suppress(ProcessLookupError):
-                process.kill()
+            await programs.end(process)
     raise SaccadeError(
         "the reader failed or took too long: it needs about 600 MB", "I could not read that."
     )
