@@ -88,7 +88,10 @@ def test_what_waited_in_memory_goes_back_to_the_card(small_card, monkeypatch):
     assert column(small_card / "device.db", "SELECT id FROM outbox") == ["k"]
 
 
-async def test_a_garbled_database_is_set_aside_and_the_wearer_is_told(bridge, room, tmp_path):
+async def test_a_garbled_database_is_set_aside_and_the_wearer_is_told(
+    bridge, room, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("device.uplink.LINGER_S", 0.1)
     (tmp_path / "device.db").write_bytes(b"garbage" * 999)
     async with bridge.up(), worn(bridge, store={"folder": tmp_path}):
         await until(lambda: said(room, "My store was damaged") and arrived(bridge), 60)
