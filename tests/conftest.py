@@ -29,6 +29,11 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest tests go first, or one worker is left with them while the other idles."""
+    items.sort(key=lambda item: item.path.name != "test_end_to_end.py")
+
+
 @pytest.fixture(autouse=True)
 def no_keys_and_no_real_data(monkeypatch, tmp_path):
     monkeypatch.setattr(conversation, "RECEIPT_S", conversation.RECEIPT_S * PATIENCE)
