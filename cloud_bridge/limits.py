@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from aiohttp import web
 
 from cloud_bridge.settings import ServerSettings
-from cloud_bridge.storage.devices import Device
+from cloud_bridge.storage.devices import Caller
 
 BODY_DEADLINE_S = 100
 POSTS_AT_ONCE = 16
@@ -27,7 +27,7 @@ def _too_many(what: str, wait_s: float) -> web.HTTPTooManyRequests:
     )
 
 
-class Rate:
+class RateLimit:
     """So many in any minute, for each caller."""
 
     def __init__(self, what: str, most: int, clock: Callable[[], float] = time.monotonic) -> None:
@@ -46,7 +46,7 @@ class Rate:
         times.append(now)
 
 
-class AtOnce:
+class ConcurrencyLimit:
     def __init__(self, what: str, most: int) -> None:
         self._what, self._most = what, most
         self._open: Counter[Hashable] = Counter()
@@ -66,15 +66,15 @@ class AtOnce:
 
 class Limits:
     def __init__(self, settings: ServerSettings, full: Callable[[], bool]) -> None:
-        self.requests = Rate("requests", settings.requests_per_minute)
-        self.sign_ins = Rate("tries to sign in", SIGN_INS_PER_MINUTE)
-        self.posts = AtOnce("requests", POSTS_AT_ONCE)
-        self.exports = AtOnce("exports", EXPORTS_AT_ONCE)
-        self.uploads = AtOnce("uploads", UPLOADS_AT_ONCE)
-        self._questions = Rate("questions", settings.questions_per_minute)
+        self.requests = RateLimit("requests", settings.requests_per_minute)
+        self.sign_ins = RateLimit("tries to sign in", SIGN_INS_PER_MINUTE)
+        self.posts = ConcurrencyLimit("requests", POSTS_AT_ONCE)
+        self.exports = ConcurrencyLimit("exports", EXPORTS_AT_ONCE)
+        self.uploads = ConcurrencyLimit("uploads", UPLOADS_AT_ONCE)
+        self._questions = RateLimit("questions", settings.questions_per_minute)
         self._full = full
 
-    def admit_question(self, caller: Device) -> None:
+    def admit_question(self, caller: Caller) -> None:
         if self._full():
             raise _too_many("questions", 9)
         self._questions.count(caller)

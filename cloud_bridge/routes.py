@@ -9,20 +9,10 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from cloud_bridge.api import chat, glasses
-from cloud_bridge.bridge import BRIDGE, CALLER, WEARER, Bridge
-from cloud_bridge.page import (
-    answers,
-    caps,
-    day,
-    devices,
-    files,
-    keeping,
-    memories,
-    sessions,
-    skills,
-)
+from cloud_bridge.page import answers, caps, data, day, devices, files, memories, sessions, skills
 from cloud_bridge.page.rendering import HEADERS, error_page
-from cloud_bridge.storage.devices import Device
+from cloud_bridge.services import CALLER, SERVICES, WEARER, Services
+from cloud_bridge.storage.devices import Caller
 from saccade.errors import SaccadeError
 
 HEALTH_ROUTE = "/healthz"
@@ -31,11 +21,11 @@ OPEN_ROUTES = (HEALTH_ROUTE, sessions.SIGN_IN_ROUTE)
 log = logging.getLogger(__name__)
 
 
-def make_app(bridge: Bridge) -> web.Application:
+def make_app(bridge: Services) -> web.Application:
     app = web.Application(middlewares=[_explain, _guard])
-    app[BRIDGE] = bridge
+    app[SERVICES] = bridge
     app.router.add_get(HEALTH_ROUTE, _health)
-    page = (sessions, day, answers, skills, memories, files, keeping, devices, caps)
+    page = (sessions, day, answers, skills, memories, files, data, devices, caps)
     for part in (glasses, chat, *page):
         app.add_routes(part.routes)
     app.on_response_prepare.append(_add_headers)
@@ -54,7 +44,7 @@ async def _health(request: web.Request) -> web.Response:
 async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
     if request.path in OPEN_ROUTES:
         return await handler(request)
-    bridge, is_page = request.app[BRIDGE], _is_page(request)
+    bridge, is_page = request.app[SERVICES], _is_page(request)
     caller = request[CALLER] = await (sessions.owner_of if is_page else _bearer_of)(request)
     bridge.limits.requests.count(caller)
     posts = request.method not in ("GET", "HEAD")
@@ -65,9 +55,9 @@ async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         return await handler(request)
 
 
-async def _bearer_of(request: web.Request) -> Device:
+async def _bearer_of(request: web.Request) -> Caller:
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    device = await asyncio.to_thread(request.app[BRIDGE].devices.find, token.strip())
+    device = await asyncio.to_thread(request.app[SERVICES].devices.find, token.strip())
     if scheme.lower() != "bearer" or device is None or device.role == "owner":
         raise web.HTTPUnauthorized(
             text="the token is missing, wrong or revoked\n", headers={"WWW-Authenticate": "Bearer"}

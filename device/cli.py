@@ -10,11 +10,11 @@ from pathlib import Path
 import click
 
 from device.settings import DeviceSettings, default_settings_file
-from device.store import Store
-from saccade.commands import Program, json_option, run_until_stopped, show_bank, start_logging
+from device.storage.store import DeviceStore
+from saccade.commands import CommandGroup, json_option, run_until_stopped, show_bank, start_logging
 from saccade.errors import SaccadeError
 from saccade.settings import load_settings
-from saccade.skills.history import History
+from saccade.skills.history import BankHistory
 
 settings_option = click.option(
     "--config",
@@ -27,7 +27,7 @@ settings_option = click.option(
 )
 
 
-@click.group(cls=Program)
+@click.group(cls=CommandGroup)
 @click.version_option(package_name="saccade-glasses")
 def main() -> None:
     """The glasses."""
@@ -37,8 +37,8 @@ def main() -> None:
 @settings_option
 def run(settings: DeviceSettings) -> None:
     """Watch, listen and answer."""
-    from device.glasses import open_glasses
-    from device.process import limit_process
+    from device.app import open_glasses
+    from device.system.process import limit_process
 
     async def wear() -> bool:
         async with open_glasses(settings) as glasses:
@@ -90,8 +90,8 @@ def doctor(settings: DeviceSettings, as_json: bool) -> None:
 @json_option
 def skills(settings: DeviceSettings, as_json: bool) -> None:
     """List the device's copy of the skill bank."""
-    with closing(Store(settings.store).database) as database:
-        bank = History(database, versions_kept=1).current()
+    with closing(DeviceStore(settings.store).database) as database:
+        bank = BankHistory(database, versions_kept=1).current()
     if bank is None:
         raise click.ClickException("no skills yet: they arrive when the device reaches the bridge")
     show_bank(bank, as_json)

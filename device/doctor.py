@@ -8,15 +8,17 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import closing
 from dataclasses import dataclass
 
-from device import board, database, health, network
-from device.audio import open_microphone, open_speaker
-from device.audio.synthesis import Synthesizer
-from device.cameras import open_camera
-from device.link import Link, LinkDown
-from device.pins import Button
-from device.programs import output_of
+from device import health
+from device.drivers import board, network
+from device.drivers.audio import open_microphone, open_speaker
+from device.drivers.audio.synthesis import Synthesizer
+from device.drivers.cameras import open_camera
+from device.drivers.gpio import Button
 from device.settings import DeviceSettings
-from device.store import Store
+from device.storage import database
+from device.storage.store import DeviceStore
+from device.sync.client import BridgeClient, LinkDown
+from device.system.programs import output_of
 from saccade.errors import SaccadeError
 from saccade.worker import Worker
 
@@ -114,7 +116,7 @@ async def _modem(settings: DeviceSettings) -> str:
 async def _clock(settings: DeviceSettings) -> str:
     """Only TLS needs the date."""
     fix = "join a network, and run `sudo timedatectl set-ntp true`"
-    link = Link(settings.bridge)
+    link = BridgeClient(settings.bridge)
     try:
         error_s = time.time() - (await link.upload([])).utc
     except LinkDown as fault:
@@ -137,7 +139,7 @@ async def _disk(settings: DeviceSettings) -> str:
 
 
 async def _store(settings: DeviceSettings) -> str:
-    store = await asyncio.to_thread(Store, settings.store)
+    store = await asyncio.to_thread(DeviceStore, settings.store)
     with closing(store.database):
         counts = await asyncio.to_thread(store.counts)
         if store.database.in_memory:
@@ -166,7 +168,7 @@ async def _power(settings: DeviceSettings) -> str:
 
 
 async def _bridge(settings: DeviceSettings) -> str:
-    link = Link(settings.bridge)
+    link = BridgeClient(settings.bridge)
     try:
         bank = (await link.upload([])).bank
     except LinkDown as fault:

@@ -3,9 +3,10 @@
 import asyncio
 import math
 
-from device import board, clock
-from device.faults import Faults
-from device.store import Store
+from device.drivers import board
+from device.storage.store import DeviceStore
+from device.system import clock
+from device.system.faults import Faults
 from saccade.errors import SaccadeError
 
 WARM_C, HOT_C = 75, 80  # the firmware throttles the processor from 80
@@ -14,7 +15,7 @@ HOLD_S = 60.0  # slowing down removes the symptom, so speeding up at once would 
 
 
 class Health:
-    def __init__(self, store: Store, faults: Faults) -> None:
+    def __init__(self, store: DeviceStore, faults: Faults) -> None:
         self._store = store
         self._faults = faults
         self._last = dict.fromkeys(("warm", "hot", "dip"), -math.inf)

@@ -28,7 +28,7 @@ _EXTRAS = {
 T = TypeVar("T")
 
 
-class Program(click.Group):
+class CommandGroup(click.Group):
     """A command group that reports an expected fault in one line."""
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -17,7 +17,7 @@ def installed() -> bool:
     return find_spec("rapidocr") is not None
 
 
-class Reader:
+class TextReader:
     def __init__(self, threads: int = -1) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         from rapidocr import RapidOCR
@@ -39,4 +39,4 @@ class Reader:
 if __name__ == "__main__":
     given = cv2.imdecode(np.frombuffer(sys.stdin.buffer.read(), np.uint8), cv2.IMREAD_COLOR)
     assert given is not None
-    sys.stdout.buffer.write("\n".join(Reader().lines(given)).encode())
+    sys.stdout.buffer.write("\n".join(TextReader().lines(given)).encode())

@@ -47,10 +47,14 @@ Corners = Annotated[tuple[float, float, float, float], AfterValidator(_encloses)
 
 
 class Message(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    """A map on the wire. A field whose key differs from its name has that key as its alias."""
+
+    model_config = ConfigDict(
+        frozen=True, allow_inf_nan=False, validate_by_name=True, serialize_by_alias=True
+    )
 
 
-class Stamp(Message):
+class DeviceTime(Message):
     """A moment on a device that has no trustworthy date: which boot, and seconds into it."""
 
     boot: Id
@@ -60,28 +64,28 @@ class Stamp(Message):
 class Keyframe(Message):
     kind: Literal["keyframe"] = "keyframe"
     id: Id
-    at: Stamp
+    at: DeviceTime
     novelty: float
     picture: StrictBytes
 
 
-class Return(Message):
+class Revisit(Message):
     """The wearer looked again at what a keyframe shows. It is no proof that nothing has changed."""
 
     kind: Literal["return"] = "return"
     id: Id
-    at: Stamp
+    at: DeviceTime
     keyframe: Id
 
 
-class Span(Message):
+class BootSpan(Message):
     """From `start` to `end` seconds into a boot."""
 
     boot: Id
     start: float
     end: float
 
-    def holds(self, at: Stamp) -> bool:
+    def holds(self, at: DeviceTime) -> bool:
         return at.boot == self.boot and self.start <= at.t <= self.end
 
 
@@ -94,12 +98,12 @@ class Erasure(Message):
 
     kind: Literal["erasure"] = "erasure"
     id: Id
-    at: Stamp
-    spans: list[Span] = Field(min_length=1, max_length=MAX_SPANS)
+    at: DeviceTime
+    spans: list[BootSpan] = Field(min_length=1, max_length=MAX_SPANS)
     utc: tuple[float, float] | None = None
 
 
-Record = Annotated[Keyframe | Return | Erasure, Field(discriminator="kind")]
+Record = Annotated[Keyframe | Revisit | Erasure, Field(discriminator="kind")]
 
 
 class AnyRecord(RootModel[Record]):
@@ -116,7 +120,7 @@ class Question(Message):
 
     kind: Literal["question"] = "question"
     id: Id
-    at: Stamp
+    at: DeviceTime
     speech: StrictBytes
     photo: StrictBytes | None
     after: Id | None = None
@@ -127,14 +131,14 @@ class Question(Message):
     time_zone: str | None = Field(default=None, max_length=64)
 
 
-class Progress(Message):
+class UploadCursor(Message):
     """How many uploads from this store the bridge has acknowledged."""
 
     store: Id
     mark: int = Field(ge=0, le=2**53)
 
 
-class Status(Message):
+class DeviceStatus(Message):
     """For the owner's page. `outbox` leaves out this upload, and `watched_s` is the store's total.
 
     `metered_mb` is for 24 hours. `forgotten` has the ids of the last receipt's stretches.
@@ -150,7 +154,7 @@ class Status(Message):
     forgotten: list[Id] = Field(default=[], max_length=MAX_BATCH_RECORDS)
 
 
-class Stretch(Message):
+class Deletion(Message):
     """A time that the owner has deleted on the bridge, in UTC."""
 
     id: Id
@@ -161,10 +165,10 @@ class Stretch(Message):
 class Upload(Message):
     """`offers_originals` is set if the owner shares them, and the link is not metered."""
 
-    now: Stamp
+    now: DeviceTime
     offers_originals: bool = False
-    progress: Progress | None = None
-    status: Status | None = None
+    progress: UploadCursor | None = None
+    status: DeviceStatus | None = None
     records: list[Record] = Field(max_length=MAX_BATCH_RECORDS)
 
 
@@ -180,7 +184,7 @@ class Receipt(Message):
     utc: float
     resend_from: int | None = Field(default=None, ge=0, le=2**53)
     originals_wanted: list[Id] = Field(default=[], max_length=MAX_BATCH_RECORDS)
-    forget: list[Stretch] = Field(default=[], max_length=MAX_BATCH_RECORDS)
+    forget: list[Deletion] = Field(default=[], max_length=MAX_BATCH_RECORDS)
 
 
 class Original(Message):
@@ -190,7 +194,7 @@ class Original(Message):
     picture: StrictBytes | None
 
 
-class Stored(Message):
+class OriginalReceipt(Message):
     id: Id
 
 
@@ -218,16 +222,16 @@ class Ask(Message):
     """
 
     kind: Literal["ask"] = "ask"
-    now: Stamp
+    now: DeviceTime
     question: Question
     renders: bool = False
-    obeys: bool = False
+    takes_commands: Annotated[bool, Field(alias="obeys")] = False
     streamed: bool = False
-    screened: bool = False
+    commands_only: Annotated[bool, Field(alias="screened")] = False
     overlaps: Text = ""
 
 
-class Part(Message):
+class TurnPart(Message):
     """More of a turn that is still being spoken: raw Opus packets, or its photo.
 
     `pause` is the Ask that will follow if nothing more is said, so that work on it can start.
@@ -239,16 +243,16 @@ class Part(Message):
     pause: Ask | None = None
 
 
-class Opening(RootModel[Ask | Part]):
+class Opening(RootModel[Ask | TurnPart]):
     @model_validator(mode="before")
     @classmethod
     def _by_kind(cls, message: Any) -> Any:
         """An Ask need not name its kind."""
         is_part = isinstance(message, dict) and message.get("kind") == "part"
-        return (Part if is_part else Ask).model_validate(message)
+        return (TurnPart if is_part else Ask).model_validate(message)
 
 
-class ViewOrder(Message):
+class ViewRequest(Message):
     """A part of a keyframe or a question's photo: the box, the skill's focus, or else all of it."""
 
     id: Text
@@ -265,10 +269,10 @@ class WantViews(Message):
     number: int
     bank: Id
     skill: Id
-    orders: list[ViewOrder] = Field(max_length=MAX_VIEWS)
+    requests: Annotated[list[ViewRequest], Field(alias="orders", max_length=MAX_VIEWS)]
 
 
-class Rendered(Message):
+class RenderedView(Message):
     """`box` is the part of the source that it shows, and `source_px` the source's long edge."""
 
     picture: StrictBytes | None = None
@@ -276,11 +280,11 @@ class Rendered(Message):
     source_px: int = Field(ge=1, le=100_000)
 
 
-class Views(Message):
+class RenderedViews(Message):
     """One for each order. None means that the original is gone, or could not be rendered."""
 
     number: int
-    views: list[Rendered | None] = Field(max_length=MAX_VIEWS)
+    views: list[RenderedView | None] = Field(max_length=MAX_VIEWS)
 
 
 class Received(Message):
@@ -289,15 +293,15 @@ class Received(Message):
     kind: Literal["received"] = "received"
 
 
-Action = Literal[
+CommandName = Literal[
     "stop", "repeat", "louder", "quieter", "slower", "faster", "usage", "pause", "watch", "erase"
 ]
 
 
-class Order(Message):
+class DeviceCommand(Message):
     """Something that the wearer said for the glasses themselves to do. Any may have an erasure."""
 
-    action: Action
+    action: CommandName
     erasure: Erasure | None = None
 
 
@@ -306,8 +310,8 @@ class Heard(Message):
 
     kind: Literal["heard"] = "heard"
     text: Text
-    remark: bool = False
-    order: Order | None = None
+    no_question: Annotated[bool, Field(alias="remark")] = False
+    command: Annotated[DeviceCommand | None, Field(alias="order")] = None
 
 
 class Notice(Message):

@@ -8,18 +8,18 @@ import pytest
 from gpiozero.pins.mock import MockFactory
 from huggingface_hub import constants
 
-from cloud_bridge.answering.injection import Ranker
+from cloud_bridge.app import load_turns, serving
 from cloud_bridge.models.embedding import Embedder
-from cloud_bridge.server import load_turns, serving
+from cloud_bridge.retrieval.skills import SkillRanker
 from cloud_bridge.settings import BridgeSettings
-from cloud_bridge.storage.devices import Devices
-from cloud_bridge.storage.wearers import Wearers
-from device import glasses as assembly
-from device.audio import synthesis
-from device.link import Link
+from cloud_bridge.storage.devices import DeviceRegistry
+from cloud_bridge.storage.wearers import WearerRegistry
+from device import app as assembly
+from device.drivers.audio import synthesis
 from device.settings import LinkSettings, StoreSettings
-from device.store import Store
-from device.talk import conversation, gestures, reading
+from device.storage.store import DeviceStore
+from device.sync.client import BridgeClient
+from device.voice import gestures, ocr, session
 from tests.fakes.model_server import ModelServer
 from tests.fakes.picamera import Board
 from tests.fakes.room import Room
@@ -36,9 +36,9 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(autouse=True)
 def no_keys_and_no_real_data(monkeypatch, tmp_path):
-    monkeypatch.setattr(conversation, "RECEIPT_S", conversation.RECEIPT_S * PATIENCE)
+    monkeypatch.setattr(session, "RECEIPT_S", session.RECEIPT_S * PATIENCE)
     monkeypatch.setattr(synthesis, "DEADLINE_S", synthesis.DEADLINE_S * PATIENCE)
-    monkeypatch.setattr(reading, "DEADLINE_S", reading.DEADLINE_S * PATIENCE)
+    monkeypatch.setattr(ocr, "DEADLINE_S", ocr.DEADLINE_S * PATIENCE)
     for provider in ("GEMINI", "GOOGLE", "OPENAI", "ANTHROPIC", "SACCADE"):
         monkeypatch.delenv(f"{provider}_API_KEY", raising=False)
     monkeypatch.setenv("HF_HOME", constants.HF_HOME)  # the models stay where they are
@@ -54,12 +54,12 @@ def model():
 
 @pytest.fixture(scope="session")
 def ranker():
-    return Ranker(Embedder().embed)
+    return SkillRanker(Embedder().embed)
 
 
 @pytest.fixture
 def store(tmp_path):
-    store = Store(StoreSettings(folder=tmp_path / "device"))
+    store = DeviceStore(StoreSettings(folder=tmp_path / "device"))
     with closing(store.database):
         yield store
 
@@ -99,10 +99,10 @@ class Bridge:
         self.data, self.port = data, free_port()
         self.service = {"name": "scripted", "base_url": model.url}
         self.index, self.agent = {"method": "none"}, {}
-        self.devices = Devices(data)
+        self.devices = DeviceRegistry(data)
         self.token = self.devices.pair("ada")
         self.url = f"http://127.0.0.1:{self.port}"
-        self.wearers = Wearers(data, self.settings().storage)
+        self.wearers = WearerRegistry(data, self.settings().storage)
         self.wearer = self.wearers.get("ada")
 
     def settings(self, **server):
@@ -118,7 +118,7 @@ class Bridge:
 
     @asynccontextmanager
     async def link(self, **settings):
-        link = Link(LinkSettings(**{"url": self.url, "token": self.token} | settings))
+        link = BridgeClient(LinkSettings(**{"url": self.url, "token": self.token} | settings))
         try:
             yield link
         finally:

@@ -15,10 +15,10 @@ import numpy as np
 import pytest
 
 from cloud_bridge.models.download import fetch
-from device import clock
-from device.faults import Faults
-from device.replica import Replica
-from device.uplink import Uplink
+from device.sync.skill_cache import SkillCache
+from device.sync.uploader import Uploader
+from device.system import clock
+from device.system.faults import Faults
 from saccade import pictures, sound, wire
 from saccade.gate import GateSettings
 from saccade.preview import preview
@@ -159,7 +159,9 @@ async def until(condition, seconds=30):
 
 
 def uplink(link, store, **gate):
-    return Uplink(link, store, Replica(link, store.database, GateSettings(**gate)), Faults(print))
+    return Uploader(
+        link, store, SkillCache(link, store.database, GateSettings(**gate)), Faults(print)
+    )
 
 
 def arrived(bridge):

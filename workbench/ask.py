@@ -10,15 +10,16 @@ from functools import partial
 from pathlib import Path
 
 from cloud_bridge.answering.answerer import Answerer
-from cloud_bridge.answering.evidence import Evidence
-from cloud_bridge.answering.query import Query
-from cloud_bridge.day.gathering import gather
-from cloud_bridge.day.indexer import Indexer, choose_describer
-from cloud_bridge.day.search import Search, sought_by
-from cloud_bridge.executor.originals import AtHand
-from cloud_bridge.learning.background import Floor
+from cloud_bridge.answering.executor.renderers import LocalRenderer
+from cloud_bridge.core.evidence import Evidence
+from cloud_bridge.core.query import Query
+from cloud_bridge.core.times import Moment
+from cloud_bridge.intents.search import parse_search
+from cloud_bridge.jobs.priority import ForegroundActivity
+from cloud_bridge.retrieval.frames import retrieve_frames
+from cloud_bridge.retrieval.indexer import Indexer, choose_describer
+from cloud_bridge.retrieval.search import IndexSearch
 from cloud_bridge.settings import IndexSettings, StorageSettings
-from cloud_bridge.storage.timeline import Moment
 from cloud_bridge.storage.wearers import Wearer
 from saccade import pictures
 from saccade.gate import GateSettings
@@ -42,11 +43,14 @@ class Medium:
     async def query(self, question: str, answerer: Answerer, index: IndexSettings) -> Query:
         if (still := self._still) is not None:
             photo = Evidence("0", pictures.photo(still), 0, fresh=True)
-            return Query(question, [photo], originals=AtHand(lambda _: still))
+            return Query(question, [photo], originals=LocalRenderer(lambda _: still))
         count = min(answerer.settings.keyframes, answerer.model.max_pictures)
-        originals, previews = AtHand(partial(frame_at, self._path)), self._keyframes.previews()
+        originals, previews = (
+            LocalRenderer(partial(frame_at, self._path)),
+            self._keyframes.previews(),
+        )
         now, zone = time.time(), answerer.settings.zone
-        sought = sought_by(question, now, zone)
+        sought = parse_search(question, now, zone)
         if (
             len(previews) <= count
             or not sought
@@ -60,9 +64,11 @@ class Medium:
         ):
             await asyncio.to_thread(day.lay_out, wearer, previews, now - self._keyframes.end)
             if describer:
-                indexer = Indexer(describer, answerer.model, index, Floor())
+                indexer = Indexer(describer, answerer.model, index, ForegroundActivity())
                 await day.index_all(wearer, indexer, len(previews))
-            parts = (wearer, Search(describer), answerer)
-            found = await asyncio.to_thread(gather, *parts, question, None, Moment(now), zone)
+            parts = (wearer, IndexSearch(describer), answerer)
+            found = await asyncio.to_thread(
+                retrieve_frames, *parts, question, None, Moment(now), zone
+            )
         evidence = [replace(each, id=frame_id(day.seconds_of(each.id))) for each in found.evidence]
         return Query(question, evidence, originals=originals, seen=found.seen)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
-from cloud_bridge.options import config_option, model_options
+from cloud_bridge.cli.options import config_option, model_options
 from device.settings import ConversationSettings
-from saccade.commands import Program, json_option, run_until_stopped, start_logging
+from saccade.commands import CommandGroup, json_option, run_until_stopped, start_logging
 from saccade.files import require_writable
 from saccade.gate import GateSettings, Verdict, decide, make_gate
 from saccade.settings import override
@@ -26,7 +26,7 @@ from workbench.sheet import Sheet
 from workbench.views import views
 
 
-@click.group(cls=Program)
+@click.group(cls=CommandGroup)
 @click.version_option(package_name="saccade-glasses")
 def main() -> None:
     """Try Saccade on a laptop."""
@@ -97,7 +97,9 @@ def ask(
     as_json: bool,
 ) -> None:
     """Answer one question about a video or an image."""
-    from cloud_bridge.answering.answerer import Answer, Answerer, check_question
+    from cloud_bridge.answering.answerer import Answerer
+    from cloud_bridge.core.answer import Answer
+    from cloud_bridge.core.query import check_question
     from cloud_bridge.models.choice import choose_model
     from cloud_bridge.seeds import seed_bank
     from saccade.wire import Notice, Sentence

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from cloud_bridge.answering.likeness import view_of
-from cloud_bridge.day.indexer import Indexer
+from cloud_bridge.core.similarity import image_descriptor
+from cloud_bridge.retrieval.indexer import Indexer
 from cloud_bridge.storage.wearers import Wearer
 from saccade import wire
 from workbench.progress import count_off
@@ -13,13 +13,17 @@ BOOT = "video"
 
 def lay_out(wearer: Wearer, previews: Mapping[float, bytes], started: float) -> None:
     """`previews` go by the seconds since `started`. An id is that time in milliseconds."""
-    start = wire.Stamp(boot=BOOT, t=0)
+    start = wire.DeviceTime(boot=BOOT, t=0)
     wearer.timeline.anchor(start, started)
     keyframes = [
-        wire.Keyframe(id=str(round(1000 * t)), at=wire.Stamp(boot=BOOT, t=t), novelty=0, picture=p)
+        wire.Keyframe(
+            id=str(round(1000 * t)), at=wire.DeviceTime(boot=BOOT, t=t), novelty=0, picture=p
+        )
         for t, p in previews.items()
     ]
-    wearer.timeline.add(BOOT, start, keyframes, {k.id: view_of(k.picture) for k in keyframes})
+    wearer.timeline.add(
+        BOOT, start, keyframes, {k.id: image_descriptor(k.picture) for k in keyframes}
+    )
 
 
 def seconds_of(id: str) -> float:

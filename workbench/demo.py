@@ -8,16 +8,16 @@ from pathlib import Path
 
 import click
 
-from cloud_bridge.server import load_turns, serving
+from cloud_bridge.app import load_turns, serving
 from cloud_bridge.settings import BridgeSettings, IndexSettings, ServerSettings
-from cloud_bridge.storage.devices import Devices
-from cloud_bridge.storage.wearers import Wearers
-from device.audio.base import SoundFault
-from device.audio.cards import Kind, find_card
-from device.audio.files import FileMicrophone
-from device.cameras import open_camera
-from device.cameras.base import Camera, CameraFault
-from device.glasses import Glasses, open_glasses
+from cloud_bridge.storage.devices import DeviceRegistry
+from cloud_bridge.storage.wearers import WearerRegistry
+from device.app import Glasses, open_glasses
+from device.drivers.audio.base import SoundFault
+from device.drivers.audio.files import FileMicrophone
+from device.drivers.audio.portaudio import Kind, find_card
+from device.drivers.cameras import open_camera
+from device.drivers.cameras.base import Camera, CameraFault
 from device.settings import (
     CameraSettings,
     ConversationSettings,
@@ -143,7 +143,7 @@ async def run_demo(rig: Rig, bridge: BridgeSettings, stay: bool = False) -> bool
     bridge = bridge.model_copy(update={"server": ServerSettings(port=0)})
     with tempfile.TemporaryDirectory(prefix="saccade-demo-") as folder:
         data = Path(folder)
-        with closing(Devices(data)) as devices:
+        with closing(DeviceRegistry(data)) as devices:
             token, key = devices.pair("demo"), devices.owner_key("demo")
         async with serving(data, bridge, turns) as url:
             settings = DeviceSettings(
@@ -157,7 +157,7 @@ async def run_demo(rig: Rig, bridge: BridgeSettings, stay: bool = False) -> bool
                 try:
                     answered = await glasses.run()
                 finally:
-                    with closing(Wearers(data, bridge.storage)) as wearers:
+                    with closing(WearerRegistry(data, bridge.storage)) as wearers:
                         _conclude(rig, glasses, meter, wearers)
             if stay:
                 click.echo(f"\nThe owner's page is open until Ctrl-C: {page}")
@@ -174,8 +174,8 @@ def _introduce(rig: Rig, models: str, page: str) -> None:
     click.echo(f"Page:       {page}\n")
 
 
-def _conclude(rig: Rig, glasses: Glasses, meter: _Meter, wearers: Wearers) -> None:
-    for exchange in wearers.get("demo").answers.latest(20):
+def _conclude(rig: Rig, glasses: Glasses, meter: _Meter, wearers: WearerRegistry) -> None:
+    for exchange in wearers.get("demo").turns.latest(20):
         click.echo(f"\n{exchange.summary()}")
     seen, sent = glasses.watcher.verdicts, glasses.store.counts().get("bytes_sent", 0)
     if meter.bytes:

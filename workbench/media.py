@@ -7,11 +7,12 @@ from pathlib import Path
 
 from PIL import Image, UnidentifiedImageError
 
-from cloud_bridge.answering.evidence import Evidence
-from cloud_bridge.answering.images import upright
-from cloud_bridge.answering.keyframes import choose, mostly_recent
-from cloud_bridge.answering.likeness import view_of
-from cloud_bridge.storage.timeline import Moment, Sighting
+from cloud_bridge.core.evidence import Evidence
+from cloud_bridge.core.images import upright
+from cloud_bridge.core.similarity import image_descriptor
+from cloud_bridge.core.times import Moment
+from cloud_bridge.retrieval.keyframes import choose_keyframes, mostly_recent
+from cloud_bridge.storage.timeline import KeyframeRef
 from saccade import pictures
 from saccade.errors import SaccadeError
 from saccade.files import require_file
@@ -49,7 +50,7 @@ class Keyframes:
     def __init__(self, gate: GateSettings, most: int = MAX_KEYFRAMES_HELD) -> None:
         self._most = most
         self._gate = make_gate(gate)
-        self._sightings: dict[str, Sighting] = {}  # in the order in which they were last seen
+        self._sightings: dict[str, KeyframeRef] = {}  # in the order in which they were last seen
         self._pictures: dict[str, bytes] = {}
         self.end = 0.0
 
@@ -66,7 +67,7 @@ class Keyframes:
         seen, again = self._sightings, decision.again
         if decision.frame:
             id, picture = frame_id(decision.frame.t), preview(decision.frame.original())
-            seen[id] = Sighting(id, Moment(decision.frame.t), view_of(picture))
+            seen[id] = KeyframeRef(id, Moment(decision.frame.t), image_descriptor(picture))
             self._pictures[id] = picture
         elif again and (known := seen.pop(frame_id(again.pictured), None)):
             seen[known.id] = replace(known, again=again.t)
@@ -80,8 +81,8 @@ class Keyframes:
 
     def evidence(self, question: str, count: int, photo: bytes | None = None) -> list[Evidence]:
         """For a question at the end. `photo` goes with it anyway, and is not in the result."""
-        sightings, view = [*self._sightings.values()], photo and view_of(photo)
-        chosen = choose(question, sightings, self.end, view, count)
+        sightings, view = [*self._sightings.values()], photo and image_descriptor(photo)
+        chosen = choose_keyframes(question, sightings, self.end, view, count)
         return [each.evidence(self._pictures[each.id], Moment(self.end)) for each in chosen]
 
 

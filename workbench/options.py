@@ -5,7 +5,7 @@ from typing import get_args
 
 import click
 
-from cloud_bridge.options import with_model
+from cloud_bridge.cli.options import with_model
 from cloud_bridge.settings import BridgeSettings
 from saccade.gate import GateName, GateSettings
 from saccade.settings import load_settings

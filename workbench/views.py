@@ -13,7 +13,7 @@ from saccade.skills.folders import load_skill
 from workbench.options import FILE
 
 if TYPE_CHECKING:
-    from cloud_bridge.answering.query import Query
+    from cloud_bridge.core.query import Query
 
 MAX_SECONDS = 120
 _MOST_PICTURES = 8
@@ -25,12 +25,12 @@ _MOST_PICTURES = 8
 @click.option("--out", type=FILE, default="views", show_default=True, help="A folder for them.")
 def views(folder: Path, media: tuple[Path, ...], out: Path) -> None:
     """Write the first pictures that a skill's folder makes of some photos, or of a video."""
-    from cloud_bridge.answering.images import size_of, to_jpeg
-    from cloud_bridge.executor.briefing import caption
-    from cloud_bridge.executor.desk import Desk
+    from cloud_bridge.answering.executor.prompts import caption
+    from cloud_bridge.answering.executor.state import ViewState
+    from cloud_bridge.core.images import size_of, to_jpeg
 
     skill = load_skill(folder, bare=True)
-    desk = asyncio.run(Desk.open(_pool(media), skill, _MOST_PICTURES))
+    desk = asyncio.run(ViewState.open(_pool(media), skill, _MOST_PICTURES))
     out.mkdir(parents=True, exist_ok=True)
     for number, view in enumerate(desk.shown, 1):
         path = out / f"{skill.name}-{number}.jpg"
@@ -42,9 +42,9 @@ def views(folder: Path, media: tuple[Path, ...], out: Path) -> None:
 
 
 def _pool(media: tuple[Path, ...]) -> "Query":
-    from cloud_bridge.answering.evidence import Evidence
-    from cloud_bridge.answering.query import Query
-    from cloud_bridge.executor.originals import AtHand
+    from cloud_bridge.answering.executor.renderers import LocalRenderer
+    from cloud_bridge.core.evidence import Evidence
+    from cloud_bridge.core.query import Query
     from saccade.video import read_video
     from workbench.eval.scenes import originals_of, stills
     from workbench.media import frame_at, frame_id, read_photo
@@ -57,4 +57,4 @@ def _pool(media: tuple[Path, ...]) -> "Query":
         Evidence(frame_id(f.t), pictures.photo(f.original()), -f.t, label=f"At {f.t:.0f} s:")
         for f in itertools.islice(read_video(media[0], 1), MAX_SECONDS)
     ]
-    return Query("", evidence[::-1], originals=AtHand(lambda id: frame_at(media[0], id)))
+    return Query("", evidence[::-1], originals=LocalRenderer(lambda id: frame_at(media[0], id)))

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from cloud_bridge.agent.tools import Toolbox
-from cloud_bridge.models.base import Prompt, Usage, total
-from cloud_bridge.models.dialogue import Dialogue, Move, Outcome, ToolUser
+from cloud_bridge.core.prompt import Prompt, Usage, total
+from cloud_bridge.models.tool_calls import ChatContext, ModelResponse, ToolModel, ToolResult
 from saccade.errors import SaccadeError
 
 MAX_CALLS_A_STEP = 12
-_TOO_MANY = Outcome(f"Refused: one step may have up to {MAX_CALLS_A_STEP} calls")
+_TOO_MANY = ToolResult(f"Refused: one step may have up to {MAX_CALLS_A_STEP} calls")
 
 
 class OverLimit(SaccadeError):
@@ -17,14 +17,14 @@ class OverLimit(SaccadeError):
 
 
 @dataclass
-class Work:
+class AgentRun:
     """`moves` can be read at any time, for progress or for the bill of work that failed."""
 
-    model: ToolUser
+    model: ToolModel
     toolbox: Toolbox
     steps: int
     dollars: float
-    moves: list[tuple[Move, Sequence[Outcome]]] = field(default_factory=list)
+    moves: list[tuple[ModelResponse, Sequence[ToolResult]]] = field(default_factory=list)
 
     @property
     def usage(self) -> Usage:
@@ -38,7 +38,9 @@ class Work:
                     f"the work cost ${spent:.3f} unfinished, and its limit is ${self.dollars:g}",
                     "That was costing more than I may spend on one request.",
                 )
-            move = await self.model.move(Dialogue(prompt, self.toolbox.tools, self.moves), notify)
+            move = await self.model.move(
+                ChatContext(prompt, self.toolbox.tools, self.moves), notify
+            )
             outcomes = [await self.toolbox.use(call) for call in move.calls[:MAX_CALLS_A_STEP]]
             self.moves.append((move, outcomes + [_TOO_MANY] * (len(move.calls) - len(outcomes))))
             if not move.calls:

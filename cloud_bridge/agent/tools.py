@@ -7,11 +7,11 @@ from typing import ClassVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from cloud_bridge.agent.draft import Draft
-from cloud_bridge.agent.requests import Leave
-from cloud_bridge.answering.images import to_jpeg
-from cloud_bridge.models.base import Picture
-from cloud_bridge.models.dialogue import Call, Outcome, Tool
+from cloud_bridge.agent.staging import StagedWorkspace
+from cloud_bridge.core.images import to_jpeg
+from cloud_bridge.core.prompt import Picture
+from cloud_bridge.core.turn_record import Permission
+from cloud_bridge.models.tool_calls import Tool, ToolCall, ToolResult
 from saccade.errors import SaccadeError, describe
 from saccade.folder import inside
 
@@ -20,15 +20,15 @@ MAX_PICTURE_BYTES = 20_000_000
 _PICTURES = (".jpg", ".jpeg", ".png", ".webp")
 _LISTED = 200
 
-Eyes = Callable[[str], Awaitable[Sequence[Picture]]]
+KeyframeSearch = Callable[[str], Awaitable[Sequence[Picture]]]
 
 
 class _FileTool(BaseModel):
     name: ClassVar[str]
-    needs: ClassVar[Leave] = "read"
+    needs: ClassVar[Permission] = "read"
     path: str = Field(description="Relative to the workspace.")
 
-    def use(self, draft: Draft) -> Outcome:
+    def use(self, draft: StagedWorkspace) -> ToolResult:
         raise NotImplementedError
 
 
@@ -38,8 +38,8 @@ class ListFiles(_FileTool):
     name = "list_files"
     path: str = Field(default="", description="Leave it out for the whole workspace.")
 
-    def use(self, draft: Draft) -> Outcome:
-        return Outcome(listing(draft, inside(self.path)))
+    def use(self, draft: StagedWorkspace) -> ToolResult:
+        return ToolResult(listing(draft, inside(self.path)))
 
 
 class ReadFile(_FileTool):
@@ -48,14 +48,14 @@ class ReadFile(_FileTool):
     name = "read_file"
     offset: int = Field(default=0, ge=0, description="The character to start at.")
 
-    def use(self, draft: Draft) -> Outcome:
+    def use(self, draft: StagedWorkspace) -> ToolResult:
         if self.path.lower().endswith(_PICTURES) and (
             picture := draft.content(self.path, MAX_PICTURE_BYTES)
         ):
-            return Outcome("The picture follows.", [Picture(f"{self.path}:", to_jpeg(picture))])
+            return ToolResult("The picture follows.", [Picture(f"{self.path}:", to_jpeg(picture))])
         text, end = draft.text(self.path), self.offset + PAGE_CHARS
         more = f"\n[It goes on from offset {end}, to {len(text)}.]" * (end < len(text))
-        return Outcome(text[self.offset : end] + more or "[Nothing.]")
+        return ToolResult(text[self.offset : end] + more or "[Nothing.]")
 
 
 class WriteFile(_FileTool):
@@ -64,9 +64,9 @@ class WriteFile(_FileTool):
     name, needs = "write_file", "add"
     content: str
 
-    def use(self, draft: Draft) -> Outcome:
+    def use(self, draft: StagedWorkspace) -> ToolResult:
         draft.write(self.path, self.content)
-        return Outcome("Written.")
+        return ToolResult("Written.")
 
 
 class EditFile(_FileTool):
@@ -76,7 +76,7 @@ class EditFile(_FileTool):
     old: str = Field(default="", description="Text that is in the file exactly once.")
     new: str
 
-    def use(self, draft: Draft) -> Outcome:
+    def use(self, draft: StagedWorkspace) -> ToolResult:
         if self.old:
             text = draft.text(self.path)
             if (count := text.count(self.old)) != 1:
@@ -86,7 +86,7 @@ class EditFile(_FileTool):
             text = draft.text(self.path) if draft.content(self.path) else ""
             parts = (part.removesuffix("\n") + "\n" for part in (text, self.new) if part)
             draft.write(self.path, "".join(parts))
-        return Outcome("Edited.")
+        return ToolResult("Edited.")
 
 
 class DeleteFile(_FileTool):
@@ -94,26 +94,26 @@ class DeleteFile(_FileTool):
 
     name, needs = "delete_file", "change"
 
-    def use(self, draft: Draft) -> Outcome:
+    def use(self, draft: StagedWorkspace) -> ToolResult:
         if draft.content(self.path) is None:
             raise SaccadeError(f"there is no file {self.path}")
         draft.write(self.path, None)
-        return Outcome("Deleted.")
+        return ToolResult("Deleted.")
 
 
 class Look(BaseModel):
     """Look at keyframes: pictures of what the wearer saw earlier."""
 
     name: ClassVar[str] = "look"
-    needs: ClassVar[Leave] = "read"
+    needs: ClassVar[Permission] = "read"
     sought: str = Field(default="", max_length=300, description='Such as "a receipt this morning".')
 
 
 _KINDS = (Look, ListFiles, ReadFile, WriteFile, EditFile, DeleteFile)
-_RANK: list[Leave] = ["read", "add", "change"]
+_RANK: list[Permission] = ["read", "add", "change"]
 
 
-def listing(draft: Draft, folder: str = "") -> str:
+def listing(draft: StagedWorkspace, folder: str = "") -> str:
     sizes = {
         n: size for n, size in draft.sizes().items() if f"{n}/".startswith(f"{folder}/".lstrip("/"))
     }
@@ -127,19 +127,19 @@ def listing(draft: Draft, folder: str = "") -> str:
 class Toolbox:
     """It offers only the tools that the request gave leave for."""
 
-    draft: Draft
-    eyes: Eyes
+    draft: StagedWorkspace
+    eyes: KeyframeSearch
     overstepped: bool = False
 
     def __post_init__(self) -> None:
-        rank = _RANK.index(self.draft.leave)
+        rank = _RANK.index(self.draft.permission)
         self._kinds = {kind.name: kind for kind in _KINDS if _RANK.index(kind.needs) <= rank}
         self.tools = [
             Tool(name, kind.__doc__ or "", kind.model_json_schema())
             for name, kind in self._kinds.items()
         ]
 
-    async def use(self, call: Call) -> Outcome:
+    async def use(self, call: ToolCall) -> ToolResult:
         """A fault is the model's to mend, so it is told."""
         try:
             if call.name not in self._kinds:
@@ -149,10 +149,10 @@ class Toolbox:
             if isinstance(tool, _FileTool):
                 return await asyncio.to_thread(tool.use, self.draft)
             pictures = await self.eyes(tool.sought)
-            return Outcome("The pictures follow." if pictures else "There are none.", pictures)
+            return ToolResult("The pictures follow." if pictures else "There are none.", pictures)
         except ValidationError as error:
-            return Outcome(f"Refused: {describe(error)}")
+            return ToolResult(f"Refused: {describe(error)}")
         except SaccadeError as error:
-            return Outcome(f"Refused: {error}")
+            return ToolResult(f"Refused: {error}")
         except OSError as error:
-            return Outcome(f"Failed: {error.strerror}")
+            return ToolResult(f"Failed: {error.strerror}")

@@ -4,32 +4,29 @@ import asyncio
 import itertools
 import re
 import time
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from pydantic import BaseModel
-
 from cloud_bridge.answering import low_vision
-from cloud_bridge.answering.evidence import Evidence
-from cloud_bridge.answering.injection import Ranker, inject
-from cloud_bridge.answering.likeness import view_of
-from cloud_bridge.answering.query import Query
-from cloud_bridge.answering.recall import Recollection, quoted, recall
-from cloud_bridge.answering.sentences import Sentences
-from cloud_bridge.executor.steps import Executor, Listener, Trace
-from cloud_bridge.models.base import ModelError, Picture, Prompt, VisionModel, total
-from cloud_bridge.models.embedding import Embedder, Vector
+from cloud_bridge.answering.executor.steps import Executor, Listener, Trace
+from cloud_bridge.answering.sentences import SentenceSplitter
+from cloud_bridge.core.answer import Answer
+from cloud_bridge.core.prompt import Picture, Prompt, total
+from cloud_bridge.core.query import Query
+from cloud_bridge.core.similarity import Vector, image_descriptor
+from cloud_bridge.models.base import ModelError, VisionModel
+from cloud_bridge.models.embedding import Embedder
+from cloud_bridge.retrieval.memories import RetrievedMemories, quoted, retrieve_memories
+from cloud_bridge.retrieval.skills import SkillRanker, select_skills
 from cloud_bridge.settings import AnswerSettings
-from cloud_bridge.storage.memories import Memories
-from saccade.errors import SaccadeError, one_line
+from cloud_bridge.storage.memories import MemoryStore
+from saccade.errors import SaccadeError
 from saccade.skills.bank import Bank
 from saccade.skills.skill import Skill
 from saccade.views.interface import has_interface, read_interface
 from saccade.wire import Notice, Sentence
 
-MAX_QUESTION_CHARS = 4000
 _WRITTEN_WORDS = 2000
 _ABOUT_THE_PAST = re.compile(r"\b(did|was|were|had|happened|earlier|ago|before|seen|saw)\b", re.I)
 _SAYS_WHEN = re.compile(
@@ -62,72 +59,15 @@ class EmptyReply(ModelError):
     """The model was reached, and said nothing."""
 
 
-def check_question(typed: str) -> str:
-    question = one_line(typed)
-    if not 0 < len(question) <= MAX_QUESTION_CHARS:
-        raise SaccadeError(f"a question has from 1 to {MAX_QUESTION_CHARS:,} characters")
-    return question
-
-
-class Answer(BaseModel):
-    """`frames` has the ids of the pictures that the model was given; `skills`, the hot ones.
-
-    `interface` names the skill that made the `views`, which are those of the last step.
-    """
-
-    sentences: list[str]
-    frames: list[str]
-    skills: list[str]
-    memories: list[str] = []
-    interface: str | None = None
-    interface_fault: str | None = None
-    views: list[str] = []
-    steps: int = 1
-    bank: str
-    model: str
-    input_tokens: int | None
-    output_tokens: int | None
-    dollars: float | None
-    first_sentence_s: float
-    seconds: float
-
-    @property
-    def text(self) -> str:
-        return " ".join(self.sentences)
-
-    def _views(self) -> str:
-        return ", ".join(f"{view} x{count}" for view, count in Counter(self.views).items())
-
-    def shown(self, evidence: Sequence[Evidence]) -> list[Evidence]:
-        """What it takes to ask again. An interface chooses from them all."""
-        return [each for each in evidence if self.interface or each.id in self.frames]
-
-    def accounting(self) -> str:
-        counted = self.input_tokens is not None
-        facts = {
-            "model": self.model,
-            "pictures": len(self.frames),
-            "skills": ", ".join(self.skills) or "none",
-            **({"memories": len(self.memories)} if self.memories else {}),
-            **({"views": f"{self.interface}'s {self._views()}"} if self.interface else {}),
-            **({"plain view": self.interface_fault} if self.interface_fault else {}),
-            **({"steps": self.steps} if self.steps > 1 else {}),
-            "tokens": f"{self.input_tokens} in, {self.output_tokens} out" if counted else "unknown",
-            "cost": "unknown" if self.dollars is None else f"${self.dollars:.5f}",
-            "time": f"{self.seconds:.1f} s",
-        }
-        return "; ".join(f"{name}: {fact}" for name, fact in facts.items())
-
-
 @dataclass(frozen=True)
-class Prepared:
+class PreparedAnswer:
     executor: Executor
     hot: list[str]
-    recalled: Recollection
+    recalled: RetrievedMemories
 
 
 class Answerer:
-    def __init__(self, model: VisionModel, ranker: Ranker, settings: AnswerSettings) -> None:
+    def __init__(self, model: VisionModel, ranker: SkillRanker, settings: AnswerSettings) -> None:
         self.model = model
         self.settings = settings
         self.ranker = ranker
@@ -136,7 +76,7 @@ class Answerer:
     async def load(cls, model: VisionModel, settings: AnswerSettings) -> Self:
         embedder = await asyncio.to_thread(Embedder)
         await model.load()
-        return cls(model, Ranker(embedder.embed), settings)
+        return cls(model, SkillRanker(embedder.embed), settings)
 
     @property
     def takes_skills(self) -> bool:
@@ -146,7 +86,7 @@ class Answerer:
         self,
         query: Query,
         bank: Bank,
-        memories: Memories | None = None,
+        memories: MemoryStore | None = None,
         say: Callable[[Sentence | Notice], None] = lambda _: None,
         lead: Skill | None = None,
         trace: Trace | None = None,
@@ -156,11 +96,11 @@ class Answerer:
         prepared = await asyncio.to_thread(self.prepare, query, bank, memories, lead)
         executor = prepared.executor
         trace = executor.trace = trace or executor.trace
-        recalled = prepared.recalled if self.model.small and query.spoken else Recollection()
-        cutter = Sentences(self.settings.max_words if query.spoken else _WRITTEN_WORDS)
+        recalled = prepared.recalled if self.model.small and query.spoken else RetrievedMemories()
+        cutter = SentenceSplitter(self.settings.max_words if query.spoken else _WRITTEN_WORDS)
         spoken: list[tuple[str, float]] = []
         before_an_action: set[str] = set()
-        caution = low_vision.Caution(query.question)
+        caution = low_vision.AssuranceFilter(query.question)
 
         def speak(sentences: list[str]) -> None:
             if query.low_vision:
@@ -202,8 +142,12 @@ class Answerer:
         )
 
     def prepare(
-        self, query: Query, bank: Bank, memories: Memories | None = None, lead: Skill | None = None
-    ) -> Prepared:
+        self,
+        query: Query,
+        bank: Bank,
+        memories: MemoryStore | None = None,
+        lead: Skill | None = None,
+    ) -> PreparedAnswer:
         settings, small, most = self.settings, self.model.small, self.model.max_pictures
         now = query.spoken and not _ABOUT_THE_PAST.search(query.question)
         if small and now and query.evidence and query.evidence[0].fresh:
@@ -213,13 +157,13 @@ class Answerer:
             Picture(each.caption, each.jpeg, each.preview and settings.coarse_previews)
             for each in shown
         ]
-        vector, recalled = self.ranker.embed(query.question), Recollection()
+        vector, recalled = self.ranker.embed(query.question), RetrievedMemories()
         if memories:
-            recalled = recall(
+            recalled = retrieve_memories(
                 memories,
                 query,
                 vector,
-                lambda: view_of(shown[0].picture) if shown else None,
+                lambda: image_descriptor(shown[0].picture) if shown else None,
                 settings,
                 small,
             )
@@ -229,7 +173,7 @@ class Answerer:
         guide = next((s for s in top if self._guides(s, None if s is lead else vector)), None)
         instructions, hot = "", []
         if self.takes_skills:
-            skills = inject(itertools.chain(top, ranked), settings)
+            skills = select_skills(itertools.chain(top, ranked), settings)
             spoken = INSTRUCTIONS.format(max_words=settings.max_words)
             spoken += low_vision.INSTRUCTIONS * query.low_vision
             instructions = (spoken if query.spoken else WRITTEN_INSTRUCTIONS) + skills.text
@@ -240,7 +184,7 @@ class Answerer:
         own_steps = guide.steps if guide and guide.steps else settings.steps
         steps = 1 if small else query.steps or min(settings.steps, own_steps)
         executor = Executor(self.model, query, plain, guide, steps, most, settings.coarse_previews)
-        return Prepared(executor, hot, recalled)
+        return PreparedAnswer(executor, hot, recalled)
 
     def _guides(self, skill: Skill, question: Vector | None) -> bool:
         """One whose files are bad is taken, so that the fault is reported."""

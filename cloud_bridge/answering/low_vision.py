@@ -40,7 +40,7 @@ _CROSSES = re.compile(r"\b(?:cross|go ahead|road|street)\b", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"(?<=[,;:])\s+|\s+(?=(?:so|and|but|because|since)\b)")
 
 
-class Caution:
+class AssuranceFilter:
     """A model may ignore its instructions, so an assurance is also taken out of what it says.
 
     Only that clause goes, since the rest of its sentence may name a hazard.

@@ -14,7 +14,7 @@ _NOT_AN_END = re.compile(
 _MARKUP = re.compile(r"^\s*(?:#+|[-*\u2022])\s+|\*\*|`")
 
 
-class Sentences:
+class SentenceSplitter:
     """Once `max_words` have been given out, the rest of the stream is dropped."""
 
     def __init__(self, max_words: int) -> None:

@@ -12,13 +12,13 @@ from typing import Annotated, Any
 from aiohttp import web
 from pydantic import BaseModel, Field, ValidationError
 
-from cloud_bridge.answering.answerer import check_question
-from cloud_bridge.answering.images import as_seen
-from cloud_bridge.bridge import BRIDGE, CALLER, WEARER
+from cloud_bridge.core.images import as_seen
+from cloud_bridge.core.query import check_question
 from cloud_bridge.limits import read_body
-from cloud_bridge.storage.answers import TURNS_KNOWN
-from cloud_bridge.talk.questions import AT_THE_CAP, Typed
-from cloud_bridge.talk.turn import Turn
+from cloud_bridge.pipeline.handlers.question import AT_THE_CAP, TypedQuestion
+from cloud_bridge.pipeline.replies import ReplyStream
+from cloud_bridge.services import CALLER, SERVICES, WEARER
+from cloud_bridge.storage.turns import HISTORY_TURNS
 from saccade import wire
 from saccade.errors import SaccadeError, describe
 
@@ -92,16 +92,16 @@ async def _model(request: web.Request) -> web.Response:
 
 @routes.post("/v1/chat/completions")
 async def _complete(request: web.Request) -> web.StreamResponse:
-    bridge, caller, wearer = request.app[BRIDGE], request[CALLER], request[WEARER]
+    bridge, caller, wearer = request.app[SERVICES], request[CALLER], request[WEARER]
     chat, typed = await asyncio.to_thread(_read, await read_body(request, wire.MAX_MESSAGE_BYTES))
     bridge.limits.admit_question(caller)
-    await asyncio.to_thread(wearer.contacts.note, caller.name, 0)
+    await asyncio.to_thread(wearer.device_status.note, caller.name, 0)
     pieces = _pieces(bridge.turns.type(caller, wearer, typed))
     first = await anext(pieces, "")  # a failure before it can still be a status
     head = {"id": f"chatcmpl-{typed.id}", "created": int(time.time()), "model": MODEL["id"]}
 
     async def usage() -> dict[str, int] | None:
-        exchange = await asyncio.to_thread(wearer.answers.get, typed.id)
+        exchange = await asyncio.to_thread(wearer.turns.get, typed.id)
         if not (answer := exchange and exchange.answer) or answer.input_tokens is None:
             return None
         read, written = answer.input_tokens, answer.output_tokens or 0
@@ -139,7 +139,7 @@ async def _complete(request: web.Request) -> web.StreamResponse:
     return stream
 
 
-async def _pieces(turn: Turn) -> AsyncIterator[str]:
+async def _pieces(turn: ReplyStream) -> AsyncIterator[str]:
     space = ""
     async for reply in turn.follow():
         if isinstance(reply, wire.Sentence):
@@ -151,7 +151,7 @@ async def _pieces(turn: Turn) -> AsyncIterator[str]:
             raise kind(text=reply.cause, headers={"x-should-retry": "false"})
 
 
-def _read(body: bytes) -> tuple[_Chat, Typed]:
+def _read(body: bytes) -> tuple[_Chat, TypedQuestion]:
     try:
         chat = _Chat.model_validate_json(body)
         said = [each for each in chat.messages if each.role in ("user", "assistant")]
@@ -163,7 +163,7 @@ def _read(body: bytes) -> tuple[_Chat, Typed]:
             if (asked.role, told.role) == ("user", "assistant")
         ]
         question, photo = check_question(said[-1].text), _photo(said[-1])
-        return chat, Typed(question, photo=photo, earlier=earlier[-TURNS_KNOWN:])
+        return chat, TypedQuestion(question, photo=photo, earlier=earlier[-HISTORY_TURNS:])
     except ValidationError as fault:
         raise web.HTTPBadRequest(text=describe(fault)) from fault
     except SaccadeError as fault:

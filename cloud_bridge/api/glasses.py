@@ -7,11 +7,11 @@ from contextlib import ExitStack, suppress
 
 from aiohttp import WSMsgType, web
 
+from cloud_bridge.answering.executor.renderers import DeviceRenderer
 from cloud_bridge.api import uploads
-from cloud_bridge.bridge import BRIDGE, CALLER, WEARER
-from cloud_bridge.executor.originals import OnTheGlasses
 from cloud_bridge.limits import BODY_DEADLINE_S, read_body
-from cloud_bridge.talk.turn import Turn
+from cloud_bridge.pipeline.replies import ReplyStream
+from cloud_bridge.services import CALLER, SERVICES, WEARER
 from saccade import wire
 
 routes = web.RouteTableDef()
@@ -22,7 +22,7 @@ async def _records(request: web.Request) -> web.Response:
     arrived = time.time()
     upload, size = await _body(request, wire.Upload)
     parts = (request[CALLER].name, request[WEARER], upload, arrived, size)
-    with request.app[BRIDGE].limits.uploads.hold("everyone"):
+    with request.app[SERVICES].limits.uploads.hold("everyone"):
         return _reply(wire.pack(await uploads.take(*parts)))
 
 
@@ -31,7 +31,7 @@ async def _bank(request: web.Request) -> web.Response:
     (asked, size), wearer = await _body(request, wire.BankRequest), request[WEARER]
 
     def changes() -> bytes:
-        base = wearer.history.get(asked.have) if asked.have else None
+        base = wearer.bank_history.get(asked.have) if asked.have else None
         return wire.pack(wearer.bank().changes_since(base))
 
     body = await asyncio.to_thread(changes)
@@ -44,12 +44,12 @@ async def _original(request: web.Request) -> web.Response:
     original, size = await _body(request, wire.Original)
     await asyncio.to_thread(uploads.keep_original, request[WEARER], original)
     await _count(request, size)
-    return _reply(wire.pack(wire.Stored(id=original.id)))
+    return _reply(wire.pack(wire.OriginalReceipt(id=original.id)))
 
 
 @routes.get(wire.CONVERSATION_ROUTE)
 async def _conversation(request: web.Request) -> web.WebSocketResponse:
-    request.app[BRIDGE].limits.admit_question(request[CALLER])
+    request.app[SERVICES].limits.admit_question(request[CALLER])
     socket = web.WebSocketResponse(max_msg_size=wire.MAX_MESSAGE_BYTES, compress=False)
     await socket.prepare(request)
     conversation = _Conversation(request, socket)
@@ -77,9 +77,9 @@ class _Conversation:
         self.size += len(data := wire.pack(reply))
         await self._socket.send_bytes(data)
 
-    async def listen(self) -> Turn | None:
+    async def listen(self) -> ReplyStream | None:
         """A turn that is given up before its Ask leaves nothing."""
-        turns, wearer = self._request.app[BRIDGE].turns, self._request[WEARER]
+        turns, wearer = self._request.app[SERVICES].turns, self._request[WEARER]
         draft = turns.draft(wearer)
         with ExitStack() as unless_asked, turns.floor.take():
             unless_asked.callback(draft.drop)
@@ -90,13 +90,13 @@ class _Conversation:
                     if isinstance(said, wire.Ask):
                         unless_asked.pop_all()
                         turn = turns.join(self._request[CALLER], wearer, said, draft)
-                        if said.obeys:
+                        if said.takes_commands:
                             await self.send(wire.Received())
                         return turn
                     draft.add(said)
         return None
 
-    async def answer(self, turn: Turn) -> None:
+    async def answer(self, turn: ReplyStream) -> None:
         reading = asyncio.create_task(self._read_views(turn.glasses))
         try:
             async for reply in turn.follow():
@@ -105,13 +105,15 @@ class _Conversation:
             await self._socket.close()
             reading.cancel()
 
-    async def _read_views(self, glasses: OnTheGlasses) -> None:
+    async def _read_views(self, glasses: DeviceRenderer) -> None:
         """Pings, too, are answered only while something is reading."""
         with suppress(wire.BadMessage):
             async for message in self._socket:
                 if message.type is WSMsgType.BINARY:
                     self.size += len(message.data)
-                    glasses.receive(await asyncio.to_thread(wire.unpack, wire.Views, message.data))
+                    glasses.receive(
+                        await asyncio.to_thread(wire.unpack, wire.RenderedViews, message.data)
+                    )
         glasses.leave()
 
 
@@ -129,4 +131,4 @@ def _reply(body: bytes) -> web.Response:
 
 async def _count(request: web.Request, size: int) -> None:
     with suppress(sqlite3.DatabaseError):  # the next upload reports it
-        await asyncio.to_thread(request[WEARER].contacts.note, request[CALLER].name, size)
+        await asyncio.to_thread(request[WEARER].device_status.note, request[CALLER].name, size)

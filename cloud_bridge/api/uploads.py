@@ -3,10 +3,10 @@
 import asyncio
 from contextlib import suppress
 
-from cloud_bridge.answering.images import decode
-from cloud_bridge.answering.likeness import view_of
-from cloud_bridge.day.forgetting import erase, is_erased
-from cloud_bridge.spare_time import in_spare_time
+from cloud_bridge.core.images import decode
+from cloud_bridge.core.similarity import image_descriptor
+from cloud_bridge.jobs.priority import at_low_priority
+from cloud_bridge.privacy.erasure import erase, is_erased
 from cloud_bridge.storage.wearers import Wearer
 from saccade import wire
 from saccade.errors import SaccadeError
@@ -27,7 +27,7 @@ async def take(
     views, refused = {}, {}
     for record in (each for each in upload.records if isinstance(each, wire.Keyframe)):
         try:
-            views[record.id] = await in_spare_time(view_of, record.picture)
+            views[record.id] = await at_low_priority(image_descriptor, record.picture)
         except SaccadeError as error:
             refused[record.id] = str(error)
     return await asyncio.to_thread(_store, device, wearer, upload, arrived, size, views, refused)
@@ -55,8 +55,10 @@ def _store(
             each for each in sights if not erased(each.at, timeline.locate(each.at, upload.now))
         ]
         timeline.add(device, upload.now, kept, views)
-        known = wearer.marks.advance(device, progress, bool(accepted)) if progress else None
-        wearer.contacts.note(device, size, status, progress.store if progress else "")
+        known = (
+            wearer.upload_cursors.advance(device, progress, bool(accepted)) if progress else None
+        )
+        wearer.device_status.note(device, size, status, progress.store if progress else "")
         wearer.erasures.done_on(device, status.forgotten if status else [])
     return wire.Receipt(
         stored=[record.id for record in accepted],

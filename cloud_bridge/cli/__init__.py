@@ -3,10 +3,10 @@
 import click
 
 from cloud_bridge.cli import devices, server, skills, wearer
-from saccade.commands import Program
+from saccade.commands import CommandGroup
 
 
-@click.group(cls=Program)
+@click.group(cls=CommandGroup)
 @click.version_option(package_name="saccade-glasses")
 def main() -> None:
     """The server that the glasses talk to."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from cloud_bridge.settings import default_data_folder, find_settings
-from cloud_bridge.storage.devices import Devices, plain_name
+from cloud_bridge.storage.devices import DeviceRegistry, plain_name
 from saccade.errors import SaccadeError
 
 if TYPE_CHECKING:
@@ -28,14 +28,14 @@ wearer_option = click.option("--wearer", metavar="NAME", help="Needed if there a
 
 @contextmanager
 def open_wearer(data: Path, name: str | None) -> Iterator["Wearer"]:
-    from cloud_bridge.storage.wearers import Wearers
+    from cloud_bridge.storage.wearers import WearerRegistry
 
-    with closing(Devices(data)) as devices:
+    with closing(DeviceRegistry(data)) as devices:
         known = devices.wearers()
     if not known:
         raise SaccadeError(f"{data} has no wearers yet: run `saccade-bridge pair NAME`")
     matching = [each for each in known if name is None or each == plain_name(name)]
     if len(matching) != 1:
         raise SaccadeError(f"give --wearer one of: {', '.join(known)}")
-    with closing(Wearers(data, find_settings(data, None).storage)) as wearers:
+    with closing(WearerRegistry(data, find_settings(data, None).storage)) as wearers:
         yield wearers.get(matching[0])

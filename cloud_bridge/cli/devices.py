@@ -7,11 +7,11 @@ from pathlib import Path
 
 import click
 
-from cloud_bridge.card import one_line_certificate, write_card
 from cloud_bridge.cli.data import PATH, data_option
-from cloud_bridge.options import config_option
+from cloud_bridge.cli.options import config_option
 from cloud_bridge.settings import find_settings
-from cloud_bridge.storage.devices import Devices, plain_name
+from cloud_bridge.setup_file import one_line_certificate, write_setup_file
+from cloud_bridge.storage.devices import DeviceRegistry, plain_name
 from saccade.commands import json_option
 from saccade.errors import SaccadeError
 
@@ -44,10 +44,10 @@ def pair(
     link = {"url": server.public_url or server.address(server.port)}
     if trust:
         link["certificate"] = one_line_certificate(trust)
-    with closing(Devices(data)) as devices:
+    with closing(DeviceRegistry(data)) as devices:
         if card:
             issue = partial(devices.pair, name, wearer)
-            path = write_card(card, link["url"], link.get("certificate"), issue)
+            path = write_setup_file(card, link["url"], link.get("certificate"), issue)
             done = {"name": plain_name(name), "card": str(path)}
             click.echo(json.dumps(done) if as_json else f"Now add the Wi-Fi or the APN to {path}")
             if not server.public_url:
@@ -73,7 +73,7 @@ def pair(
 def owner_key(wearer: str | None, data: Path, config: Path | None, as_json: bool) -> None:
     """Issue the key to a wearer's page. An earlier key and its sessions stop working."""
     server = find_settings(data, config).server
-    with closing(Devices(data)) as devices:
+    with closing(DeviceRegistry(data)) as devices:
         known = devices.wearers()
         if wearer is None and len(known) != 1:
             raise SaccadeError("name the wearer" + f", one of: {', '.join(known)}" * bool(known))
@@ -92,7 +92,7 @@ def owner_key(wearer: str | None, data: Path, config: Path | None, as_json: bool
 @data_option
 def revoke(name: str, data: Path) -> None:
     """Make a device's token useless at once. Its wearer's data stays."""
-    with closing(Devices(data)) as devices:
+    with closing(DeviceRegistry(data)) as devices:
         devices.revoke(name)
     click.echo(f"Revoked {plain_name(name)}")
 
@@ -101,7 +101,7 @@ def revoke(name: str, data: Path) -> None:
 @data_option
 def list_devices(data: Path) -> None:
     """List the paired devices and their wearers."""
-    with closing(Devices(data)) as devices:
+    with closing(DeviceRegistry(data)) as devices:
         for device in devices.all():
             marks = "  (program)" * (device.role == "program") + "  (revoked)" * device.revoked
             click.echo(f"{device.name:<24} {device.wearer}{marks}")

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from cloud_bridge.cli.data import PATH, data_option
-from cloud_bridge.options import config_option, model_options, with_model
+from cloud_bridge.cli.options import config_option, model_options, with_model
 from cloud_bridge.settings import find_settings
 from cloud_bridge.storage import backup as backups
 from saccade import systemd
@@ -32,7 +32,7 @@ def serve(
     base_url: str | None,
 ) -> None:
     """Take keyframes and answer questions."""
-    from cloud_bridge.server import load_turns, serving
+    from cloud_bridge.app import load_turns, serving
 
     settings = with_model(find_settings(data, config), model, base_url)
     server = override(settings.server, host=host, port=port)
@@ -63,7 +63,7 @@ def backup(folder: Path, data: Path) -> None:
 @data_option
 def restore(folder: Path, data: Path) -> None:
     """Put a backup in place of the data. Stop the bridge first."""
-    from cloud_bridge.day.forgetting import erase_again
+    from cloud_bridge.privacy.erasure import reapply_erasures
 
-    aside = backups.restore(folder, data, erase_again)
+    aside = backups.restore(folder, data, reapply_erasures)
     click.echo(f"Restored. The data that was there is in {aside}")

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cloud_bridge.cli.data import PATH, data_option, open_wearer, wearer_option
-from cloud_bridge.evolution.rules import Rules
-from cloud_bridge.options import config_option, evolution_options, model_options, with_model
+from cloud_bridge.cli.options import config_option, evolution_options, model_options, with_model
+from cloud_bridge.learning.views.rules import EvolutionRules
 from cloud_bridge.seeds import seed_bank
 from cloud_bridge.settings import find_settings
-from cloud_bridge.storage.devices import Devices
+from cloud_bridge.storage.devices import DeviceRegistry
 from saccade.commands import json_option, run_until_stopped, show_bank, start_logging
 from saccade.errors import SaccadeError
 from saccade.settings import override
@@ -24,7 +24,7 @@ from saccade.skills.folders import load_skills, save_skills
 from saccade.skills.skill import skill_name
 
 if TYPE_CHECKING:
-    from cloud_bridge.learning.audit import Audit
+    from cloud_bridge.learning.skills.audit import SkillAudit
 
 
 @click.group(invoke_without_command=True)
@@ -42,7 +42,7 @@ def skills(context: click.Context, data: Path, wearer: str | None, as_json: bool
     context.default_map = dict.fromkeys(skills.commands, given)
     if context.invoked_subcommand:
         return
-    with closing(Devices(data)) as devices:
+    with closing(DeviceRegistry(data)) as devices:
         nobody = wearer is None and not devices.wearers()
     if nobody:
         show_bank(seed_bank(), as_json)
@@ -56,10 +56,10 @@ def _command(name: str) -> Callable[[Callable[..., None]], click.Command]:
     def decorate(function: Callable[..., None]) -> click.Command:
         @wraps(function)
         def run(data: Path, wearer: str | None, **arguments: Any) -> None:
-            from cloud_bridge.learning.audit import Audit
+            from cloud_bridge.learning.skills.audit import SkillAudit
 
             with open_wearer(data, wearer) as found:
-                function(Audit(found), **arguments)
+                function(SkillAudit(found), **arguments)
 
         return skills.command(name)(data_option(wearer_option(run)))
 
@@ -77,7 +77,7 @@ def _now_at(bank: Bank) -> None:
 
 @_command("list")
 @json_option
-def list_skills(audit: "Audit", as_json: bool) -> None:
+def list_skills(audit: "SkillAudit", as_json: bool) -> None:
     """List the bank, with each skill's author and how often its answers were right."""
     bank, entries = audit.listing()
     if as_json:
@@ -92,14 +92,14 @@ def list_skills(audit: "Audit", as_json: bool) -> None:
 
 @_command("show")
 @click.argument("name")
-def show(audit: "Audit", name: str) -> None:
+def show(audit: "SkillAudit", name: str) -> None:
     """Print a skill or a proposal, and the questions behind it."""
     _print(audit.show(name))
 
 
 @_command("proposals")
 @json_option
-def proposals(audit: "Audit", as_json: bool) -> None:
+def proposals(audit: "SkillAudit", as_json: bool) -> None:
     """List what the evolver has proposed or archived, and what became of each."""
     for entry in audit.proposals():
         line = "{name:<32} {status:<9} {reason}".format(**entry)
@@ -108,7 +108,7 @@ def proposals(audit: "Audit", as_json: bool) -> None:
 
 @_command("history")
 @json_option
-def history(audit: "Audit", as_json: bool) -> None:
+def history(audit: "SkillAudit", as_json: bool) -> None:
     """List the bank's versions, each with its reason."""
     for change in audit.changes():
         when = f"{datetime.fromtimestamp(change.at):%Y-%m-%d %H:%M}" if change.at else ""
@@ -119,14 +119,14 @@ def history(audit: "Audit", as_json: bool) -> None:
 @_command("diff")
 @click.argument("old", metavar="[VERSION]", required=False)
 @click.argument("new", metavar="[VERSION]", required=False)
-def diff(audit: "Audit", old: str | None, new: str | None) -> None:
+def diff(audit: "SkillAudit", old: str | None, new: str | None) -> None:
     """Compare two versions, or one with the current. With none, show the last change."""
     _print(audit.diff(old, new))
 
 
 @_command("import")
 @click.argument("folder", type=PATH)
-def import_skills(audit: "Audit", folder: Path) -> None:
+def import_skills(audit: "SkillAudit", folder: Path) -> None:
     """Add a skill, or a folder of them. One with the name of another replaces it."""
     _now_at(audit.add(load_skills(folder)))
 
@@ -134,7 +134,7 @@ def import_skills(audit: "Audit", folder: Path) -> None:
 @_command("export")
 @click.argument("folder", type=PATH)
 @click.argument("version", required=False)
-def export(audit: "Audit", folder: Path, version: str | None) -> None:
+def export(audit: "SkillAudit", folder: Path, version: str | None) -> None:
     """Write the bank to a new folder, in the form that import reads."""
     bank = audit.version(version)
     save_skills(bank.skills.values(), folder)
@@ -143,21 +143,21 @@ def export(audit: "Audit", folder: Path, version: str | None) -> None:
 
 @_command("approve")
 @click.argument("name")
-def approve(audit: "Audit", name: str) -> None:
+def approve(audit: "SkillAudit", name: str) -> None:
     """Put a skill that waits, or an archived one, in the bank."""
     _now_at(audit.approve(name))
 
 
 @_command("remove")
 @click.argument("name")
-def remove(audit: "Audit", name: str) -> None:
+def remove(audit: "SkillAudit", name: str) -> None:
     """Take a skill out of the bank. The history keeps it."""
     _now_at(audit.remove(name))
 
 
 @_command("rollback")
 @click.argument("version", required=False)
-def rollback(audit: "Audit", version: str | None) -> None:
+def rollback(audit: "SkillAudit", version: str | None) -> None:
     """Make an earlier version the current one. With none, undo the last change."""
     _now_at(audit.roll_back(version))
 
@@ -179,8 +179,8 @@ def evolve(
     base_url: str | None,
 ) -> None:
     """Run the evolver now, on however many failures there are. The bridge may be running."""
-    from cloud_bridge.evolution.wearer import evolve_views
-    from cloud_bridge.learning.schedule import evolve_now
+    from cloud_bridge.learning.skills.job import evolve_now
+    from cloud_bridge.learning.views.wearer import evolve_views
 
     if not views and (given := [name for name, value in rules.items() if value is not None]):
         raise SaccadeError(f"--{given[0]} goes with --views")
@@ -188,7 +188,9 @@ def evolve(
     start_logging()
     if views:
         with open_wearer(data, wearer) as found:
-            work = evolve_views(found, skill_name(views), override(Rules(), **rules), settings)
+            work = evolve_views(
+                found, skill_name(views), override(EvolutionRules(), **rules), settings
+            )
             click.echo(run_until_stopped(work) or "Stopped: the same command goes on from here.")
         return
     with open_wearer(data, wearer) as found:

@@ -23,7 +23,7 @@ from saccade.skills.bank import Bank
 def answers(data: Path, wearer: str | None, last: int, as_json: bool) -> None:
     """Show the latest answers, with their frames, skills, tokens, cost and time."""
     with open_wearer(data, wearer) as found:
-        for exchange in found.answers.latest(last):
+        for exchange in found.turns.latest(last):
             click.echo(exchange.model_dump_json() if as_json else exchange.summary())
 
 
@@ -55,13 +55,13 @@ def gate(data: Path, wearer: str | None, reset: bool, **flags: object) -> None:
 @json_option
 def memories(id: str | None, data: Path, wearer: str | None, as_json: bool) -> None:
     """List the facts and the confirmed and corrected answers that the wearer has given."""
-    from cloud_bridge.learning.lessons import forget
+    from cloud_bridge.privacy.erasure import erase_memory
 
     with open_wearer(data, wearer) as found:
         if id is None:
             listed = found.memories.all()
         elif memory := found.memories.get(id):
-            forget(found, memory)
+            erase_memory(found, memory)
             listed = [memory]
         else:
             raise SaccadeError(f"no memory has the id {id}")
@@ -80,7 +80,7 @@ def workspace(data: Path, wearer: str | None, as_json: bool) -> None:
     """Show where the wearer's files are, and what the agent last did to them."""
     with open_wearer(data, wearer) as found:
         found.workspace.prepare()
-        folder, deeds = found.workspace.folder, found.workspace.deeds()[::-1]
+        folder, deeds = found.workspace.folder, found.workspace.change_sets()[::-1]
     done = [(deed.at, deed.request, [change.name for change in deed.changes]) for deed in deeds]
     if as_json:
         changes = [dict(zip(("at", "request", "files"), each, strict=True)) for each in done]

@@ -1,1 +1,1 @@
-"""From the wearer's remarks to memories, and from failures to tested skills."""
+"""The two evolvers, and the examples, scorers and paired runner that they share."""

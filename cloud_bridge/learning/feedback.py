@@ -1,106 +1,69 @@
-"""Acting on a remark, and saying what was understood, since it may have been misheard."""
+"""What is stored when an answer is given, when it is judged, and when a fact is told."""
 
-import math
-import re
+from collections.abc import Callable, Sequence
 
-from cloud_bridge.answering.words import key_words
-from cloud_bridge.learning.lessons import Lessons, forget
-from cloud_bridge.learning.remarks import Remark
-from cloud_bridge.storage.answers import Exchange, Noted
-from cloud_bridge.storage.cases import Case
+from cloud_bridge.core.answer import Answer
+from cloud_bridge.core.evidence import Evidence
+from cloud_bridge.core.prompt import Picture
+from cloud_bridge.core.query import Query
+from cloud_bridge.core.similarity import Vector, image_descriptor
+from cloud_bridge.storage.cases import EvalCase, Judgement, Scorer
 from cloud_bridge.storage.memories import Memory
-
-THAT_S = 600  # how far back "forget that" reaches past other turns
-MAX_FACT_CHARS = 400
-_LONG_AGO_S = 120
-_UNSURE = re.compile(r"\b(?:can't|cannot|don't know|not sure|unable|unclear|unknown|not possible)")
+from cloud_bridge.storage.wearers import Wearer
+from saccade.skills.bank import Bank
 
 
-class Feedback:
-    """One remark in its turn. `last` is the turn whose reply the wearer had heard before it."""
-
-    def __init__(self, lessons: Lessons, turn: Exchange, last: Exchange | None) -> None:
-        self._lessons = lessons
-        self._wearer = lessons.wearer
-        self._turn = turn
-        self._last = last
-        self._noted = last.noted if last and not last.answer else None
-        self._about = (self._noted.about if self._noted else last.id) if last else None
-
-    def take(self, remark: Remark) -> Noted | None:
-        """None means that it was no remark after all."""
-        if remark.kind == "remember":
-            return self._remember(remark.text)
-        if remark.kind == "forget":
-            return self._forget(remark.text)
-        case = self._wearer.cases.get(self._about) if self._about else None
-        if remark.kind == "statement" and not (case and _awaits_the_answer(case)):
-            return None
-        if self._noted and self._noted.kind == "remember" and self._about:
-            return self._on_a_fact(remark, self._about)
-        if case is None:
-            return Noted(kind="verdict", said="I don't know which answer you mean.")
-        return Noted(kind="verdict", about=case.id, said=self._judge(remark, case))
-
-    def _judge(self, remark: Remark, case: Case) -> str:
-        at = self._turn.asked_at
-        which = f'About "{case.question[:200]}": ' if at - case.asked_at > _LONG_AGO_S else ""
-        if remark.kind == "right":
-            if case.verdict == "wrong" and case.truths and self._noted:
-                return "Good."  # it is the correction that was heard right
-            self._lessons.judge(case, "right", [case.answer], at)
-            return f"{which}Good, I'll remember that."
-        self._lessons.judge(case, "wrong", [remark.text] if remark.text else [], at)
-        if remark.text:
-            return f"{which}Thanks, I'll remember: {remark.text[:MAX_FACT_CHARS]}."
-        return f"{which}Sorry." + " If you know the answer, tell me." * (not remark.question)
-
-    def _on_a_fact(self, remark: Remark, id: str) -> Noted:
-        if remark.kind == "right":
-            return Noted(kind="remember", about=id, said="Good.")
-        if misheard := self._wearer.memories.get(id):
-            forget(self._wearer, misheard)
-        return Noted(kind="forget", about=id, said='I have dropped it. Say "remember that" again.')
-
-    def _remember(self, fact: str) -> Noted:
-        turn = self._turn
-        if not 0 < len(fact) <= MAX_FACT_CHARS:
-            return Noted(kind="remember", said='Say "remember that", and then one short fact.')
-        # A new turn goes up ahead of those that waited for the link, so "forget that" may be first.
-        following = self._wearer.answers.following(turn, THAT_S)
-        noted = following and following.noted
-        if noted and noted.kind == "forget" and noted.about is None:
-            return Noted(
-                kind="forget", about=turn.id, said="You told me to forget that, so I have."
-            )
-        self._lessons.remember(turn.id, fact, turn.asked_at)
-        return Noted(kind="remember", about=turn.id, said=f"I'll remember that you said: {fact}.")
-
-    def _forget(self, topic: str) -> Noted:
-        memory = self._named(topic) if topic else self._just_told()
-        if memory is None:
-            said = 'I have nothing like that to forget. Say "forget that", and then the fact.'
-            return Noted(kind="forget", said=said)
-        forget(self._wearer, memory)
-        return Noted(kind="forget", about=memory.id, said=f"I've forgotten: {memory.text[:400]}.")
-
-    def _just_told(self) -> Memory | None:
-        at, memories = self._turn.asked_at, self._wearer.memories
-        repeated = self._noted and self._noted.kind == "forget" and self._last
-        recent = memories.last_told(
-            self._last.asked_at if repeated and self._last else at - THAT_S, at
-        )
-        return recent or (memories.get(self._about) if self._noted and self._about else None)
-
-    def _named(self, topic: str) -> Memory | None:
-        """The nearest fact that has all of its words: a cashew allergy is not the peanut one."""
-        stems = {word[:5] for word in key_words(topic)}
-        for match in self._wearer.memories.facts(self._lessons.embed(topic), math.inf):
-            if stems and stems <= {word[:5] for word in key_words(match.memory.text)}:
-                return match.memory
-        return None
+def as_case(query: Query, answer: Answer, bank: Bank, scorer: Scorer = "gist") -> EvalCase:
+    return EvalCase(
+        id=query.id,
+        question=query.question,
+        options=[*query.options],
+        scorer=scorer,
+        asked_at=query.asked_at,
+        answer=answer.text,
+        model=answer.model,
+        skills=[bank.skills[name].digest for name in answer.skills],
+    )
 
 
-def _awaits_the_answer(case: Case) -> bool:
-    unsure = case.verdict is None and _UNSURE.search(case.answer.lower().replace("\u2019", "'"))
-    return bool(unsure or (case.verdict == "wrong" and not case.truths))
+def keep_case(
+    wearer: Wearer, case: EvalCase, evidence: Sequence[Evidence], sent: Sequence[Sequence[Picture]]
+) -> None:
+    """`sent` has each call's pictures, in the order in which the model met them."""
+    with wearer.database.write():
+        wearer.prompt_images.add(case.id, sent, wearer.cases.add(case, evidence))
+
+
+class FeedbackRecorder:
+    """Every method blocks."""
+
+    def __init__(self, wearer: Wearer, embed: Callable[[str], Vector]) -> None:
+        self.wearer = wearer
+        self.embed = embed
+
+    def judge(
+        self, case: EvalCase, verdict: Judgement | None, references: Sequence[str], at: float
+    ) -> None:
+        """The verdict that was spoken last stands, in whatever order they arrive."""
+        if at < case.judged_at:
+            return
+        with self.wearer.database.write():
+            self.wearer.cases.judge(case, verdict, references, at)
+            self.wearer.memories.remove(case.id)
+            if references:
+                pictures = self.wearer.cases.evidence(case.id)
+                right = verdict == "right"
+                self.wearer.memories.add(
+                    Memory(
+                        case.id,
+                        "confirmed" if right else "corrected",
+                        case.question,
+                        references[0],
+                        at,
+                    ),
+                    self.embed(case.question),
+                    image_descriptor(pictures[0].picture) if pictures else None,
+                )
+
+    def remember(self, id: str, fact: str, at: float) -> None:
+        self.wearer.memories.add(Memory(id, "fact", "", fact, at), self.embed(fact))

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from cloud_bridge.answering.injection import Ranker
-from cloud_bridge.answering.words import key_words
+from cloud_bridge.core.words import key_words
+from cloud_bridge.retrieval.skills import SkillRanker
 from saccade.skills.skill import Skill
 
 SAME_NAME = 0.5  # Jaccard
@@ -43,7 +43,7 @@ def jaccard(a: str, b: str) -> float:
     return len(first & second) / len(first | second) if first | second else 1.0
 
 
-def duplicate(skill: Skill, known: Iterable[Skill], ranker: Ranker) -> str | None:
+def duplicate(skill: Skill, known: Iterable[Skill], ranker: SkillRanker) -> str | None:
     for other in known:
         if jaccard(skill.name, other.name) >= SAME_NAME:
             return f"its name is too like {other.name}"
@@ -67,9 +67,9 @@ def cheat(skill: Skill, answers: Sequence[tuple[str, str]]) -> str | None:
     return None
 
 
-def _memorises(text: str, question: str, truth: str) -> bool:
+def _memorises(text: str, question: str, reference: str) -> bool:
     """One word, such as "red", may be there by chance, so it counts only if it is dictated."""
-    words, asked = key_words(truth), set(key_words(question))
+    words, asked = key_words(reference), set(key_words(question))
     told = set(words) - asked
     if len(told) == 1 and any(told <= set(key_words(m[1])) for m in _DICTATES.finditer(text)):
         return True

@@ -6,8 +6,8 @@ from string import ascii_uppercase as LETTERS
 
 from rapidfuzz.distance import Levenshtein
 
-from cloud_bridge.answering.words import key_words, polarity
-from cloud_bridge.storage.cases import Case, Scorer
+from cloud_bridge.core.words import key_words, polarity
+from cloud_bridge.storage.cases import EvalCase, Scorer
 
 PASS = 0.5
 _DECLARED = re.compile(
@@ -44,45 +44,48 @@ def chosen_option(reply: str, options: Sequence[str]) -> int | None:
     return plain.index(whole[0]) if len(whole) == 1 else None
 
 
-def edit_similarity(reply: str, truth: str) -> float:
-    return Levenshtein.normalized_similarity(_plain(reply), _plain(truth))
+def edit_similarity(reply: str, reference: str) -> float:
+    return Levenshtein.normalized_similarity(_plain(reply), _plain(reference))
 
 
-def anls(reply: str, truth: str) -> float:
-    similarity = edit_similarity(reply, truth)
+def anls(reply: str, reference: str) -> float:
+    similarity = edit_similarity(reply, reference)
     return similarity if similarity >= 0.5 else 0.0
 
 
-def gist(reply: str, truth: str, question: str = "") -> bool:
-    """Whether the reply has the truth's numbers, its yes or no, and most of its other key words."""
-    wanted = set(key_words(truth)) - set(key_words(question))
+def gist(reply: str, reference: str, question: str = "") -> bool:
+    """Whether the reply has the reference's numbers, its yes or no, and most of its key words."""
+    wanted = set(key_words(reference)) - set(key_words(question))
     given = set(key_words(reply))
-    if polarity(truth) is False and polarity(reply) is not False:
+    if polarity(reference) is False and polarity(reply) is not False:
         return False
-    if polarity(reply) is False and polarity(truth) is not False:
+    if polarity(reply) is False and polarity(reference) is not False:
         return False
-    if polarity(truth) and polarity(reply):
+    if polarity(reference) and polarity(reply):
         return True
-    wanted = wanted or set(key_words(truth))
+    wanted = wanted or set(key_words(reference))
     if not wanted:
-        return polarity(truth) is False or _plain(reply) == _plain(truth)
+        return polarity(reference) is False or _plain(reply) == _plain(reference)
     numbers = {word for word in wanted if word[0].isdigit()}
     return numbers <= given and len(wanted & given) >= 0.6 * len(wanted)
 
 
 def grade(
-    scorer: Scorer, reply: str, truths: Sequence[str], question: str, options: Sequence[str]
+    scorer: Scorer, reply: str, references: Sequence[str], question: str, options: Sequence[str]
 ) -> float:
-    """Against the best of the truths. With options, a truth is the text of one."""
+    """Against the best of the references. With options, a reference is the text of one."""
     if options:
         choice = chosen_option(reply, options)
-        return float(choice is not None and options[choice] in truths)
+        return float(choice is not None and options[choice] in references)
     if scorer == "exact":
-        return float(_plain(reply) in map(_plain, truths))
+        return float(_plain(reply) in map(_plain, references))
     if scorer == "gist":
-        return float(any(gist(reply, truth, question) for truth in truths))
-    return max((anls if scorer == "anls" else edit_similarity)(reply, truth) for truth in truths)
+        return float(any(gist(reply, reference, question) for reference in references))
+    return max(
+        (anls if scorer == "anls" else edit_similarity)(reply, reference)
+        for reference in references
+    )
 
 
-def score(case: Case, reply: str, truths: Sequence[str]) -> float:
-    return grade(case.scorer, reply, truths, case.question, case.options)
+def score(case: EvalCase, reply: str, references: Sequence[str]) -> float:
+    return grade(case.scorer, reply, references, case.question, case.options)

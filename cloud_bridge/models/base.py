@@ -1,13 +1,11 @@
 """What the rest of the bridge knows about a model."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from collections.abc import Callable
+from typing import Protocol
 
+from cloud_bridge.core.prompt import Prompt, Usage
 from saccade.errors import SaccadeError
 from saccade.sound import Samples
-
-N = TypeVar("N", int, float)
 
 
 class ModelError(SaccadeError):
@@ -15,54 +13,8 @@ class ModelError(SaccadeError):
         super().__init__(message, spoken)
 
 
-class Unavailable(ModelError):
+class ModelUnavailable(ModelError):
     """No other request would fare better just now."""
-
-
-@dataclass(frozen=True)
-class Picture:
-    """A `coarse` one is too small to be worth a provider's full price."""
-
-    caption: str
-    jpeg: bytes
-    coarse: bool = False
-
-
-@dataclass(frozen=True)
-class Prompt:
-    """`pictures` has the most useful first, since a model may take only some.
-
-    `notes` go with the question, not the instructions, since they may quote what was seen.
-    """
-
-    instructions: str
-    pictures: Sequence[Picture]
-    question: str
-    notes: str = ""
-    reply_tokens: int = 0
-
-
-@dataclass(frozen=True)
-class Usage:
-    """None means that the server did not say, which is not the same as nothing."""
-
-    pictures: int
-    input_tokens: int | None
-    output_tokens: int | None
-    dollars: float | None
-
-
-def total(usages: Sequence[Usage]) -> Usage:
-    def of(counts: Sequence[N | None]) -> N | None:
-        known = [count for count in counts if count is not None]
-        return sum(known) if len(known) == len(counts) else None
-
-    return Usage(
-        max((usage.pictures for usage in usages), default=0),
-        of([usage.input_tokens for usage in usages]),
-        of([usage.output_tokens for usage in usages]),
-        of([usage.dollars for usage in usages]),
-    )
 
 
 class VisionModel(Protocol):

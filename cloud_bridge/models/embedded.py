@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 from PIL import Image
 
-from cloud_bridge.models.base import ModelError, Prompt, Usage
+from cloud_bridge.core.prompt import Prompt, Usage
+from cloud_bridge.models.base import ModelError
 from saccade.sound import SPEECH_RATE, Samples
 from saccade.worker import Worker
 

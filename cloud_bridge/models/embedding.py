@@ -1,15 +1,12 @@
 """Sentence embeddings from a quantised MiniLM, without PyTorch."""
 
 import numpy as np
-from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from cloud_bridge.core.similarity import Vector
 from cloud_bridge.models.download import fetch
 from saccade.networks import load_network
 
-Vector = NDArray[np.float32]
-
-DIMENSIONS = 384
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 

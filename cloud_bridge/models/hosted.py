@@ -15,11 +15,12 @@ from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from cloud_bridge.models import refusals
-from cloud_bridge.models.base import ModelError, Prompt, Unavailable, Usage
-from cloud_bridge.models.dialogue import Call, Dialogue, Move, NoTools
+from cloud_bridge.core.prompt import Prompt, Usage
+from cloud_bridge.models import errors
+from cloud_bridge.models.base import ModelError, ModelUnavailable
 from cloud_bridge.models.messages import count_pictures, to_messages
 from cloud_bridge.models.providers import Endpoint
+from cloud_bridge.models.tool_calls import ChatContext, ModelResponse, NoTools, ToolCall
 
 OUTPUT_TOKENS = 1024
 THINKING_OUTPUT_TOKENS = 8192
@@ -36,7 +37,7 @@ class _Call:
     """One reply, over all of its attempts."""
 
     write: Callable[[str], None]
-    dialogue: Dialogue
+    dialogue: ChatContext
     written: int = 0
     retries: int = 0
     renamed: bool = False
@@ -65,16 +66,16 @@ class HostedModel:
     async def reply(
         self, prompt: Prompt, write: Callable[[str], None], notify: Callable[[str], None]
     ) -> Usage:
-        return await self._respond(_Call(write, Dialogue(prompt, (), ())), notify)
+        return await self._respond(_Call(write, ChatContext(prompt, (), ())), notify)
 
-    async def move(self, dialogue: Dialogue, notify: Callable[[str], None]) -> Move:
+    async def move(self, dialogue: ChatContext, notify: Callable[[str], None]) -> ModelResponse:
         call = _Call(lambda _: None, dialogue)
         usage, reply = await self._respond(call, notify), call.responses[-1]
-        calls = [Call(each.tool_name, each.args_as_json_str()) for each in reply.tool_calls]
+        calls = [ToolCall(each.tool_name, each.args_as_json_str()) for each in reply.tool_calls]
         if not calls and reply.finish_reason not in (None, "stop"):
             cause = f"the reply of {self._endpoint} was cut off: {reply.finish_reason}"
             raise ModelError(cause, "The model broke off.")
-        return Move(reply.text or "", calls, usage, reply)
+        return ModelResponse(reply.text or "", calls, usage, reply)
 
     async def _respond(self, call: _Call, notify: Callable[[str], None]) -> Usage:
         while True:
@@ -83,16 +84,16 @@ class HostedModel:
             try:
                 response = await self._stream(call, pictures)
             except ModelAPIError as error:
-                if call.dialogue.tools and refusals.refuses_tools(error):
+                if call.dialogue.tools and errors.refuses_tools(error):
                     raise NoTools(str(self._endpoint)) from error
                 # A second try would speak the same words again.
                 if call.written and not call.dialogue.tools:
-                    raise refusals.explain(error, self._endpoint) from error
-                if refusals.refuses_limit_name(error) and not call.renamed:
+                    raise errors.explain(error, self._endpoint) from error
+                if errors.refuses_limit_name(error) and not call.renamed:
                     call.renamed, self._old_limit_name = True, not old_name
                 elif self._grades and re.search("media.?resolution", str(error), re.IGNORECASE):
                     self._grades = False
-                elif allowed := refusals.pictures_allowed(error, pictures):
+                elif allowed := errors.pictures_allowed(error, pictures):
                     self.max_pictures = allowed
                     log.warning("%s takes fewer pictures: sending %d", self._endpoint, allowed)
                 else:
@@ -108,9 +109,9 @@ class HostedModel:
         self, error: ModelAPIError, call: _Call, notify: Callable[[str], None]
     ) -> None:
         call.retries += 1
-        wait = refusals.wait_asked(error) or 0.5 * call.retries
-        if not refusals.may_pass(error) or call.retries > RETRIES or wait > LONGEST_WAIT_S:
-            raise refusals.explain(error, self._endpoint) from error
+        wait = errors.wait_asked(error) or 0.5 * call.retries
+        if not errors.may_pass(error) or call.retries > RETRIES or wait > LONGEST_WAIT_S:
+            raise errors.explain(error, self._endpoint) from error
         if wait >= ANNOUNCED_WAIT_S:
             notify(f"The model is busy. I'll try again in {wait:.0f} seconds.")
         await sleep(wait)
@@ -152,7 +153,7 @@ class HostedModel:
                 return stream.get()
         except TimeoutError as error:
             message = f"{self._endpoint} did not answer within {self._timeout_s:g} s"
-            raise Unavailable(message, "The model is taking too long.") from error
+            raise ModelUnavailable(message, "The model is taking too long.") from error
         except ModelAPIError:
             raise
         except Exception as error:  # a reply of the wrong shape fails anywhere in the SDKs

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 from pydantic_ai import messages
 
-from cloud_bridge.models.base import Picture, Prompt
-from cloud_bridge.models.dialogue import Dialogue
+from cloud_bridge.core.prompt import Picture, Prompt
+from cloud_bridge.models.tool_calls import ChatContext
 
 _LOW_RESOLUTION = {"media_resolution": {"level": "MEDIA_RESOLUTION_LOW"}}
 
 
-def count_pictures(dialogue: Dialogue) -> int:
+def count_pictures(dialogue: ChatContext) -> int:
     shown = (len(each.pictures) for _, outcomes in dialogue.moves for each in outcomes)
     return len(dialogue.prompt.pictures) + sum(shown)
 
 
-def to_messages(dialogue: Dialogue, pictures: int, grades: bool) -> list[messages.ModelMessage]:
+def to_messages(dialogue: ChatContext, pictures: int, grades: bool) -> list[messages.ModelMessage]:
     """If not all of the pictures fit, those that were asked for last are kept."""
     prompt, later = dialogue.prompt, list[messages.ModelMessage]()
     for move, outcomes in reversed(dialogue.moves):

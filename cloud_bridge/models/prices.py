@@ -7,8 +7,9 @@ import re
 import genai_prices
 from PIL import Image
 
-from cloud_bridge.answering.injection import estimate_tokens
-from cloud_bridge.models.base import Prompt, VisionModel
+from cloud_bridge.core.prompt import Prompt
+from cloud_bridge.core.words import estimate_tokens
+from cloud_bridge.models.base import VisionModel
 from cloud_bridge.models.embedded import EmbeddedModel
 from cloud_bridge.models.hosted import grades_pictures
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from cloud_bridge.models.base import Prompt, VisionModel
+from cloud_bridge.core.prompt import Prompt
+from cloud_bridge.models.base import VisionModel
 
 _MAX_STARTS = 200
 

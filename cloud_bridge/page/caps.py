@@ -5,44 +5,44 @@ from typing import get_args
 
 from aiohttp import web
 
-from cloud_bridge import spending
-from cloud_bridge.learning.audit import Audit
-from cloud_bridge.page.visits import Routes, Visit, go_to
-from cloud_bridge.storage.ledger import Job, Ledger
+from cloud_bridge.jobs import spending
+from cloud_bridge.learning.skills.audit import SkillAudit
+from cloud_bridge.page.context import PageContext, PageRoutes, go_to
+from cloud_bridge.storage.ledger import JobName, Ledger
 from saccade.errors import SaccadeError
 
-routes = Routes()
+routes = PageRoutes()
 
 
 @routes.page("/spending")
-def _spending(visit: Visit) -> web.Response:
+def _spending(visit: PageContext) -> web.Response:
     wearer, settings, model = visit.wearer, visit.bridge.settings, visit.bridge.turns.answerer.model
     devices = visit.devices()
     return visit.show(
         "spending",
         periods=[spending.over(wearer, model, settings.answers, days) for days in (1, 30)],
-        jobs=[spending.of_job(wearer, settings, job) for job in get_args(Job)],
+        jobs=[spending.of_job(wearer, settings, job) for job in get_args(JobName)],
         daily_mb=wearer.bank().gate.get("daily_mb"),
         statuses={
             name: contact.status
-            for name, contact in wearer.contacts.all().items()
+            for name, contact in wearer.device_status.all().items()
             if contact.status and name in devices and not devices[name].revoked
         },
     )
 
 
 @routes.action("/spending", on_error=_spending)
-def _set_caps(visit: Visit) -> web.Response:
+def _set_caps(visit: PageContext) -> web.Response:
     wearer = visit.wearer
     with wearer.database.write():
-        for job in get_args(Job):
+        for job in get_args(JobName):
             dollars = _amount(visit[job].replace("$", ""), f"the cap on the {job}")
             most = spending.ceiling(visit.bridge.settings, job)
             if dollars is not None and most is not None and dollars > most:
                 raise SaccadeError(f"for over ${most:g}, raise {job}.daily_dollars in bridge.toml")
             Ledger(wearer.database, job).set_own_cap(dollars)
         daily_mb = _amount(visit["daily_mb"].lower().replace("mb", ""), "the data allowance")
-        Audit(wearer).set_allowance(daily_mb)
+        SkillAudit(wearer).set_allowance(daily_mb)
     return go_to("/spending", done="saved")
 
 

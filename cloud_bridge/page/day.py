@@ -7,13 +7,13 @@ from datetime import date, datetime, timedelta
 
 from aiohttp import web
 
-from cloud_bridge.answering.answerer import MAX_QUESTION_CHARS
-from cloud_bridge.day.search import Sought, topic_of
-from cloud_bridge.day.when import named_time
-from cloud_bridge.page.visits import Routes, Visit, found, picture
-from cloud_bridge.storage.answers import Exchange
-from cloud_bridge.storage.timeline import Sighting
-from cloud_bridge.talk.questions import typed_id
+from cloud_bridge.core.query import MAX_QUESTION_CHARS
+from cloud_bridge.core.turn_record import TurnRecord
+from cloud_bridge.intents.search import SearchQuery, topic_of
+from cloud_bridge.intents.times import parse_time_range
+from cloud_bridge.page.context import PageContext, PageRoutes, found, picture
+from cloud_bridge.pipeline.handlers.question import typed_id
+from cloud_bridge.storage.timeline import KeyframeRef
 
 _HOUR_S = 3600
 _SHOWN_OF_AN_HOUR = 12
@@ -22,11 +22,11 @@ _ON_A_PAGE = 120
 _MATCHES = 24
 _JUST_BEFORE = 1e-4
 
-routes = Routes()
+routes = PageRoutes()
 
 
 @dataclass(frozen=True)
-class Tile:
+class Thumbnail:
     """`words` are its caption in the index, or the text that was read in it."""
 
     id: str
@@ -39,17 +39,17 @@ class Tile:
 class _Hour:
     start: int
     count: int
-    tiles: list[Tile]
-    asked: list[Exchange]
+    thumbnails: list[Thumbnail]
+    asked: list[TurnRecord]
 
 
-def tiles(visit: Visit, sightings: Sequence[Sighting]) -> list[Tile]:
+def thumbnails(visit: PageContext, sightings: Sequence[KeyframeRef]) -> list[Thumbnail]:
     words = visit.wearer.index.words([each.id for each in sightings])
-    return [Tile(s.id, s.at.utc, s.at.certain, words.get(s.id, "")) for s in sightings]
+    return [Thumbnail(s.id, s.at.utc, s.at.certain, words.get(s.id, "")) for s in sightings]
 
 
 @routes.page("/")
-def day(visit: Visit) -> web.Response:
+def day(visit: PageContext) -> web.Response:
     """With no date, the last day that has a picture."""
     timeline, zone = visit.wearer.timeline, visit.zone
     latest = timeline.neighbours(time.time() + _HOUR_S)[0]
@@ -65,8 +65,8 @@ def day(visit: Visit) -> web.Response:
     hours = []
     for hour in reversed(range(start, end, _HOUR_S)):
         then = hour, min(hour + _HOUR_S, end) - _JUST_BEFORE
-        shown = tiles(visit, timeline.spread(*then, _SHOWN_OF_AN_HOUR)[::-1])
-        asked = visit.wearer.answers.between(*then, _ASKED_OF_AN_HOUR)[::-1]
+        shown = thumbnails(visit, timeline.spread(*then, _SHOWN_OF_AN_HOUR)[::-1])
+        asked = visit.wearer.turns.between(*then, _ASKED_OF_AN_HOUR)[::-1]
         if shown or asked:
             hours.append(_Hour(hour, timeline.count(*then), shown, asked))
     return visit.show(
@@ -82,34 +82,40 @@ def day(visit: Visit) -> web.Response:
 
 
 @routes.page("/hours/{start}")
-def _hour(visit: Visit) -> web.Response:
+def _hour(visit: PageContext) -> web.Response:
     start, skipped = visit.number("start"), visit.number("page") * _ON_A_PAGE
     then, timeline = (start, start + _HOUR_S - _JUST_BEFORE), visit.wearer.timeline
     shown, count = timeline.between(*then, _ON_A_PAGE, skipped), timeline.count(*then)
     more = count > skipped + _ON_A_PAGE
-    return visit.show("hour", start=start, count=count, tiles=tiles(visit, shown), more=more)
+    return visit.show(
+        "hour", start=start, count=count, thumbnails=thumbnails(visit, shown), more=more
+    )
 
 
 @routes.page("/search")
-def _search(visit: Visit) -> web.Response:
+def _search(visit: PageContext) -> web.Response:
     wearer, turns, now = visit.wearer, visit.bridge.turns, time.time()
-    stretch, rest = named_time(visit["q"][:200], now, visit.zone)
+    stretch, rest = parse_time_range(visit["q"][:200], now, visit.zone)
     words = topic_of(rest)
-    matches = turns.search.find(wearer, Sought(words, stretch), now, _MATCHES)
+    matches = turns.search.find(wearer, SearchQuery(words, stretch), now, _MATCHES)
     if stretch and not words:
         matches = wearer.timeline.spread(stretch.start, stretch.end, _MATCHES)[::-1]
-    shown = tiles(visit, matches)
-    return visit.show("search", tiles=shown, stretch=stretch, words=words, on=bool(turns.describer))
+    shown = thumbnails(visit, matches)
+    return visit.show(
+        "search", thumbnails=shown, stretch=stretch, words=words, on=bool(turns.describer)
+    )
 
 
 @routes.page("/keyframes/{id}")
-def _keyframe(visit: Visit) -> web.Response:
+def _keyframe(visit: PageContext) -> web.Response:
     timeline = visit.wearer.timeline
-    tile = found(next(iter(tiles(visit, timeline.sightings([visit["id"]]))), None), "keyframe")
-    earlier, later = timeline.neighbours(tile.utc)
-    return visit.show("keyframe", tile=tile, earlier=earlier, later=later)
+    thumbnail = found(
+        next(iter(thumbnails(visit, timeline.sightings([visit["id"]]))), None), "keyframe"
+    )
+    earlier, later = timeline.neighbours(thumbnail.utc)
+    return visit.show("keyframe", thumbnail=thumbnail, earlier=earlier, later=later)
 
 
 @routes.page("/keyframes/{id}/picture")
-def _picture(visit: Visit) -> web.Response:
+def _picture(visit: PageContext) -> web.Response:
     return picture(visit.wearer.timeline.picture(visit["id"]))

@@ -4,24 +4,24 @@ import time
 
 from aiohttp import web
 
-from cloud_bridge.card import NAME as CARD_NAME
-from cloud_bridge.card import card_text
-from cloud_bridge.page.visits import Routes, Visit, found, go_to
+from cloud_bridge.page.context import PageContext, PageRoutes, found, go_to
+from cloud_bridge.setup_file import FILE_NAME as CARD_NAME
+from cloud_bridge.setup_file import setup_text
 from cloud_bridge.storage.devices import plain_name
 from saccade.errors import SaccadeError
 
 MAX_DEVICES = 50
 
-routes = Routes()
+routes = PageRoutes()
 
 
 @routes.page("/devices")
-def _list(visit: Visit) -> web.Response:
+def _list(visit: PageContext) -> web.Response:
     wearer, devices = visit.wearer, visit.devices()
     return visit.show(
         "devices",
         devices=sorted(devices.values(), key=lambda each: each.revoked),
-        contacts=wearer.contacts.all(),
+        contacts=wearer.device_status.all(),
         due={name: len(wearer.erasures.due_on(name)) for name in devices},
         bank=wearer.bank().version,
         now=time.time(),
@@ -29,7 +29,7 @@ def _list(visit: Visit) -> web.Response:
 
 
 @routes.action("/devices", on_error=_list)
-def _pair(visit: Visit) -> web.Response:
+def _pair(visit: PageContext) -> web.Response:
     name, own, devices = plain_name(visit["name"]), visit.devices(), visit.bridge.devices
     if name not in own and len(own) >= MAX_DEVICES:
         raise SaccadeError(f"a wearer has up to {MAX_DEVICES} names: use a revoked one again")
@@ -47,13 +47,13 @@ def _pair(visit: Visit) -> web.Response:
         token=token,
         url=url,
         guessed=not server.public_url,
-        card=None if program else card_text(url, token, None).replace("\n", "\r\n"),
+        card=None if program else setup_text(url, token, None).replace("\n", "\r\n"),
         card_name=CARD_NAME,
     )
 
 
 @routes.action("/devices/{device}/revoke", on_error=_list)
-def _revoke(visit: Visit) -> web.Response:
+def _revoke(visit: PageContext) -> web.Response:
     device = found(visit.devices().get(visit["device"]), "device")
     if not visit["sure"]:
         raise SaccadeError(f"tick the box to revoke {device.name}")

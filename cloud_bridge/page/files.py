@@ -7,15 +7,15 @@ from urllib.parse import quote
 
 from aiohttp import web
 
-from cloud_bridge.agent.draft import Draft
-from cloud_bridge.page.visits import Routes, Visit, found, go_to
+from cloud_bridge.agent.staging import StagedWorkspace
+from cloud_bridge.page.context import PageContext, PageRoutes, found, go_to
 from saccade.errors import SaccadeError
 from saccade.folder import inside
 
 MAX_EDITED_BYTES = 200_000
 _ON_A_PAGE = 200
 
-routes = Routes()
+routes = PageRoutes()
 
 
 def _digest(content: bytes | None) -> str:
@@ -23,15 +23,15 @@ def _digest(content: bytes | None) -> str:
 
 
 @routes.page("/files")
-def _list(visit: Visit) -> web.Response:
+def _list(visit: PageContext) -> web.Response:
     workspace = visit.wearer.workspace
     workspace.prepare()
     shown, more = visit.page_of(sorted(workspace.folder.sizes().items()), _ON_A_PAGE)
-    return visit.show("files", files=shown, more=more, deeds=workspace.deeds())
+    return visit.show("files", files=shown, more=more, deeds=workspace.change_sets())
 
 
 @routes.page("/file")
-def _file(visit: Visit) -> web.Response:
+def _file(visit: PageContext) -> web.Response:
     """One that is too large, or is not text, can only be downloaded."""
     folder, name, text, digest = visit.wearer.workspace.folder, visit["name"], None, ""
     if not visit.error:
@@ -39,13 +39,13 @@ def _file(visit: Visit) -> web.Response:
     with suppress(SaccadeError):
         digest = _digest(folder.read(name))
         folder.read(name, MAX_EDITED_BYTES)
-        text = Draft(folder, "read").text(name)
+        text = StagedWorkspace(folder, "read").text(name)
     text = visit.fields.get("text", text) if visit.error else text
     return visit.show("file", name=name, text=None if "\0" in (text or "") else text, digest=digest)
 
 
 @routes.page("/file/download")
-def _download(visit: Visit) -> web.Response:
+def _download(visit: PageContext) -> web.Response:
     content = found(visit.wearer.workspace.folder.read(visit["name"]), "file")
     name = quote(PurePosixPath(inside(visit["name"])).name, safe="")
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
@@ -53,14 +53,14 @@ def _download(visit: Visit) -> web.Response:
 
 
 @routes.action("/file", on_error=_file)
-def _save(visit: Visit) -> web.Response:
+def _save(visit: PageContext) -> web.Response:
     workspace, name = visit.wearer.workspace, inside(visit["name"])
     with visit.wearer.database.write():  # the agent writes under this lock
         if _digest(workspace.folder.read(name)) != visit["digest"]:
             raise SaccadeError(f"{name} has changed since you opened it: save again to replace it")
         if len(visit["text"].encode()) > MAX_EDITED_BYTES:
             raise SaccadeError(f"the page edits files of up to {MAX_EDITED_BYTES:,} bytes")
-        draft = Draft(workspace.folder, "change")
+        draft = StagedWorkspace(workspace.folder, "change")
         draft.write(name, visit["text"])
         for change in draft.changes:
             workspace.folder.write(change.name, change.after)
@@ -68,7 +68,7 @@ def _save(visit: Visit) -> web.Response:
 
 
 @routes.action("/file/delete", on_error=_file)
-def _delete(visit: Visit) -> web.Response:
+def _delete(visit: PageContext) -> web.Response:
     if not visit["sure"]:
         raise SaccadeError("tick the box to delete this file")
     if inside(name := visit["name"]) != name:  # that would be another file

@@ -4,19 +4,19 @@ import time
 
 from aiohttp import web
 
-from cloud_bridge.learning.feedback import MAX_FACT_CHARS
-from cloud_bridge.learning.lessons import forget
-from cloud_bridge.page.visits import Routes, Visit, go_to
-from cloud_bridge.talk.questions import typed_id
+from cloud_bridge.page.context import PageContext, PageRoutes, go_to
+from cloud_bridge.pipeline.handlers.question import typed_id
+from cloud_bridge.privacy.erasure import erase_memory
+from cloud_bridge.storage.memories import MAX_FACT_CHARS
 from saccade.errors import SaccadeError, one_line
 
 _ON_A_PAGE = 100
 
-routes = Routes()
+routes = PageRoutes()
 
 
 @routes.page("/memories")
-def _list(visit: Visit) -> web.Response:
+def _list(visit: PageContext) -> web.Response:
     sought = visit["q"].casefold().split()[:20]
     matching = [
         memory
@@ -28,7 +28,7 @@ def _list(visit: Visit) -> web.Response:
 
 
 @routes.action("/memories", on_error=_list)
-def _remember(visit: Visit) -> web.Response:
+def _remember(visit: PageContext) -> web.Response:
     fact = one_line(visit["fact"]).rstrip(".")
     if not 0 < len(fact) <= MAX_FACT_CHARS:
         raise SaccadeError(f"a fact has from 1 to {MAX_FACT_CHARS} characters")
@@ -37,8 +37,8 @@ def _remember(visit: Visit) -> web.Response:
 
 
 @routes.action("/memories/{id}/forget", on_error=_list)
-def _forget(visit: Visit) -> web.Response:
+def _forget(visit: PageContext) -> web.Response:
     if memory := visit.wearer.memories.get(visit["id"]):
-        forget(visit.wearer, memory)
+        erase_memory(visit.wearer, memory)
         visit.wearer.database.scrub()
     return go_to("/memories", done="forgotten")

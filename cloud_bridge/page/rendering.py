@@ -10,7 +10,7 @@ import jinja2
 from aiohttp import web
 from markupsafe import Markup
 
-from cloud_bridge.answering.evidence import span
+from cloud_bridge.core.times import duration_in_words
 
 CSRF = web.RequestKey("csrf", str)
 
@@ -62,7 +62,9 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters.update(when=_when, dollars=_dollars, size=_size, span=span, counted=_counted)
+_templates.filters.update(
+    when=_when, dollars=_dollars, size=_size, span=duration_in_words, counted=_counted
+)
 _templates.globals.update(style=Markup(_STYLE), owner=None, error="", done="", part="")
 
 

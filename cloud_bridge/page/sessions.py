@@ -8,10 +8,10 @@ from urllib.parse import parse_qsl, urlsplit
 
 from aiohttp import web
 
-from cloud_bridge.bridge import BRIDGE
 from cloud_bridge.limits import read_body
 from cloud_bridge.page.rendering import CSRF, render
-from cloud_bridge.storage.devices import SESSION_S, Device
+from cloud_bridge.services import SERVICES
+from cloud_bridge.storage.devices import SESSION_S, Caller
 
 SIGN_IN_ROUTE = "/sign-in"
 COOKIE = "saccade_session"
@@ -23,9 +23,9 @@ _MAX_FIELDS = 30
 routes = web.RouteTableDef()
 
 
-async def owner_of(request: web.Request) -> Device:
+async def owner_of(request: web.Request) -> Caller:
     session = request.cookies.get(COOKIE, "")
-    if (owner := await asyncio.to_thread(request.app[BRIDGE].devices.signed_in, session)) is None:
+    if (owner := await asyncio.to_thread(request.app[SERVICES].devices.signed_in, session)) is None:
         unsaved = "you are signed out, so nothing was changed" * (request.method == "POST")
         raise _unknown(unsaved)
     request[CSRF] = hmac.new(session.encode(), b"form", hashlib.sha256).hexdigest()
@@ -46,7 +46,7 @@ async def _offer(request: web.Request) -> web.Response:
 
 @routes.post(SIGN_IN_ROUTE)
 async def _sign_in(request: web.Request) -> web.Response:
-    bridge = request.app[BRIDGE]
+    bridge = request.app[SERVICES]
     bridge.limits.sign_ins.count(_network_of(request))
     key = (await _read_form(request, _SIGN_IN_BYTES)).get("key", "").strip()
     if (session := await asyncio.to_thread(bridge.devices.sign_in, key)) is None:
@@ -62,7 +62,7 @@ async def _sign_in(request: web.Request) -> web.Response:
 
 @routes.post("/sign-out")
 async def _sign_out(request: web.Request) -> web.Response:
-    await asyncio.to_thread(request.app[BRIDGE].devices.sign_out, request.cookies[COOKIE])
+    await asyncio.to_thread(request.app[SERVICES].devices.sign_out, request.cookies[COOKIE])
     reply = web.Response(status=303, headers={"Location": SIGN_IN_ROUTE})
     reply.del_cookie(COOKIE)
     return reply
@@ -89,7 +89,7 @@ def _is_from_here(request: web.Request) -> bool:
     """Browsers send Sec-Fetch-Site only over TLS or to localhost, and otherwise Origin."""
     if site := request.headers.get("Sec-Fetch-Site"):
         return site in ("same-origin", "none")
-    public = urlsplit(request.app[BRIDGE].settings.server.public_url or "").netloc
+    public = urlsplit(request.app[SERVICES].settings.server.public_url or "").netloc
     origin = request.headers.get("Origin")
     return origin is None or origin.partition("://")[2] in filter(None, (request.host, public))
 

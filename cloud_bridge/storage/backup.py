@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cloud_bridge.settings import FILE_NAME as SETTINGS
 from cloud_bridge.storage.devices import FILE_NAME as DEVICES
-from cloud_bridge.storage.devices import Devices
+from cloud_bridge.storage.devices import DeviceRegistry
 from cloud_bridge.storage.workspace import FOLDER as WORKSPACES
 from saccade.errors import SaccadeError
 from saccade.files import locked
@@ -80,10 +80,10 @@ def restore(source: Path, data: Path, amend: Callable[[Path, Path], None]) -> Pa
     with sole_use(data), tempfile.TemporaryDirectory(prefix=".partial-", dir=data) as partial:
         ready = Path(partial)
         _copy_all(source, ready)
-        Devices(ready).close()  # brings it to this release's columns
+        DeviceRegistry(ready).close()  # brings it to this release's columns
         with suppress(SaccadeError):
             _copy(data / DEVICES, ready / "present" / DEVICES)
-            Devices(ready / "present").close()
+            DeviceRegistry(ready / "present").close()
             _overlay_pairings(ready / "present" / DEVICES, ready / DEVICES)
         with closing(sqlite3.connect(ready / DEVICES)) as db, db:
             db.execute("DELETE FROM sessions")  # or one that was signed out would work again

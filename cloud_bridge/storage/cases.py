@@ -2,21 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgpack
 import sqlite_utils
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field
 from sqlite_utils import Migrations
 
-from cloud_bridge.answering.evidence import Evidence
+from cloud_bridge.core.evidence import Evidence
 from saccade.database import Database
 
 UNJUDGED_KEPT = 200
 MAX_PICTURES = 32
 MAX_TRIES = 3  # rounds in which a failure may lead to nothing before it is given up
 
-Verdict = Literal["right", "wrong"]
+Judgement = Literal["right", "wrong"]
 Scorer = Literal["gist", "exact", "anls", "edit_similarity"]
 
 schema = Migrations("cases")
@@ -36,12 +36,14 @@ def m001_cases(db: sqlite_utils.Database) -> None:
         db.execute(statement)
 
 
-class Case(BaseModel):
-    """No verdict means unknown. A wrong answer has `truths` only if the right one was given.
+class EvalCase(BaseModel):
+    """No verdict means unknown. A wrong answer has `references` only if the right one was given.
 
     `skills` has the digests of the hot ones. `number` counts the wearer's questions.
     The agent's work never `replays`, since its files have moved on.
     """
+
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
     id: str
     question: str
@@ -51,20 +53,20 @@ class Case(BaseModel):
     answer: str
     model: str
     skills: list[str] = []
-    verdict: Verdict | None = None
-    truths: list[str] = []
+    verdict: Judgement | None = None
+    references: Annotated[list[str], Field(alias="truths")] = []
     judged_at: float = 0
     replays: bool = True
     number: int = 0
     tries: int = 0
 
 
-class Cases:
+class CaseStore:
     def __init__(self, database: Database, judged_kept: int) -> None:
         self._database = database
         self._judged_kept = judged_kept
 
-    def add(self, case: Case, evidence: Sequence[Evidence]) -> list[Evidence]:
+    def add(self, case: EvalCase, evidence: Sequence[Evidence]) -> list[Evidence]:
         """Returns the evidence that is kept."""
         step = max(len(evidence) / MAX_PICTURES, 1)
         kept = [evidence[int(i * step)] for i in range(min(len(evidence), MAX_PICTURES))]
@@ -81,27 +83,31 @@ class Cases:
                 )
         return kept
 
-    def judge(self, case: Case, verdict: Verdict | None, truths: Sequence[str], at: float) -> Case:
-        case = case.model_copy(update={"verdict": verdict, "truths": [*truths], "judged_at": at})
+    def judge(
+        self, case: EvalCase, verdict: Judgement | None, references: Sequence[str], at: float
+    ) -> EvalCase:
+        case = case.model_copy(
+            update={"verdict": verdict, "references": [*references], "judged_at": at}
+        )
         with self._database.write() as db:
             update = "UPDATE cases SET verdict = ?, body = ? WHERE id = ?"
             db.execute(update, [verdict, _body(case), case.id])
         return case
 
-    def tried(self, cases: Sequence[Case], used_up: bool) -> None:
+    def tried(self, cases: Sequence[EvalCase], used_up: bool) -> None:
         with self._database.write() as db:
             db.conn.executemany(
                 "UPDATE cases SET tries = tries + ? WHERE id = ?",
                 [(MAX_TRIES if used_up else 1, case.id) for case in cases],
             )
 
-    def get(self, id: str) -> Case | None:
+    def get(self, id: str) -> EvalCase | None:
         return next(iter(self._where("id = ?", id)), None)
 
-    def judged(self) -> list[Case]:
+    def judged(self) -> list[EvalCase]:
         return self._where("verdict IS NOT NULL")
 
-    def failures(self) -> list[Case]:
+    def failures(self) -> list[EvalCase]:
         """Those that the evolver has not finished with, oldest first."""
         return self._where("verdict = 'wrong' AND tries < ?", MAX_TRIES)
 
@@ -115,15 +121,15 @@ class Cases:
             row = db.execute("SELECT evidence FROM case_pictures WHERE id = ?", [id]).fetchone()
         return [Evidence(**each) for each in msgpack.unpackb(row[0])] if row else []
 
-    def _where(self, condition: str, *values: object) -> list[Case]:
+    def _where(self, condition: str, *values: object) -> list[EvalCase]:
         with self._database.read() as db:
             query = f"SELECT body, seq, tries FROM cases WHERE {condition} ORDER BY seq"
             rows = db.execute(query, values).fetchall()
         return [
-            Case.model_validate_json(body).model_copy(update={"number": seq, "tries": tries})
+            EvalCase.model_validate_json(body).model_copy(update={"number": seq, "tries": tries})
             for body, seq, tries in rows
         ]
 
 
-def _body(case: Case) -> str:
+def _body(case: EvalCase) -> str:
     return case.model_dump_json(exclude={"number", "tries"})

@@ -45,7 +45,7 @@ def m002_roles(db: sqlite_utils.Database) -> None:
 
 
 @dataclass(frozen=True)
-class Device:
+class Caller:
     name: str
     wearer: str
     revoked: bool = False
@@ -72,7 +72,7 @@ def _hash(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
-class Devices:
+class DeviceRegistry:
     def __init__(self, data: Path) -> None:
         self._database = Database(data / FILE_NAME, schema)
 
@@ -97,10 +97,10 @@ class Devices:
             if not db.execute(update, [plain_name(name)]).rowcount:
                 raise SaccadeError(f"no device is named {name}")
 
-    def find(self, token: str) -> Device | None:
+    def find(self, token: str) -> Caller | None:
         return next(iter(self._where("token_hash = ?", _hash(token))), None)
 
-    def all(self) -> list[Device]:
+    def all(self) -> list[Caller]:
         """Glasses and programs."""
         return self._where("role != 'owner'")
 
@@ -128,7 +128,7 @@ class Devices:
             )
         return token
 
-    def signed_in(self, session: str) -> Device | None:
+    def signed_in(self, session: str) -> Caller | None:
         key = "SELECT key_hash FROM sessions WHERE token_hash = ? AND abs(began - ?) < ?"
         found = self._where(f"token_hash = ({key})", _hash(session), time.time(), SESSION_S)
         return next(iter(found), None)
@@ -149,8 +149,8 @@ class Devices:
             db.execute("REPLACE INTO devices VALUES (?, ?, ?, ?, ?, ?)", row)
         return token
 
-    def _where(self, condition: str, *values: object) -> list[Device]:
+    def _where(self, condition: str, *values: object) -> list[Caller]:
         query = f"SELECT name, wearer, token_hash, role, by_owner FROM devices WHERE {condition}"
         with self._database.read() as db:
             rows = db.execute(f"{query} ORDER BY 1", values)
-            return [Device(n, w, not hashed, r, bool(own)) for n, w, hashed, r, own in rows]
+            return [Caller(n, w, not hashed, r, bool(own)) for n, w, hashed, r, own in rows]

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import sqlite_utils
 from sqlite_utils import Migrations
 
-from cloud_bridge.storage.timeline import Moment
+from cloud_bridge.core.times import Moment
 from saccade.database import Database
-from saccade.wire import MAX_BATCH_RECORDS, Erasure, Span, Stamp, Stretch
+from saccade.wire import MAX_BATCH_RECORDS, BootSpan, Deletion, DeviceTime, Erasure
 
 KEPT = 1000
-_OWNER = Stamp(boot="owner", t=0)  # the page has no clock but UTC
+_OWNER = DeviceTime(boot="owner", t=0)  # the page has no clock but UTC
 
 schema = Migrations("erasures")
 
@@ -32,12 +32,12 @@ def m002_by_the_owner(db: sqlite_utils.Database) -> None:
     )
 
 
-def of_the_owner(start: float, end: float) -> Erasure:
-    nowhere = Span(boot=_OWNER.boot, start=0, end=0)
+def owner_erasure(start: float, end: float) -> Erasure:
+    nowhere = BootSpan(boot=_OWNER.boot, start=0, end=0)
     return Erasure(id=secrets.token_hex(12), at=_OWNER, spans=[nowhere], utc=(start, end))
 
 
-def covers(erasure: Erasure, at: Stamp | None, moment: Moment) -> bool:
+def covers(erasure: Erasure, at: DeviceTime | None, moment: Moment) -> bool:
     """The owner goes by the times that the page shows, certain or not."""
     if at and erasure.spans[0].boot == at.boot:
         return erasure.spans[0].holds(at)
@@ -46,7 +46,7 @@ def covers(erasure: Erasure, at: Stamp | None, moment: Moment) -> bool:
     return bool(at and any(span.holds(at) for span in erasure.spans))
 
 
-class Erasures:
+class ErasureLog:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.additions = 0
@@ -81,7 +81,7 @@ class Erasures:
             insert = "INSERT OR IGNORE INTO deleted_on SELECT id, ? FROM deletions WHERE id = ?"
             db.conn.executemany(insert, [(device, id) for id in ids])
 
-    def due_on(self, device: str) -> list[Stretch]:
+    def due_on(self, device: str) -> list[Deletion]:
         with self._database.read() as db:
             rows = db.execute(
                 """SELECT id, json_extract(body, '$.utc[0]'), json_extract(body, '$.utc[1]')
@@ -89,4 +89,4 @@ class Erasures:
                 WHERE id NOT IN (SELECT id FROM deleted_on WHERE device = ?) LIMIT ?""",
                 [device, MAX_BATCH_RECORDS],
             )
-            return [Stretch(id=id, start=start or 0, end=end or 0) for id, start, end in rows]
+            return [Deletion(id=id, start=start or 0, end=end or 0) for id, start, end in rows]

@@ -10,7 +10,7 @@ import sqlite_utils
 from numpy.typing import NDArray
 from sqlite_utils import Migrations
 
-from cloud_bridge.models.embedding import Vector
+from cloud_bridge.core.similarity import Vector
 from saccade.database import Database
 
 MAX_SEARCHED = 250_000  # the newest; about a month
@@ -39,7 +39,7 @@ def m001_index(db: sqlite_utils.Database) -> None:
 
 
 @dataclass(frozen=True)
-class Entry:
+class IndexEntry:
     vector: Vector
     words: str = ""
 
@@ -55,7 +55,7 @@ def _bytewise(vector: Vector) -> NDArray[np.int8]:
     return np.round(vector * (127 / (np.abs(vector).max() or 1))).astype(np.int8)
 
 
-class Index:
+class KeyframeIndex:
     """A `space` names the model of a vector. Those that were searched stay in memory, as bytes."""
 
     def __init__(self, database: Database, moves: Callable[[], int]) -> None:
@@ -78,7 +78,7 @@ class Index:
             )
             return [id for (id,) in rows]
 
-    def add(self, space: str, entries: dict[str, Entry]) -> None:
+    def add(self, space: str, entries: dict[str, IndexEntry]) -> None:
         """One whose keyframe has gone meanwhile is left out."""
         with self._database.write() as db:
             for id, entry in entries.items():

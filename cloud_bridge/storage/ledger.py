@@ -8,11 +8,10 @@ from typing import Literal
 import sqlite_utils
 from sqlite_utils import Migrations
 
+from cloud_bridge.core.times import DAY_S
 from saccade.database import Database
 
-DAY_S = 86_400
-
-Job = Literal["questions", "index", "evolver", "agent"]
+JobName = Literal["questions", "index", "evolver", "agent"]
 
 schema = Migrations("ledger")
 
@@ -38,7 +37,7 @@ def m002_caps(db: sqlite_utils.Database) -> None:
 class Ledger:
     """Calls are booked to a `job`, each of which has its own cap."""
 
-    def __init__(self, database: Database, job: Job = "evolver") -> None:
+    def __init__(self, database: Database, job: JobName = "evolver") -> None:
         self.job = job
         self._database = database
 

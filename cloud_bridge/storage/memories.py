@@ -9,11 +9,12 @@ import sqlite_utils
 from numpy.typing import NDArray
 from sqlite_utils import Migrations
 
-from cloud_bridge.models.embedding import DIMENSIONS, Vector
+from cloud_bridge.core.similarity import SENTENCE_DIMENSIONS, Vector
 from saccade.database import Database
 from saccade.errors import SaccadeError
 
 MAX_FACTS = 1000
+MAX_FACT_CHARS = 400
 _CANDIDATES = 100
 _FIELDS = "id, kind, question, text, at"
 
@@ -51,7 +52,7 @@ class Memory:
 
 
 @dataclass(frozen=True)
-class Match:
+class MemoryMatch:
     memory: Memory
     cosine: float
     view: bytes | None = None
@@ -67,7 +68,7 @@ class _Index:
     fact_vectors: Vector
 
 
-class Memories:
+class MemoryStore:
     """The vectors are held in memory, and read again whenever any process has changed them."""
 
     def __init__(self, database: Database, kept: int) -> None:
@@ -112,14 +113,14 @@ class Memories:
         latest = "at BETWEEN ? AND ? ORDER BY at DESC, seq DESC LIMIT 1"
         return next(iter(self._select(latest, since, until)), None)
 
-    def facts(self, vector: Vector, before: float) -> list[Match]:
+    def facts(self, vector: Vector, before: float) -> list[MemoryMatch]:
         """All that had been told by then, the nearest first."""
         index = self.load()
         cosines = (index.fact_vectors @ vector).tolist()
-        matches = (Match(*pair) for pair in zip(index.facts, cosines, strict=True))
+        matches = (MemoryMatch(*pair) for pair in zip(index.facts, cosines, strict=True))
         return sorted((m for m in matches if m.memory.at <= before), key=lambda m: -m.cosine)
 
-    def answers(self, vector: Vector, least: float, before: float) -> list[Match]:
+    def answers(self, vector: Vector, least: float, before: float) -> list[MemoryMatch]:
         """The nearest hundred at most. Of equals, the newest come first."""
         index = self.load()
         cosines = np.einsum("ij,j", index.vectors, vector)  # BLAS would wake its threads
@@ -151,7 +152,7 @@ class Memories:
                 )
             return self._held
 
-    def _matches(self, seqs: Sequence[int], cosines: Sequence[float]) -> Iterator[Match]:
+    def _matches(self, seqs: Sequence[int], cosines: Sequence[float]) -> Iterator[MemoryMatch]:
         with self._database.read() as db:
             rows = db.execute(
                 f"""SELECT seq, view, {_FIELDS} FROM memories LEFT JOIN memory_views USING (seq)
@@ -161,7 +162,7 @@ class Memories:
             found = {seq: (Memory(*fields), view) for seq, view, *fields in rows}
         for seq, cosine in zip(seqs, cosines, strict=True):
             if seq in found:
-                yield Match(found[seq][0], cosine, found[seq][1])
+                yield MemoryMatch(found[seq][0], cosine, found[seq][1])
 
     def _select(self, condition: str, *values: object) -> list[Memory]:
         with self._database.read() as db:
@@ -170,4 +171,6 @@ class Memories:
 
 
 def _matrix(vectors: Sequence[bytes]) -> Vector:
-    return np.frombuffer(b"".join(vectors), "<f2").astype(np.float32).reshape(-1, DIMENSIONS)
+    return (
+        np.frombuffer(b"".join(vectors), "<f2").astype(np.float32).reshape(-1, SENTENCE_DIMENSIONS)
+    )

@@ -23,7 +23,7 @@ def m001_originals(db: sqlite_utils.Database) -> None:
         db.execute(statement)
 
 
-class Originals:
+class OriginalStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 

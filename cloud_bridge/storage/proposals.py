@@ -9,7 +9,9 @@ from saccade.skills.skill import MAX_SKILLS, Skill, parse_skill
 
 _TURNED_DOWN_KEPT = 500
 
-Status = Literal["pending", "refused", "rejected", "untested", "passed", "added", "archived"]
+ProposalStatus = Literal[
+    "pending", "refused", "rejected", "untested", "passed", "added", "archived"
+]
 """Waiting for its replay, stopped by a filter, harmful, too few questions, waiting for the owner,
 in the bank, pruned."""
 
@@ -23,7 +25,7 @@ class Proposal(BaseModel):
     """
 
     files: dict[str, str]
-    status: Status
+    status: ProposalStatus
     reason: str
     sources: list[str] = []
     replayed: list[str] = []
@@ -37,11 +39,11 @@ class Proposal(BaseModel):
     def outcome(self) -> str:
         return f"{self.status}: {self.reason}"
 
-    def now(self, status: Status, reason: str, **more: object) -> "Proposal":
+    def now(self, status: ProposalStatus, reason: str, **more: object) -> "Proposal":
         return self.model_copy(update={"status": status, "reason": reason, **more})
 
 
-class Proposals:
+class ProposalStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -64,7 +66,7 @@ class Proposals:
             row = db.execute("SELECT body FROM proposals WHERE digest = ?", [digest]).fetchone()
         return Proposal.model_validate_json(row[0]) if row else None
 
-    def by_digest(self, *statuses: Status) -> dict[str, Proposal]:
+    def by_digest(self, *statuses: ProposalStatus) -> dict[str, Proposal]:
         """The latest last. With no status, all."""
         marks = ", ".join("?" * len(statuses))
         where = f"WHERE status IN ({marks})" if statuses else ""

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import sqlite_utils
 from sqlite_utils import Migrations
 
-from cloud_bridge.answering.evidence import Evidence
-from cloud_bridge.answering.likeness import view_of
+from cloud_bridge.core.evidence import Evidence
+from cloud_bridge.core.similarity import image_descriptor
+from cloud_bridge.core.times import Moment
 from saccade.database import Database
-from saccade.wire import Keyframe, Return, Span, Stamp
+from saccade.wire import BootSpan, DeviceTime, Keyframe, Revisit
 
 _CLOCK_STEP_S = 120  # longer than any request may take, so only a changed clock explains it
 _WORTH_MOVING_S = 0.1
@@ -56,15 +57,7 @@ def m003_views(db: sqlite_utils.Database) -> None:
 
 
 @dataclass(frozen=True)
-class Moment:
-    """If not `certain`, `utc` is only the latest that the moment can have been."""
-
-    utc: float
-    certain: bool = True
-
-
-@dataclass(frozen=True)
-class Sighting:
+class KeyframeRef:
     """`at` is when the picture was taken; `again`, when the wearer last came back to its view."""
 
     id: str
@@ -85,7 +78,7 @@ class Timeline:
         self.additions = 0
         self.moves = 0
 
-    def anchor(self, now: Stamp, utc: float) -> None:
+    def anchor(self, now: DeviceTime, utc: float) -> None:
         """Note that the device's clock read `now` shortly before `utc`."""
         started = utc - now.t
         with self._database.write() as db:
@@ -102,7 +95,7 @@ class Timeline:
                     moved = f"UPDATE {table} SET utc = ? + t WHERE boot = ? AND certain"
                     db.execute(moved, [started, now.boot])
 
-    def locate(self, at: Stamp, now: Stamp) -> Moment:
+    def locate(self, at: DeviceTime, now: DeviceTime) -> Moment:
         """When `at` was, given an anchored `now` from the same device."""
         with self._database.read() as db:
             if (started := self._started(db, at.boot)) is not None:
@@ -112,8 +105,8 @@ class Timeline:
     def add(
         self,
         device: str,
-        now: Stamp,
-        records: Sequence[Keyframe | Return],
+        now: DeviceTime,
+        records: Sequence[Keyframe | Revisit],
         views: Mapping[str, bytes],
     ) -> None:
         """Store those not yet stored, then forget the oldest if the timeline is over its size."""
@@ -121,7 +114,7 @@ class Timeline:
             for new in records:
                 at = self.locate(new.at, now)
                 when = [new.at.boot, new.at.t, at.utc, at.certain]
-                if isinstance(new, Return):
+                if isinstance(new, Revisit):
                     insert = "INSERT OR IGNORE INTO returns VALUES (?, ?, ?, ?, ?, ?)"
                     db.execute(insert, [new.id, new.keyframe, *when])
                     continue
@@ -140,7 +133,7 @@ class Timeline:
                     WHERE rowid = (SELECT rowid FROM keyframes ORDER BY utc LIMIT 1)"""
                 )
 
-    def before(self, utc: float, limit: int) -> list[Sighting]:
+    def before(self, utc: float, limit: int) -> list[KeyframeRef]:
         """The last `limit` keyframes that were taken or returned to by then, the latest last."""
         with self._database.read() as db:
             rows = db.execute(
@@ -158,16 +151,19 @@ class Timeline:
                 [utc, limit],
             ).fetchall()
             return [
-                Sighting(
-                    id, Moment(at, bool(sure)), view or view_of(self.picture(id) or b""), again
+                KeyframeRef(
+                    id,
+                    Moment(at, bool(sure)),
+                    view or image_descriptor(self.picture(id) or b""),
+                    again,
                 )
                 for id, at, sure, view, again in rows[::-1]
             ]
 
-    def sightings(self, ids: Sequence[str]) -> list[Sighting]:
+    def sightings(self, ids: Sequence[str]) -> list[KeyframeRef]:
         return self._where(f"id IN ({', '.join('?' * len(ids))})", *ids)
 
-    def spread(self, start: float, end: float, count: int) -> list[Sighting]:
+    def spread(self, start: float, end: float, count: int) -> list[KeyframeRef]:
         """Up to so many keyframes from then, the last among them and first, evenly by number."""
         with self._database.read() as db:
             then = "SELECT rowid FROM keyframes WHERE utc BETWEEN ? AND ? ORDER BY utc DESC"
@@ -179,12 +175,12 @@ class Timeline:
         with self._database.read() as db:
             return db["keyframes"].count_where("utc BETWEEN ? AND ?", [start, end])
 
-    def between(self, start: float, end: float, count: int, skipped: int) -> list[Sighting]:
+    def between(self, start: float, end: float, count: int, skipped: int) -> list[KeyframeRef]:
         """The earliest first."""
         then = "SELECT rowid FROM keyframes WHERE utc BETWEEN ? AND ? ORDER BY utc LIMIT ? OFFSET ?"
         return self._where(f"rowid IN ({then})", start, end, count, skipped)[::-1]
 
-    def neighbours(self, utc: float) -> tuple[Sighting | None, Sighting | None]:
+    def neighbours(self, utc: float) -> tuple[KeyframeRef | None, KeyframeRef | None]:
         """The last keyframe before then, and the first after."""
         nearest = "rowid = (SELECT rowid FROM keyframes WHERE utc {} ? ORDER BY utc {} LIMIT 1)"
         earlier, later = (self._where(nearest.format(*s), utc) for s in (("<", "DESC"), (">", "")))
@@ -192,9 +188,9 @@ class Timeline:
 
     def remove(
         self,
-        spans: Sequence[Span],
+        spans: Sequence[BootSpan],
         utc: tuple[float, float] | None,
-        covered: Callable[[Stamp, Moment], bool],
+        covered: Callable[[DeviceTime, Moment], bool],
     ) -> set[str]:
         """Of the keyframes and returns in the spans or that time, those `covered`. Returns ids."""
         gone = set()
@@ -204,7 +200,7 @@ class Timeline:
             for table, (where, values) in itertools.product(("keyframes", "returns"), places):
                 query = f"SELECT id, boot, t, utc, certain FROM {table} WHERE {where}"
                 for id, boot, t, at, certain in db.execute(query, values).fetchall():
-                    if covered(Stamp(boot=boot, t=t), Moment(at, certain)):
+                    if covered(DeviceTime(boot=boot, t=t), Moment(at, certain)):
                         db.execute(f"DELETE FROM {table} WHERE id = ?", [id])
                         gone.add(id)
         return gone
@@ -215,11 +211,13 @@ class Timeline:
             tables = ("keyframes", "returns")
             return sum(db.execute(old.format(each), [before, most]).rowcount for each in tables)
 
-    def _where(self, condition: str, *values: object) -> list[Sighting]:
+    def _where(self, condition: str, *values: object) -> list[KeyframeRef]:
         with self._database.read() as db:
             query = f"SELECT id, utc, certain, view FROM keyframes WHERE {condition}"
             return [
-                Sighting(id, Moment(at, bool(sure)), view or view_of(self.picture(id) or b""))
+                KeyframeRef(
+                    id, Moment(at, bool(sure)), view or image_descriptor(self.picture(id) or b"")
+                )
                 for id, at, sure, view in db.execute(
                     f"{query} ORDER BY utc DESC", values
                 ).fetchall()

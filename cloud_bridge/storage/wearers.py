@@ -9,18 +9,18 @@ from pathlib import Path
 from cloud_bridge.seeds import seed_bank
 from cloud_bridge.settings import StorageSettings
 from cloud_bridge.storage import (
-    answers,
     cases,
-    contacts,
+    device_status,
     erasures,
     index,
     ledger,
-    marks,
     memories,
     originals,
+    prompt_images,
     proposals,
-    shown,
     timeline,
+    turns,
+    upload_cursors,
     workspace,
 )
 from cloud_bridge.storage.devices import plain_name
@@ -36,9 +36,9 @@ class Wearer:
     def __init__(self, path: Path, settings: StorageSettings) -> None:
         parts = (
             timeline,
-            answers,
+            turns,
             history,
-            marks,
+            upload_cursors,
             cases,
             memories,
             ledger,
@@ -46,24 +46,24 @@ class Wearer:
             index,
             erasures,
             workspace,
-            contacts,
-            shown,
+            device_status,
+            prompt_images,
         )
         self.database = Database(path, *(part.schema for part in parts))
         self.evolution = path.parent.with_name("evolution") / path.stem
         self.timeline = timeline.Timeline(self.database, settings.keyframes_mb * 1e6)
-        self.answers = answers.Answers(self.database, settings.answers)
-        self.marks = marks.Marks(self.database)
-        self.history = history.History(self.database, BANK_VERSIONS_KEPT)
-        self.cases = cases.Cases(self.database, settings.judged)
-        self.shown = shown.Shown(self.database, self.cases)
-        self.contacts = contacts.Contacts(self.database)
-        self.memories = memories.Memories(self.database, settings.memories)
-        self.originals = originals.Originals(self.database)
+        self.turns = turns.TurnStore(self.database, settings.answers)
+        self.upload_cursors = upload_cursors.UploadCursorStore(self.database)
+        self.bank_history = history.BankHistory(self.database, BANK_VERSIONS_KEPT)
+        self.cases = cases.CaseStore(self.database, settings.judged)
+        self.prompt_images = prompt_images.PromptImageStore(self.database, self.cases)
+        self.device_status = device_status.DeviceStatusStore(self.database)
+        self.memories = memories.MemoryStore(self.database, settings.memories)
+        self.originals = originals.OriginalStore(self.database)
         self.ledger = ledger.Ledger(self.database)
-        self.proposals = proposals.Proposals(self.database)
-        self.index = index.Index(self.database, lambda: self.timeline.moves)
-        self.erasures = erasures.Erasures(self.database)
+        self.proposals = proposals.ProposalStore(self.database)
+        self.index = index.KeyframeIndex(self.database, lambda: self.timeline.moves)
+        self.erasures = erasures.ErasureLog(self.database)
         files = path.parent.with_name(workspace.FOLDER) / path.stem
         self.workspace = workspace.Workspace(self.database, files)
 
@@ -71,7 +71,7 @@ class Wearer:
         self.database.close()
 
     def bank(self) -> Bank:
-        return self.history.current() or self.history.change(
+        return self.bank_history.current() or self.bank_history.change(
             lambda current: current or seed_bank(), "the seed skills", at=time.time()
         )
 
@@ -80,10 +80,10 @@ class Wearer:
             return self.set_bank(edit(self.bank()), reason)
 
     def set_bank(self, bank: Bank, reason: str, evidence: Sequence[str] = ()) -> Bank:
-        return self.history.change(lambda _: bank, reason, evidence, time.time())
+        return self.bank_history.change(lambda _: bank, reason, evidence, time.time())
 
 
-class Wearers:
+class WearerRegistry:
     def __init__(self, data: Path, settings: StorageSettings) -> None:
         self._folder = data / "wearers"
         self._settings = settings

@@ -15,10 +15,10 @@ from saccade.errors import SaccadeError
 from saccade.folder import Folder
 
 FOLDER = "workspaces"
-CHARTER = ("AGENTS.md", "IDENTITY.md", "USER.md")
-DEEDS_KEPT = 50
+INSTRUCTION_FILES = ("AGENTS.md", "IDENTITY.md", "USER.md")
+CHANGE_SETS_KEPT = 50
 _MOST_LINES = 30_000  # to compare, which takes memory by their square
-_TEMPLATES = Path(__file__).parent.with_name("agent") / "templates"
+_TEMPLATES = Path(__file__).with_name("workspace_templates")
 
 schema = Migrations("workspace")
 
@@ -33,7 +33,7 @@ def m001_deeds(db: sqlite_utils.Database) -> None:
     db.execute("CREATE TABLE unwritten (seq INTEGER PRIMARY KEY, change BLOB NOT NULL)")
 
 
-class Overtaken(SaccadeError):
+class EditConflict(SaccadeError):
     def __init__(self, name: str) -> None:
         super().__init__(
             f"{name} has since been changed in the same place",
@@ -42,7 +42,7 @@ class Overtaken(SaccadeError):
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     """None is no file."""
 
     name: str
@@ -50,18 +50,18 @@ class Change:
     after: bytes | None
 
     @property
-    def reverse(self) -> "Change":
-        return Change(self.name, self.after, self.before)
+    def reverse(self) -> "FileChange":
+        return FileChange(self.name, self.after, self.before)
 
-    def onto(self, now: bytes | None) -> "Change":
+    def onto(self, now: bytes | None) -> "FileChange":
         """The same lines changed in the file as it is now, unless those have been touched."""
         if now in (self.before, self.after):
-            return Change(self.name, now, self.after)
+            return FileChange(self.name, now, self.after)
         if now is None or self.before is None:
-            raise Overtaken(self.name)
+            raise EditConflict(self.name)
         old, new, lines = map(_lines, (self.before, self.after or b"", now))
         if max(map(len, (old, new, lines))) > _MOST_LINES:
-            raise Overtaken(self.name)
+            raise EditConflict(self.name)
         bare = [[line.rstrip(b"\r\n") for line in each] for each in (old, new, lines)]
         blocks = [op for op in Indel.opcodes(bare[0], bare[2]) if op.tag == "equal"]
         places = {
@@ -72,14 +72,14 @@ class Change:
         for op in reversed([op for op in Indel.opcodes(bare[0], bare[1]) if op.tag != "equal"]):
             gone = range(op.src_start, op.src_end)
             if not all(line in places for line in gone):
-                raise Overtaken(self.name)
+                raise EditConflict(self.name)
             for line in reversed(gone):
                 del lines[places[line]]
             if op.dest_end > op.dest_start:
                 above = max((line for line in places if line < op.src_start), default=None)
                 at = 0 if above is None else places[above] + 1
                 lines[at:at] = new[op.dest_start : op.dest_end]
-        return Change(self.name, now, b"".join(lines))
+        return FileChange(self.name, now, b"".join(lines))
 
 
 def _lines(content: bytes) -> list[bytes]:
@@ -87,13 +87,13 @@ def _lines(content: bytes) -> list[bytes]:
 
 
 @dataclass(frozen=True)
-class Deed:
+class ChangeSet:
     """It has the id of its turn."""
 
     id: str
     at: float
     request: str
-    changes: Sequence[Change]
+    changes: Sequence[FileChange]
 
 
 class Workspace:
@@ -109,11 +109,11 @@ class Workspace:
     def prepare(self) -> None:
         self.folder.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.settle()
-        for name in CHARTER:
+        for name in INSTRUCTION_FILES:
             if not self.folder.path(name).exists():
                 self.folder.write(name, (_TEMPLATES / name).read_bytes())
 
-    def do(self, deed: Deed) -> None:
+    def do(self, deed: ChangeSet) -> None:
         """`settle` writes it, once the caller's transaction has ended."""
         with self._database.write() as db:
             changes = self._queue(db, deed.changes)
@@ -124,15 +124,15 @@ class Workspace:
             db.execute(
                 "DELETE FROM deeds WHERE seq IN "
                 "(SELECT seq FROM deeds ORDER BY seq DESC LIMIT -1 OFFSET ?)",
-                [DEEDS_KEPT],
+                [CHANGE_SETS_KEPT],
             )
 
-    def undo(self, deed: Deed, turn: str) -> None:
+    def undo(self, deed: ChangeSet, turn: str) -> None:
         with self._database.write() as db:
             self._queue(db, [change.reverse for change in deed.changes])
             db.execute("UPDATE deeds SET undone_by = ? WHERE id = ?", [turn, deed.id])
 
-    def redo(self, turn: str) -> Deed | None:
+    def redo(self, turn: str) -> ChangeSet | None:
         """Do again what that turn undid."""
         with self._database.write() as db:
             for deed in self._select("undone_by = ?", turn):
@@ -144,12 +144,12 @@ class Workspace:
     def settle(self) -> None:
         with self._database.write() as db:
             for seq, packed in db.execute("SELECT * FROM unwritten ORDER BY seq").fetchall():
-                change = Change(*msgpack.unpackb(packed))
+                change = FileChange(*msgpack.unpackb(packed))
                 with suppress(SaccadeError):  # the owner has been there first
                     self.folder.write(change.name, change.onto(self.folder.read(change.name)).after)
                 db.execute("DELETE FROM unwritten WHERE seq = ?", [seq])
 
-    def deeds(self) -> list[Deed]:
+    def change_sets(self) -> list[ChangeSet]:
         """Those that stand, the latest first."""
         return self._select("undone_by IS NULL")
 
@@ -157,7 +157,9 @@ class Workspace:
         """Undo what those turns did. Other deeds on the same files quote it, so they go too."""
         with self._database.write() as db:
             self.settle()
-            for change in (c for deed in self.deeds() if deed.id in turns for c in deed.changes):
+            for change in (
+                c for deed in self.change_sets() if deed.id in turns for c in deed.changes
+            ):
                 with suppress(SaccadeError):
                     self._queue(db, [change.reverse])
                 self.settle()
@@ -182,15 +184,15 @@ class Workspace:
         with self._database.write() as db:
             db.execute("DELETE FROM deeds WHERE at < ?", [before])
 
-    def _select(self, condition: str, *values: object) -> list[Deed]:
+    def _select(self, condition: str, *values: object) -> list[ChangeSet]:
         query = f"SELECT id, at, request, changes FROM deeds WHERE {condition} ORDER BY seq DESC"
         with self._database.read() as db:
             return [
-                Deed(id, at, request, [Change(*each) for each in msgpack.unpackb(changes)])
+                ChangeSet(id, at, request, [FileChange(*each) for each in msgpack.unpackb(changes)])
                 for id, at, request, changes in db.execute(query, values)
             ]
 
-    def _queue(self, db: sqlite_utils.Database, changes: Sequence[Change]) -> list[Change]:
+    def _queue(self, db: sqlite_utils.Database, changes: Sequence[FileChange]) -> list[FileChange]:
         fitted = [change.onto(self.folder.read(change.name)) for change in changes]
         for change in fitted:
             db.execute(

@@ -11,13 +11,13 @@ from pathlib import Path
 import tomli_w
 from pydantic import ValidationError
 
-from device.audio import open_speaker, tones
-from device.audio.synthesis import Synthesizer
-from device.link import trust
-from device.programs import output_of
+from device.drivers.audio import open_speaker, tones
+from device.drivers.audio.synthesis import Synthesizer
 from device.settings import ConversationSettings, DeviceSettings, SoundSettings
-from device.setup import card, connections
+from device.setup import connections, setup_file
 from device.setup.connections import Cellular, Wifi
+from device.sync.client import trust
+from device.system.programs import output_of
 from saccade.errors import SaccadeError, describe
 from saccade.files import read_text
 from saccade.settings import MAX_SETTINGS_BYTES, load_settings
@@ -46,19 +46,19 @@ class Places:
 
 async def set_up(places: Places) -> str:
     """Every step can be repeated, and secrets are saved before they go, so the power may fail."""
-    path = await asyncio.to_thread(card.find, places.boot) if places.boot.is_dir() else None
+    path = await asyncio.to_thread(setup_file.find, places.boot) if places.boot.is_dir() else None
     if path is None:
         if places.settings.exists():
-            return f"There is no {card.NAME}, so the settings stay as they are"
+            return f"There is no {setup_file.NAME}, so the settings stay as they are"
         raise NotReady(
-            f"there is no {card.NAME} on the card: `saccade-bridge pair --card` writes it",
-            f"I am not set up yet. Pair me at the bridge, and put {card.NAME} on my card.",
+            f"there is no {setup_file.NAME} on the card: `saccade-bridge pair --card` writes it",
+            f"I am not set up yet. Pair me at the bridge, and put {setup_file.NAME} on my card.",
         )
     text = await asyncio.to_thread(read_text, path, MAX_SETTINGS_BYTES)
     if places.applied.exists() and places.applied.read_bytes() == path.read_bytes():
         return f"{path} has not changed"
     setup = await asyncio.to_thread(_store, text, places)
-    await asyncio.to_thread(card.scrub, path, text)
+    await asyncio.to_thread(setup_file.scrub, path, text)
     if places.live:
         await _tell_the_system(setup.wifi.country)
     await asyncio.to_thread(_write, places.applied, path.read_bytes(), 0o600)
@@ -67,7 +67,7 @@ async def set_up(places: Places) -> str:
 
 def _store(text: str, places: Places) -> Setup:
     saved = json.loads(places.secrets.read_text()) if places.secrets.exists() else {}
-    tables = card.with_saved(card.parse(text), saved)
+    tables = setup_file.with_saved(setup_file.parse(text), saved)
     if "folder" in tables.get("store", {}):
         raise SaccadeError("store.folder cannot be set here: the service may write only to its own")
     for part in ("microphone", "speaker"):
@@ -77,7 +77,7 @@ def _store(text: str, places: Places) -> Setup:
     except ValidationError as error:
         raise SaccadeError(describe(error)) from error
     trust(setup.bridge)
-    secrets = {name: {k: t[k] for k in card.SECRETS if k in t} for name, t in tables.items()}
+    secrets = {name: {k: t[k] for k in setup_file.SECRETS if k in t} for name, t in tables.items()}
     _write(places.secrets, json.dumps(secrets).encode(), 0o600)
     settings = setup.model_dump(mode="json", exclude_unset=True, exclude={"wifi", "cellular"})
     _write(places.settings, tomli_w.dumps(settings).encode(), 0o640)

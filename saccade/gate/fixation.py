@@ -8,8 +8,8 @@ from saccade.gate import spots
 from saccade.gate.decision import MINOR, SKIP, Decision, SeenAgain, Verdict
 from saccade.gate.descriptors import Descriptor
 from saccade.gate.glance import Glance
+from saccade.gate.scenes import Scene, SceneMemory
 from saccade.gate.settings import GateSettings
-from saccade.gate.views import View, Views
 from saccade.pictures import Pixels
 
 MAX_HOLD_S = 2.0
@@ -49,7 +49,7 @@ class FixationGate:
         self._held: _Candidate | None = None
         self._held_since = 0.0
         self._described: tuple[Glance, Pixels] | None = None
-        self._views = Views(settings.refresh_minutes * 60)
+        self._views = SceneMemory(settings.refresh_minutes * 60)
         self._rested = 0.0
 
     def see(self, frame: Frame) -> Decision:
@@ -114,7 +114,7 @@ class FixationGate:
             self._described = (glance, self._describe(glance))
         return self._described[1]
 
-    def _has_new_spot(self, view: View, glance: Glance) -> bool:
+    def _has_new_spot(self, view: Scene, glance: Glance) -> bool:
         """The current view is tried too: with a thing gone, an older one may be the nearest."""
         planes, latest = glance.planes(), self._previous or glance
         views = {view, self._views.current or view}
@@ -129,5 +129,5 @@ class FixationGate:
 
     def _keep(self, candidate: _Candidate, vector: Pixels, novelty: float) -> Decision:
         t = self._rested = candidate.frame.t
-        self._views.add(vector, View(candidate.glance.planes(), pictured=t, seen=t))
+        self._views.add(vector, Scene(candidate.glance.planes(), pictured=t, seen=t))
         return Decision(Verdict.MAJOR, candidate.frame, max(novelty, 0))

@@ -31,7 +31,7 @@ def m002_evidence(db: sqlite_utils.Database) -> None:
 
 
 @dataclass(frozen=True)
-class Change:
+class BankVersion:
     """`evidence` has the ids of questions, and none of their words, so that those can be erased."""
 
     number: int
@@ -41,7 +41,7 @@ class Change:
     evidence: list[str]
 
 
-class History:
+class BankHistory:
     """The newest row is the current version, so a switch is one transaction."""
 
     def __init__(self, database: Database, versions_kept: int) -> None:
@@ -63,11 +63,13 @@ class History:
             row = db.execute("SELECT files FROM skills WHERE digest = ?", [digest]).fetchone()
             return parse_skill(json.loads(row[0])) if row else None
 
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[BankVersion]:
         """Oldest first."""
         with self._database.read() as db:
             query = "SELECT seq, version, reason, at, evidence FROM bank_versions ORDER BY seq"
-            return [Change(n, v, r, at, json.loads(ids)) for n, v, r, at, ids in db.execute(query)]
+            return [
+                BankVersion(n, v, r, at, json.loads(ids)) for n, v, r, at, ids in db.execute(query)
+            ]
 
     def change(
         self,

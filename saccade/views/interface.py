@@ -41,7 +41,7 @@ Steps = Annotated[
 ]
 
 
-class View(Section):
+class ViewSpec(Section):
     select_expr: Code = ""
     pixel_expr: Code = ""
     canvas_expr: Code = ""
@@ -63,7 +63,7 @@ class View(Section):
     route_by_question_kind: Any = Field(default=None, exclude=True)
 
 
-class Layout(Section):
+class LayoutSpec(Section):
     layout_expr: Code = ""
     view_contract: Contract = ""
     answer_contract: Contract = ""
@@ -86,8 +86,8 @@ class Layout(Section):
 
 @dataclass(frozen=True)
 class Interface:
-    view: View = field(default_factory=View)
-    layout: Layout = field(default_factory=Layout)
+    view: ViewSpec = field(default_factory=ViewSpec)
+    layout: LayoutSpec = field(default_factory=LayoutSpec)
 
 
 def has_interface(files: Mapping[str, str]) -> bool:
@@ -100,4 +100,4 @@ def read_interface(files: Mapping[str, str]) -> Interface:
 
 @lru_cache(64)
 def _read(view: str, layout: str) -> Interface:
-    return Interface(parse_yaml(View, view, VIEW), parse_yaml(Layout, layout, LAYOUT))
+    return Interface(parse_yaml(ViewSpec, view, VIEW), parse_yaml(LayoutSpec, layout, LAYOUT))

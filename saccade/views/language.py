@@ -178,7 +178,7 @@ class Expression:
         for item in items(self._value(loop.iter, scope)):
             spend()
             turn = ChainMap({loop.target.id: item}, scope)
-            if all(truth(self._value(condition, turn)) for condition in loop.ifs):
+            if all(reference(self._value(condition, turn)) for condition in loop.ifs):
                 yield from self._turns(loops[1:], turn)
 
     def _subscript(self, values: list[Any], place: ast.expr, scope: Scope) -> Any:
@@ -208,7 +208,7 @@ class Expression:
         for each in node.values[1:]:
             if is_plane(result):
                 result = self._apply(node.op, result, self._value(each, scope))
-            elif truth(result) == isinstance(node.op, ast.And):
+            elif reference(result) == isinstance(node.op, ast.And):
                 result = self._value(each, scope)
         return result
 
@@ -222,7 +222,7 @@ class Expression:
 
     def _choose(self, node: ast.IfExp, scope: Scope) -> Any:
         if not is_plane(condition := self._value(node.test, scope)):
-            return self._value(node.body if truth(condition) else node.orelse, scope)
+            return self._value(node.body if reference(condition) else node.orelse, scope)
         return admit(where(condition, *(self._value(n, scope) for n in (node.body, node.orelse))))
 
     def _call(self, name: str, node: ast.Call, scope: Scope) -> Any:
@@ -248,7 +248,7 @@ def call(name: str, function: Function, arguments: list[Any], keywords: Mapping[
         raise ViewError(f"{name}: {str(error).split('() ')[-1]}") from error
 
 
-def truth(value: Any) -> bool:
+def reference(value: Any) -> bool:
     if is_plane(value):
         raise ViewError("a plane is neither true nor false: use where()")
     return bool(value)

@@ -10,7 +10,7 @@ from saccade import pictures, wire
 from saccade.pictures import Pixels
 from saccade.views import drawing, regions, zoom
 from saccade.views.drawing import WHOLE, Box
-from saccade.views.interface import View
+from saccade.views.interface import ViewSpec
 from saccade.views.layout import Tile
 from saccade.views.limits import MAX_EDGE, ViewError, limited
 from saccade.views.planes import repaint
@@ -33,14 +33,14 @@ def pack(picture: Pixels) -> bytes:
 
 
 def render(
-    source: Pixels, view: View, order: wire.ViewOrder, most_pixels: float = math.inf
-) -> wire.Rendered:
+    source: Pixels, view: ViewSpec, order: wire.ViewRequest, most_pixels: float = math.inf
+) -> wire.RenderedView:
     """There is no picture if the order was for a focus, and none was found."""
     box: Box | None = Box(*order.box) if order.box else WHOLE
     if order.focus and (box := regions.find(source, view.focus)):
         box = zoom.widened(box, view.crop_margin, view.min_crop_frac)
     if box is None:
-        return wire.Rendered(source_px=max(source.shape[:2]))
+        return wire.RenderedView(source_px=max(source.shape[:2]))
     picture = drawing.cut(source, box)
     edge = order.long_edge / max(picture.shape[:2])
     if not (view.allow_upscale and box != WHOLE):
@@ -50,19 +50,19 @@ def render(
     picture = transform(picture, view, order.facts)
     longest = max(picture.shape[:2]) * min(_room(picture, most_pixels), 1)
     picture = pictures.fit(picture, min(int(longest), MAX_EDGE))
-    return wire.Rendered(picture=pack(picture), box=box, source_px=max(source.shape[:2]))
+    return wire.RenderedView(picture=pack(picture), box=box, source_px=max(source.shape[:2]))
 
 
 def _room(picture: Pixels, most_pixels: float) -> float:
     return math.sqrt(most_pixels / math.prod(picture.shape[:2]))
 
 
-def changes_pixels(view: View) -> bool:
+def changes_pixels(view: ViewSpec) -> bool:
     identity = "".join(view.pixel_expr.split()) in ("", "rgb(red,green,blue)")
     return bool(view.view_ops) or not identity
 
 
-def transform(picture: Pixels, view: View, facts: Mapping[str, float]) -> Pixels:
+def transform(picture: Pixels, view: ViewSpec, facts: Mapping[str, float]) -> Pixels:
     if not changes_pixels(view):
         return picture
     if view.pixel_expr:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from saccade.views.drawing import Box
-from saccade.views.language import Expression, Vocabulary, truth
+from saccade.views.language import Expression, Vocabulary, reference
 from saccade.views.limits import limited
 
 VOCABULARY = Vocabulary(
@@ -47,4 +47,4 @@ def allows(text: str, facts: Mapping[str, float]) -> bool:
         return True
     expression = Expression(text, VOCABULARY)
     with limited(VOCABULARY.key):
-        return truth(expression.run({**dict.fromkeys(VOCABULARY.variables, 0), **facts}))
+        return reference(expression.run({**dict.fromkeys(VOCABULARY.variables, 0), **facts}))

@@ -2,7 +2,7 @@
 
 import json
 
-from cloud_bridge.models.base import Usage
+from cloud_bridge.core.prompt import Usage
 
 
 class Actor:

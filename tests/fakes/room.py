@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 import numpy as np
 
-from device import glasses as assembly
+from device import app as assembly
 from device.settings import DeviceSettings
 from tests.support import spoken_question, until
 

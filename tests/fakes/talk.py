@@ -1,6 +1,6 @@
 """Saying things to the real bridge, through the scripted transcriber."""
 
-from device import clock
+from device.system import clock
 from saccade import wire
 from tests.fakes.model_server import texts_in
 from tests.support import question
@@ -14,7 +14,7 @@ class Talk:
         self.turns += 1
         self.model.transcript, replies = words, []
         now = clock.stamp()
-        asked = question(id or f"q{self.turns}", wire.Stamp(boot=now.boot, t=now.t - ago))
+        asked = question(id or f"q{self.turns}", wire.DeviceTime(boot=now.boot, t=now.t - ago))
         await self.link.ask(asked.model_copy(update={"after": after}), replies.append)
         return " ".join(reply.text for reply in replies if reply.kind == "sentence")
 

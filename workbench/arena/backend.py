@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from cloud_bridge.agent import briefing
-from cloud_bridge.agent.draft import Draft
-from cloud_bridge.agent.loop import Work
+from cloud_bridge.agent import prompts
+from cloud_bridge.agent.loop import AgentRun
+from cloud_bridge.agent.staging import StagedWorkspace
 from cloud_bridge.agent.tools import Toolbox
-from cloud_bridge.answering.evidence import Evidence
-from cloud_bridge.models.base import Picture, Prompt, Unavailable, Usage, VisionModel
-from cloud_bridge.models.dialogue import NoTools, ToolUser
+from cloud_bridge.core.evidence import Evidence
+from cloud_bridge.core.prompt import Picture, Prompt, Usage
+from cloud_bridge.models.base import ModelUnavailable, VisionModel
+from cloud_bridge.models.tool_calls import NoTools, ToolModel
 from saccade.errors import SaccadeError
 from saccade.folder import Folder
 
@@ -30,7 +31,7 @@ class Assignment:
     workspace: Folder
     frames: Sequence[Evidence]
     shows: bool
-    counsel: briefing.Counsel
+    counsel: prompts.RetrievedContext
     dollars: float
 
 
@@ -54,12 +55,12 @@ class Backend(Protocol):
 class OwnAgent:
     def __init__(self, model: VisionModel) -> None:
         self.model = model.name
-        if not isinstance(model, ToolUser):
+        if not isinstance(model, ToolModel):
             raise NoTools(model.name)
         self._user = model
 
     async def attempt(self, assignment: Assignment) -> Attempt:
-        draft, counsel = Draft(assignment.workspace, "change"), assignment.counsel
+        draft, counsel = StagedWorkspace(assignment.workspace, "change"), assignment.counsel
         pictures = [Picture(each.caption, each.jpeg) for each in assignment.frames[::-1]]
 
         async def look(_sought: str) -> Sequence[Picture]:
@@ -67,20 +68,20 @@ class OwnAgent:
 
         def brief() -> Prompt:
             return Prompt(
-                briefing.RULES + briefing.charter(draft) + counsel.skills,
+                prompts.RULES + prompts.workspace_instructions(draft) + counsel.skills,
                 pictures * assignment.shows,
                 assignment.request,
-                "\n\n".join(filter(None, [counsel.notes, briefing.files_note(draft)])),
-                briefing.REPLY_TOKENS,
+                "\n\n".join(filter(None, [counsel.notes, prompts.files_note(draft)])),
+                prompts.REPLY_TOKENS,
             )
 
-        work = Work(self._user, Toolbox(draft, look), STEPS, assignment.dollars)
+        work = AgentRun(self._user, Toolbox(draft, look), STEPS, assignment.dollars)
         try:
             async with asyncio.timeout(ROUND_S):
                 reply = await work.run(await asyncio.to_thread(brief))
             for change in draft.changes:
                 await asyncio.to_thread(assignment.workspace.write, change.name, change.after)
-        except Unavailable:
+        except ModelUnavailable:
             raise
         except (SaccadeError, TimeoutError) as error:
             return Attempt("", work.usage, len(work.moves), str(error) or f"over {ROUND_S} s")

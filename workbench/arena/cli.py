@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cloud_bridge.options import config_option, model_options
+from cloud_bridge.cli.options import config_option, model_options
 from saccade.commands import json_option, run_until_stopped
 from saccade.errors import SaccadeError, one_line
 from saccade.gate import GateSettings

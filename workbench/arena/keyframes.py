@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cloud_bridge.answering.evidence import Evidence
+from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.settings import MAX_KEYFRAMES
 from saccade.gate import GateSettings
 from saccade.video import read_video

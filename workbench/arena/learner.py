@@ -4,17 +4,17 @@ import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 
-from cloud_bridge.agent.briefing import Counsel, counsel
+from cloud_bridge.agent.prompts import RetrievedContext, retrieve_context
 from cloud_bridge.answering.answerer import Answerer
-from cloud_bridge.answering.evidence import Evidence
-from cloud_bridge.answering.injection import Ranker
-from cloud_bridge.answering.query import Query
-from cloud_bridge.learning.background import Floor
-from cloud_bridge.learning.evolver import Evolver
-from cloud_bridge.learning.lessons import Lessons
+from cloud_bridge.core.evidence import Evidence
+from cloud_bridge.core.query import Query
+from cloud_bridge.jobs.priority import ForegroundActivity
+from cloud_bridge.learning.feedback import FeedbackRecorder
+from cloud_bridge.learning.skills.evolver import SkillEvolver
 from cloud_bridge.models.base import VisionModel
+from cloud_bridge.retrieval.skills import SkillRanker
 from cloud_bridge.settings import BridgeSettings
-from cloud_bridge.storage.cases import Case
+from cloud_bridge.storage.cases import EvalCase
 from saccade.skills.bank import Bank
 from workbench.arena.formats import ChoiceRound, Round
 from workbench.arena.results import Result
@@ -30,7 +30,7 @@ class Learner:
         setting: Setting,
         folder: Path,
         seeds: Bank,
-        ranker: Ranker,
+        ranker: SkillRanker,
         writer: VisionModel | None,
         settings: BridgeSettings,
     ) -> None:
@@ -48,15 +48,19 @@ class Learner:
             }
             evolving = setting.evolving(settings.evolver).model_copy(update=rules)
             answerer = Answerer(writer, ranker, settings.answers)
-            self._evolver = Evolver(self.wearer, answerer, writer, evolving, Floor())
+            self._evolver = SkillEvolver(
+                self.wearer, answerer, writer, evolving, ForegroundActivity()
+            )
 
-    async def counsel(self, id: str, question: str) -> Counsel:
+    async def counsel(self, id: str, question: str) -> RetrievedContext:
         # A run that was killed may have learnt this round without recording its score.
         if self._evolver and not await asyncio.to_thread(self.wearer.cases.get, id):
             await self._evolver.step()
         now = PACE_S * (await asyncio.to_thread(self.wearer.cases.asked) + 1)
         query = Query(question[:_QUESTION_CHARS], [], asked_at=now, id=id)
-        return await asyncio.to_thread(counsel, query, self.wearer, self._ranker, self._answers)
+        return await asyncio.to_thread(
+            retrieve_context, query, self.wearer, self._ranker, self._answers
+        )
 
     def learn(self, id: str, round: Round, result: Result, shown: Sequence[Evidence]) -> None:
         """Only the evolver is told what was right. The agent recalls just its own passes."""
@@ -65,7 +69,7 @@ class Learner:
         wearer = self.wearer
         with wearer.database.write():
             at, bank = PACE_S * (wearer.cases.asked() + 1), wearer.bank()
-            case = Case(
+            case = EvalCase(
                 id=id,
                 question=round.question[:_QUESTION_CHARS],
                 asked_at=at,
@@ -77,7 +81,7 @@ class Learner:
             wearer.cases.add(case, shown)
             wearer.memories.remove(id)
             if result.passed:
-                Lessons(wearer, self._ranker.embed).judge(case, "right", [case.answer], at)
+                FeedbackRecorder(wearer, self._ranker.embed).judge(case, "right", [case.answer], at)
             else:
                 wearer.cases.judge(case, "wrong", _truths(round), at)
 

@@ -12,7 +12,8 @@ from typing import Any, ClassVar
 
 import genai_prices
 
-from cloud_bridge.models.base import Unavailable, Usage
+from cloud_bridge.core.prompt import Usage
+from cloud_bridge.models.base import ModelUnavailable
 from cloud_bridge.models.providers import COMPATIBLE_KEY
 from saccade.errors import SaccadeError
 from workbench.arena.backend import ROUND_S, STEPS, Assignment, Attempt
@@ -84,8 +85,8 @@ class Program(ABC):
             if attempt := self._read(_events(ran.output)):
                 return attempt
         except (LookupError, TypeError, AttributeError) as error:
-            raise Unavailable(f"cannot read what {self.command} printed: {error!r}") from error
-        raise Unavailable(f"{self.command} did not finish: {(ran.errors + ran.output)[-400:]}")
+            raise ModelUnavailable(f"cannot read what {self.command} printed: {error!r}") from error
+        raise ModelUnavailable(f"{self.command} did not finish: {(ran.errors + ran.output)[-400:]}")
 
 
 def _events(output: str) -> list[dict[str, Any]]:
@@ -118,7 +119,7 @@ class ClaudeCode(Program):
         ending, counts = last.get("subtype", ""), last.get("usage", {})
         at_a_limit = ending.startswith("error_max")
         if last.get("is_error") and not at_a_limit:
-            raise Unavailable(f"claude failed: {str(last.get('result') or ending)[:400]}")
+            raise ModelUnavailable(f"claude failed: {str(last.get('result') or ending)[:400]}")
         read = sum(
             counts.get(f"{k}input_tokens", 0) for k in ("", "cache_read_", "cache_creation_")
         )
@@ -147,7 +148,7 @@ class Codex(Program):
         items = [event["item"] for event in events if event.get("type") == "item.completed"]
         for printed in (str(item.get("aggregated_output", "")) for item in items):
             if printed.startswith("bwrap:"):
-                raise Unavailable(f"Codex's own sandbox cannot start: {printed[:200]}")
+                raise ModelUnavailable(f"Codex's own sandbox cannot start: {printed[:200]}")
         said = [item["text"] for item in items if item.get("type") == "agent_message"]
         tokens = genai_prices.Usage(
             input_tokens=counts["input_tokens"],

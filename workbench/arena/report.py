@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from cloud_bridge.learning.paired import Comparison
-from cloud_bridge.models.base import Usage, total
+from cloud_bridge.core.prompt import Usage, total
+from cloud_bridge.learning.statistics import Comparison
 from saccade.errors import SaccadeError, one_line
 from workbench.arena.learner import Learner
 from workbench.arena.results import Result, Results

@@ -11,12 +11,12 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
-from cloud_bridge.answering.evidence import Evidence
-from cloud_bridge.answering.injection import Ranker
-from cloud_bridge.learning.background import CapReached
+from cloud_bridge.core.evidence import Evidence
+from cloud_bridge.jobs.budget import CapReached
 from cloud_bridge.models.base import ModelError, VisionModel
 from cloud_bridge.models.choice import choose_model
 from cloud_bridge.models.embedding import Embedder
+from cloud_bridge.retrieval.skills import SkillRanker
 from cloud_bridge.settings import BridgeSettings
 from saccade.errors import SaccadeError
 from saccade.files import locked
@@ -118,7 +118,7 @@ class Run:
             if writer is None:
                 raise SaccadeError(f"{plan.backend} cannot write skills: give --evolver-model")
             await writer.load()
-        ranker, learners = Ranker((await asyncio.to_thread(Embedder)).embed), []
+        ranker, learners = SkillRanker((await asyncio.to_thread(Embedder)).embed), []
         for setting in plan.settings:
             parts = (setting, self._folder, plan.seeds, ranker, writer, plan.bridge)
             learners.append(await asyncio.to_thread(Learner, *parts))

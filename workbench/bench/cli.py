@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from cloud_bridge.options import config_option
+from cloud_bridge.cli.options import config_option
 from saccade.commands import json_option, run_until_stopped
 from saccade.errors import SaccadeError
 from saccade.files import require_writable

@@ -12,11 +12,11 @@ import soxr
 from rapidfuzz.distance import Levenshtein
 
 from cloud_bridge.models.embedded import WHISPER, EmbeddedTranscriber
-from device.audio.base import VOICE_RATE
-from device.audio.cards import CardMicrophone, CardSpeaker
-from device.audio.listener import Finished, Said, Woke
+from device.drivers.audio.base import VOICE_RATE
+from device.drivers.audio.portaudio import PortAudioMicrophone, PortAudioSpeaker
 from device.settings import ConversationSettings
-from device.talk.ears import make_listener
+from device.voice.input import make_listener
+from device.voice.listener import SpeechChunk, TurnEnded, TurnStarted
 from saccade import wire
 from saccade.errors import SaccadeError
 from saccade.files import read_text
@@ -55,7 +55,7 @@ def _in_noise(sound: Samples, noise: Samples, chance: np.random.Generator) -> Sa
 
 
 def _wakes(settings: ConversationSettings, sound: Samples) -> int:
-    return make_listener(settings).hear(sound).count(Woke())
+    return make_listener(settings).hear(sound).count(TurnStarted())
 
 
 def _waking(folder: Path, settings: ConversationSettings) -> dict[str, dict[str, float]]:
@@ -75,8 +75,8 @@ def _waking(folder: Path, settings: ConversationSettings) -> dict[str, dict[str,
     }
 
 
-async def _through_the_card(sound: Samples, speaker: CardSpeaker) -> Samples:
-    microphone, heard = CardMicrophone("default"), []
+async def _through_the_card(sound: Samples, speaker: PortAudioSpeaker) -> Samples:
+    microphone, heard = PortAudioMicrophone("default"), []
     try:
         await microphone.read()
         padded = np.pad(sound, (0, SPEECH_RATE))
@@ -94,14 +94,16 @@ def _as_the_bridge_gets_it(settings: ConversationSettings, sound: Samples) -> Sa
     listener, encoder, packets = make_listener(settings), OpusEncoder(), []
     listener.press()
     for event in listener.hear(np.pad(sound, (0, 2 * SPEECH_RATE))):
-        if isinstance(event, Finished):
+        if isinstance(event, TurnEnded):
             break
-        packets += encoder.encode(event.sound) if isinstance(event, Said) else []
+        packets += encoder.encode(event.sound) if isinstance(event, SpeechChunk) else []
     return from_packets(packets, wire.MAX_SPEECH_S)
 
 
-def _error_rate(truths: Sequence[str], heard: Sequence[str]) -> float:
-    words = [[re.findall(r"[\w']+", text.lower()) for text in texts] for texts in (truths, heard)]
+def _error_rate(references: Sequence[str], heard: Sequence[str]) -> float:
+    words = [
+        [re.findall(r"[\w']+", text.lower()) for text in texts] for texts in (references, heard)
+    ]
     errors = sum(Levenshtein.distance(*pair) for pair in zip(*words, strict=True))
     return errors / (sum(map(len, words[0])) or 1)
 
@@ -111,15 +113,17 @@ async def measure(folder: Path, wake_word: str, sound_card: bool) -> dict[str, A
     path = folder / "transcripts.jsonl"
     try:
         rows = [json.loads(line) for line in read_text(path, 10**7).splitlines() if line.strip()]
-        truths = {folder / row["file"]: str(row["text"]) for row in rows}
+        references = {folder / row["file"]: str(row["text"]) for row in rows}
     except (ValueError, KeyError, TypeError) as error:
         raise SaccadeError(f"each line of {path} must be JSON with a file and a text") from error
-    truths = {file: text for file, text in truths.items() if folder / "wake" not in file.parents}
+    references = {
+        file: text for file, text in references.items() if folder / "wake" not in file.parents
+    }
     waking = await asyncio.to_thread(_waking, folder, settings)
-    whisper, speaker = EmbeddedTranscriber(WHISPER), CardSpeaker("default")
+    whisper, speaker = EmbeddedTranscriber(WHISPER), PortAudioSpeaker("default")
     await whisper.load()
     heard: dict[str, list[str]] = {"the files": [], "the glasses' path": []}
-    for file in count_off([*truths], "Transcribing"):
+    for file in count_off([*references], "Transcribing"):
         sound = await asyncio.to_thread(_read, file)
         live = await _through_the_card(sound, speaker) if sound_card else sound
         turn = await asyncio.to_thread(_as_the_bridge_gets_it, settings, live)
@@ -127,7 +131,7 @@ async def measure(folder: Path, wake_word: str, sound_card: bool) -> dict[str, A
             texts.append(await whisper.transcribe(speech) if speech.any() else "")
     await speaker.close()
     errors = {
-        name: {"word_error_rate": _error_rate([*truths.values()], texts), "texts": texts}
+        name: {"word_error_rate": _error_rate([*references.values()], texts), "texts": texts}
         for name, texts in heard.items()
     }
     return {"waking": waking, "transcription": errors}

@@ -9,12 +9,12 @@ from statistics import fmean
 from typing import Any
 
 from cloud_bridge.answering.answerer import Answerer
-from cloud_bridge.answering.evidence import Evidence
-from cloud_bridge.answering.injection import Ranker
-from cloud_bridge.answering.query import Query
+from cloud_bridge.core.evidence import Evidence
+from cloud_bridge.core.query import Query
 from cloud_bridge.models import prices
 from cloud_bridge.models.choice import choose_model
 from cloud_bridge.models.embedding import Embedder
+from cloud_bridge.retrieval.skills import SkillRanker
 from cloud_bridge.seeds import seed_bank
 from cloud_bridge.settings import BridgeSettings
 from saccade.frames import Frame
@@ -48,7 +48,7 @@ def measure(
     model = choose_model(settings.model, to_call=False)
     limits = settings.answers.keyframes, model.max_pictures
     model.max_pictures = MOST
-    answerer = Answerer(model, Ranker(Embedder().embed), settings.answers)
+    answerer = Answerer(model, SkillRanker(Embedder().embed), settings.answers)
     labelling, seeds = Labelling(folder), seed_bank()
     clips: list[Labels] = []
     tokens, kept = defaultdict(list), defaultdict(list)

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from cloud_bridge.answering.answerer import Answer, Answerer, EmptyReply
-from cloud_bridge.answering.evidence import Evidence
-from cloud_bridge.answering.query import Query
-from cloud_bridge.learning.background import Floor
-from cloud_bridge.learning.evolver import Evolver
-from cloud_bridge.learning.lessons import Lessons, as_case
+from cloud_bridge.answering.answerer import Answerer, EmptyReply
+from cloud_bridge.core.answer import Answer
+from cloud_bridge.core.evidence import Evidence
+from cloud_bridge.core.query import Query
+from cloud_bridge.jobs.priority import ForegroundActivity
+from cloud_bridge.learning.feedback import FeedbackRecorder, as_case
 from cloud_bridge.learning.scorers import PASS, chosen_option, score
+from cloud_bridge.learning.skills.evolver import SkillEvolver
 from cloud_bridge.models.base import VisionModel
 from cloud_bridge.settings import AnswerSettings, BridgeSettings, EvolverSettings, StorageSettings
 from cloud_bridge.storage.cases import Scorer
@@ -56,7 +57,7 @@ class Setting:
 
     def wearer(self, folder: Path, seeds: Bank, settings: StorageSettings) -> Wearer:
         wearer = Wearer(self.place(folder).with_suffix(".db"), settings)
-        if wearer.history.current() is None:
+        if wearer.bank_history.current() is None:
             wearer.set_bank(self.bank(seeds), "the seed skills")
         return wearer
 
@@ -87,10 +88,12 @@ class Arm:
         self._evolver = None
         if setting.evolves:
             evolving = setting.evolving(settings.evolver)
-            self._evolver = Evolver(self.wearer, self._answerer, writer, evolving, Floor())
+            self._evolver = SkillEvolver(
+                self.wearer, self._answerer, writer, evolving, ForegroundActivity()
+            )
 
     async def ask(self, item: Item, query: Query, scorer: Scorer) -> Result:
-        """The truth is first touched when the answer is in."""
+        """The reference is first touched when the answer is in."""
         wearer, remembers = self.wearer, self.setting.remembers
         # A run that was killed may have learnt this question without recording its score.
         if self._evolver and not await asyncio.to_thread(wearer.cases.get, item.id):
@@ -112,7 +115,7 @@ class Arm:
             with wearer.database.write():
                 wearer.cases.add(case, answer.shown(query.evidence))
                 verdict: Literal["right", "wrong"] = "right" if result.score >= PASS else "wrong"
-                lessons = Lessons(wearer, self._answerer.ranker.embed)
+                lessons = FeedbackRecorder(wearer, self._answerer.ranker.embed)
                 lessons.judge(case, verdict, item.truths, query.asked_at + 1)
 
         if remembers:

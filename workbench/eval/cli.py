@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast, get_args
 
 import click
 
-from cloud_bridge.options import F, config_option, model_options
+from cloud_bridge.cli.options import F, config_option, model_options
 from cloud_bridge.settings import BridgeSettings, ServiceSettings
 from saccade.commands import json_option, run_until_stopped
 from saccade.errors import SaccadeError

@@ -6,12 +6,12 @@ from statistics import fmean
 from typing import Any
 
 from cloud_bridge.answering.answerer import Answerer
-from cloud_bridge.answering.injection import Ranker
-from cloud_bridge.learning import proposals
+from cloud_bridge.learning.skills import proposer
 from cloud_bridge.models import prices
 from cloud_bridge.models.base import VisionModel
 from cloud_bridge.models.choice import choose_model
 from cloud_bridge.models.embedding import Embedder
+from cloud_bridge.retrieval.skills import SkillRanker
 from saccade.errors import SaccadeError
 from workbench.eval.arm import Setting, query_for
 from workbench.eval.figures import mean
@@ -26,7 +26,7 @@ _FAILURE_TOKENS = 300
 
 def price(plan: Plan) -> dict[str, Any]:
     questions, model = Questions(plan), choose_model(plan.bridge.model, to_call=False)
-    scenes, ranker = questions.scenes(model), Ranker(Embedder().embed)
+    scenes, ranker = questions.scenes(model), SkillRanker(Embedder().embed)
     calls: dict[Setting, list[tuple[int, int]]] = defaultdict(list)
     for place, item in count_off([*questions], "Questions"):
         try:
@@ -79,10 +79,10 @@ def _evolving(plan: Plan, model: VisionModel, questions: int, each: float | None
     """If every answer is wrong, and every round has three proposals to replay."""
     settings = plan.bridge.evolver
     writer = choose_model(settings.model, to_call=False) if settings.model.name else model
-    pictures = proposals.MAX_PICTURES * prices.picture_tokens(writer.name, LONG_EDGE, LONG_EDGE)
+    pictures = proposer.MAX_PICTURES * prices.picture_tokens(writer.name, LONG_EDGE, LONG_EDGE)
     text = (settings.failures + 10) * _FAILURE_TOKENS
-    writing = prices.dollars(writer, pictures + text, proposals.REPLY_TOKENS)
+    writing = prices.dollars(writer, pictures + text, proposer.REPLY_TOKENS)
     if writing is None or each is None:
         return None
-    replays = 2 * proposals.MAX_PROPOSALS * settings.replays
+    replays = 2 * proposer.MAX_PROPOSALS * settings.replays
     return questions // settings.failures * (writing + replays * each)

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
-from cloud_bridge.learning.paired import compare, wilson
+from cloud_bridge.learning.statistics import compare, wilson
 from workbench.eval.results import Result
 
 Scores = Mapping[Hashable, tuple[float, str]]

@@ -18,7 +18,7 @@ from pydantic import (
     ValidationError,
 )
 
-from cloud_bridge.answering.answerer import MAX_QUESTION_CHARS
+from cloud_bridge.core.query import MAX_QUESTION_CHARS
 from saccade.errors import SaccadeError, describe, one_line
 from saccade.settings import spelling
 from workbench.eval.records import Record, read_json, read_records

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from cloud_bridge.answering.evidence import Evidence
+from cloud_bridge.core.evidence import Evidence
 from saccade import pictures
 from saccade.errors import SaccadeError
 from saccade.frames import Frame

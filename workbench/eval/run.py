@@ -13,9 +13,9 @@ import click
 from platformdirs import user_cache_path
 
 from cloud_bridge.answering.answerer import Answerer
-from cloud_bridge.answering.evidence import Evidence
-from cloud_bridge.learning.background import CapReached
-from cloud_bridge.learning.schedule import load_writer
+from cloud_bridge.core.evidence import Evidence
+from cloud_bridge.jobs.budget import CapReached
+from cloud_bridge.learning.skills.job import load_writer
 from cloud_bridge.models.base import ModelError
 from cloud_bridge.models.choice import choose_model
 from saccade.errors import SaccadeError

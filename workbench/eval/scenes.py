@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from cloud_bridge.answering.evidence import Evidence
-from cloud_bridge.executor.originals import AtHand
+from cloud_bridge.answering.executor.renderers import LocalRenderer
+from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.models.base import VisionModel
 from cloud_bridge.settings import AnswerSettings
 from saccade import pictures
@@ -50,7 +50,7 @@ class Scenes:
         """Thinned evenly, where the model itself would drop the oldest."""
         return [*evidence[:1], *evenly(evidence[1:], self._model.max_pictures - 1)]
 
-    def originals(self, source: Source) -> AtHand | None:
+    def originals(self, source: Source) -> LocalRenderer | None:
         return originals_of(self._paths(source)) if source.images else None
 
     def _paths(self, source: Source) -> list[Path]:
@@ -74,5 +74,5 @@ def _photo(path: Path, version: object) -> bytes:
     return pictures.photo(require_photo(path))
 
 
-def originals_of(paths: Sequence[Path]) -> AtHand:
-    return AtHand(lambda id: require_photo(paths[int(id)]))
+def originals_of(paths: Sequence[Path]) -> LocalRenderer:
+    return LocalRenderer(lambda id: require_photo(paths[int(id)]))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cloud_bridge.options import config_option, evolution_options, model_options
+from cloud_bridge.cli.options import config_option, evolution_options, model_options
 from saccade.commands import json_option, run_until_stopped, start_logging
 from saccade.errors import SaccadeError
 from saccade.settings import override
@@ -16,7 +16,7 @@ from workbench.eval.cli import settings_from, writer_options
 from workbench.options import FILE
 
 if TYPE_CHECKING:
-    from cloud_bridge.evolution.history import History
+    from cloud_bridge.learning.views.history import RunHistory
 
 
 @click.command()
@@ -49,9 +49,9 @@ def evolve(
     The same command goes on from where it was stopped.
     """
     from cloud_bridge.answering.answerer import Answerer
-    from cloud_bridge.evolution import run
-    from cloud_bridge.evolution.summary import split_sizes, summary
-    from cloud_bridge.learning.schedule import load_writer
+    from cloud_bridge.learning.skills.job import load_writer
+    from cloud_bridge.learning.views import run
+    from cloud_bridge.learning.views.summary import split_sizes, summary
     from cloud_bridge.models.choice import choose_model
     from workbench.evolve.scoring import Scoring
     from workbench.evolve.task import job_for, read_task, starting_skill
@@ -65,7 +65,7 @@ def evolve(
     if check:
         return
 
-    async def work() -> tuple[Path, "History"]:
+    async def work() -> tuple[Path, "RunHistory"]:
         answerer = await Answerer.load(choose_model(settings.model), settings.answers)
         writer = await load_writer(settings.evolver, answerer)
         name = content_hash([run.conditions(job, answerer, writer), not job.rules.rounds])[:8]

@@ -9,10 +9,10 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from cloud_bridge.answering.query import Form, Query
-from cloud_bridge.evolution.examples import SPLITS, Example, Splits, split
-from cloud_bridge.evolution.rules import Rules
-from cloud_bridge.evolution.run import Job
+from cloud_bridge.core.query import AnswerForm, Query
+from cloud_bridge.learning.examples import SPLITS, Example, Splits, split
+from cloud_bridge.learning.views.rules import EvolutionRules
+from cloud_bridge.learning.views.run import EvolutionTask
 from saccade.documents import parse_yaml
 from saccade.errors import SaccadeError
 from saccade.files import read_text
@@ -56,12 +56,12 @@ class Ratios(Section):
 class Task(Section):
     data: SettingsPath
     initial_skill: SettingsPath | None = None
-    answer_style: Annotated[Form, AnySpelling] = "short_text"
+    answer_style: Annotated[AnswerForm, AnySpelling] = "short_text"
     scorer: str = "exact_match"
     seed: int = 42
     split_ratios: Ratios = Ratios()
     budget: Budget = Budget()
-    evolution: Rules = Rules()
+    evolution: EvolutionRules = EvolutionRules()
 
 
 def read_task(path: Path) -> Task:
@@ -71,7 +71,7 @@ def read_task(path: Path) -> Task:
     return parse_yaml(Task, read_text(path, MAX_SETTINGS_BYTES), str(path), path.parent)
 
 
-def job_for(task: Task, scoring: Scoring) -> Job:
+def job_for(task: Task, scoring: Scoring) -> EvolutionTask:
     items = read_items(task.data, graded=bool(scoring.built_in))
     digests = _check(items, task.data)
     folder = task.data.parent
@@ -101,7 +101,9 @@ def job_for(task: Task, scoring: Scoring) -> Job:
     asking = task.model_dump(include={"answer_style", "split_ratios", "budget"})
     data = content_hash([[item.fields for item in items], digests, scoring.identity, asking])
     splits = _splits(task, items, examples)
-    return Job(starting_skill(task.initial_skill), splits, task.evolution, data, task.seed)
+    return EvolutionTask(
+        starting_skill(task.initial_skill), splits, task.evolution, data, task.seed
+    )
 
 
 def starting_skill(folder: Path | None) -> Skill:

@@ -2,9 +2,9 @@
 
 import math
 
-from device import clock
-from device.link import KEEP_ALIVE_S, TLS_HANDSHAKE_BYTES, on_the_wire
-from device.uplink import LINGER_S
+from device.sync.client import KEEP_ALIVE_S, TLS_HANDSHAKE_BYTES, on_the_wire
+from device.sync.uploader import LINGER_S
+from device.system import clock
 from saccade import wire
 from saccade.gate import Decision
 from saccade.pictures import fit
@@ -29,7 +29,7 @@ class Traffic:
             self.ssim.append(ssim(picture, data))
             self._batch.append(wire.Keyframe(id=_ID, at=at, novelty=0.5, picture=data))
         elif decision.again:
-            self._batch.append(wire.Return(id=_ID, at=at, keyframe=_ID))
+            self._batch.append(wire.Revisit(id=_ID, at=at, keyframe=_ID))
         if now - self._sent >= LINGER_S:
             self.send(now)
 
@@ -37,8 +37,10 @@ class Traffic:
         if self._batch:
             upload = wire.Upload.model_construct(
                 now=clock.stamp(now),
-                progress=wire.Progress(store=_ID[:8], mark=999),
-                status=wire.Status(bank=20 * "0", watched_s=99_999, metered_mb=9.9, daily_mb=50),
+                progress=wire.UploadCursor(store=_ID[:8], mark=999),
+                status=wire.DeviceStatus(
+                    bank=20 * "0", watched_s=99_999, metered_mb=9.9, daily_mb=50
+                ),
                 records=self._batch,
             )
             receipt = wire.Receipt(stored=[_ID] * len(self._batch), refused={}, bank=_ID, utc=now)

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from cloud_bridge.models.base import Prompt, Usage
-from device.audio.base import VOICE_RATE
-from device.cameras.pi import PiFrame
+from cloud_bridge.core.prompt import Prompt, Usage
+from device.drivers.audio.base import VOICE_RATE
+from device.drivers.cameras.pi import PiFrame
 from saccade.frames import LORES_HEIGHT, LORES_WIDTH, Frame
 from saccade.pictures import Pixels
 from saccade.sound import SPEECH_RATE, Samples, decode

@@ -12,15 +12,15 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from cloud_bridge.answering.answerer import Answerer
+from cloud_bridge.app import serving
 from cloud_bridge.models import embedded as embedded_models
 from cloud_bridge.models.base import Transcriber, VisionModel
-from cloud_bridge.server import serving
+from cloud_bridge.pipeline.manager import TurnManager
 from cloud_bridge.settings import BridgeSettings, ServerSettings
-from cloud_bridge.storage.devices import Devices
-from cloud_bridge.talk.turns import Turns
-from device import clock
-from device.glasses import Glasses, open_glasses
+from cloud_bridge.storage.devices import DeviceRegistry
+from device.app import Glasses, open_glasses
 from device.settings import DeviceSettings
+from device.system import clock
 from saccade import wire
 from saccade.errors import SaccadeError
 from saccade.preview import preview
@@ -77,10 +77,10 @@ async def _time(
     marks, scene = Marks(), await asyncio.to_thread(Scene)
     wearer, settings = Wearer(marks), BridgeSettings(server=ServerSettings(port=0))
     await transcriber.load()
-    bridge = Turns(transcriber, await Answerer.load(model, settings.answers))
+    bridge = TurnManager(transcriber, await Answerer.load(model, settings.answers))
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="saccade-latency-")))
-        with closing(Devices(folder)) as devices:
+        with closing(DeviceRegistry(folder)) as devices:
             token = devices.pair("bench")
         address = await stack.enter_async_context(serving(folder, settings, bridge))
         link = ShapedLink(urlsplit(address).port or 0)

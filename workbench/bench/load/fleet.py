@@ -13,11 +13,11 @@ from typing import Self
 import cv2
 import numpy as np
 
-from device import clock
-from device.faults import Backoff
-from device.link import Link, LinkDown
 from device.settings import LinkSettings
-from device.uplink import LINGER_S
+from device.sync.client import BridgeClient, LinkDown
+from device.sync.uploader import LINGER_S
+from device.system import clock
+from device.system.faults import Backoff
 from saccade import pictures, sound, wire
 from saccade.preview import preview
 from saccade.video import read_video
@@ -63,7 +63,7 @@ class Simulated:
     """It uploads every half minute, and asks once in each `period_s`, at a random moment."""
 
     def __init__(self, url: str, token: str, material: Material, seed: int) -> None:
-        self._link = Link(LinkSettings(url=url, token=token))
+        self._link = BridgeClient(LinkSettings(url=url, token=token))
         self._material = material
         self._chance = random.Random(seed)
         self._outbox: list[wire.Record] = []
@@ -82,7 +82,7 @@ class Simulated:
         for due in [*np.arange(first, seconds, LINGER_S).tolist(), seconds]:
             await asyncio.sleep(began.t + due - clock.seconds())
             while seen <= due:
-                self._keep(wire.Stamp(boot=began.boot, t=began.t + seen))
+                self._keep(wire.DeviceTime(boot=began.boot, t=began.t + seen))
                 seen += self._chance.expovariate(1 / gap_s)
             await self._upload()
         backoff = Backoff(1, 60)
@@ -91,7 +91,7 @@ class Simulated:
                 await asyncio.sleep(backoff.next())
                 await self._upload()
 
-    def _keep(self, at: wire.Stamp) -> None:
+    def _keep(self, at: wire.DeviceTime) -> None:
         self.log.keyframes += 1
         id = f"k-{self.log.keyframes}"
         picture, novelty = self._chance.choice(self._material.previews), self._chance.random()
@@ -100,7 +100,7 @@ class Simulated:
     async def _upload(self) -> None:
         batch = self._outbox[: wire.MAX_BATCH_RECORDS]
         try:
-            await self._link.upload(batch, status=wire.Status(outbox=len(self._outbox)))
+            await self._link.upload(batch, status=wire.DeviceStatus(outbox=len(self._outbox)))
             self.log.acknowledged.update(record.id for record in batch)
             del self._outbox[: len(batch)]
         except LinkDown:

@@ -15,11 +15,11 @@ import numpy as np
 import psutil
 import tomli_w
 
-from cloud_bridge.day.describers import Captions
 from cloud_bridge.models.embedding import Embedder
+from cloud_bridge.retrieval.describers import CaptionDescriber
 from cloud_bridge.settings import FILE_NAME, StorageSettings
-from cloud_bridge.storage.devices import Devices
-from cloud_bridge.storage.index import Entry
+from cloud_bridge.storage.devices import DeviceRegistry
+from cloud_bridge.storage.index import IndexEntry
 from cloud_bridge.storage.wearers import Wearer
 from saccade.commands import allow_many_files
 from saccade.errors import SaccadeError
@@ -71,15 +71,17 @@ def _prepare(data: Path, size: int, material: Material, model_url: str) -> list[
     (data / FILE_NAME).write_text(tomli_w.dumps(tables | {"server": {"port": 0}}))
     gap_s, embed = 3600 / KEYFRAMES_AN_HOUR, Embedder().embed
     previews = {n * gap_s: material.previews[n % len(material.previews)] for n in range(_PAST)}
-    entries = [Entry(embed(caption), caption) for caption in CAPTIONS]
+    entries = [IndexEntry(embed(caption), caption) for caption in CAPTIONS]
     with closing(Wearer(_database(data, 0), StorageSettings())) as first:
         first.bank()
         lay_out(first, previews, time.time() - _PAST * gap_s)
-        ids = first.index.waiting(Captions.space, 0, _PAST, most_novel=False)
-        first.index.add(Captions.space, {id: entries[n % len(entries)] for n, id in enumerate(ids)})
+        ids = first.index.waiting(CaptionDescriber.space, 0, _PAST, most_novel=False)
+        first.index.add(
+            CaptionDescriber.space, {id: entries[n % len(entries)] for n, id in enumerate(ids)}
+        )
     for number in range(1, size + 1):
         shutil.copyfile(_database(data, 0), _database(data, number))
-    with closing(Devices(data)) as devices:
+    with closing(DeviceRegistry(data)) as devices:
         return [devices.pair(_database(data, number).stem) for number in range(size + 1)]
 
 

@@ -5,11 +5,11 @@ import math
 from collections.abc import Callable
 from statistics import fmean
 
-from cloud_bridge.answering.query import Query
-from cloud_bridge.answering.recall import NEAR, recall
+from cloud_bridge.core.query import Query
 from cloud_bridge.models.embedding import Embedder
+from cloud_bridge.retrieval.memories import NEAR, retrieve_memories
 from cloud_bridge.settings import AnswerSettings
-from cloud_bridge.storage.memories import Memories, Memory
+from cloud_bridge.storage.memories import Memory, MemoryStore
 from workbench.bench.memory.speed import PLACES, THINGS
 
 NEEDS = {
@@ -28,7 +28,7 @@ NEEDS = {
 }
 
 
-def measure(memories: Memories, embedder: Embedder) -> dict[str, dict[str, float]]:
+def measure(memories: MemoryStore, embedder: Embedder) -> dict[str, dict[str, float]]:
     """First with these facts alone, then among 200 others."""
     others = [f"my {a} is in the {b}" for a, b in itertools.product(THINGS, PLACES)]
     rows: dict[str, dict[str, float]] = {}
@@ -39,7 +39,9 @@ def measure(memories: Memories, embedder: Embedder) -> dict[str, dict[str, float
 
     def recalled(question: str, small: bool) -> list[Memory]:
         query, vector = Query(question, []), embedder.embed(question)
-        return [*recall(memories, query, vector, lambda: None, AnswerSettings(), small).facts]
+        return [
+            *retrieve_memories(memories, query, vector, lambda: None, AnswerSettings(), small).facts
+        ]
 
     rules: dict[str, Callable[[str], list[Memory]]] = {
         f"cosine {NEAR}": lambda question: nearest(question, NEAR, 1000),

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from cloud_bridge.answering.likeness import view_of
+from cloud_bridge.core.similarity import image_descriptor
 from cloud_bridge.models.embedding import Embedder
 from cloud_bridge.storage import memories
 from saccade.database import Database
@@ -27,18 +27,18 @@ _FACTS = {
 
 
 @contextmanager
-def _empty_memory() -> Iterator[memories.Memories]:
+def _empty_memory() -> Iterator[memories.MemoryStore]:
     with (
         tempfile.TemporaryDirectory() as folder,
         closing(Database(Path(folder, "memories.db"), memories.schema)) as database,
         database.write(),
     ):
-        yield memories.Memories(database, speed.MEMORIES)
+        yield memories.MemoryStore(database, speed.MEMORIES)
 
 
 def measure() -> dict[str, Any]:
     embedder = Embedder()
-    view = view_of(preview(next(read_video(SAMPLE / "scene.mp4", 1)).original()))
+    view = image_descriptor(preview(next(read_video(SAMPLE / "scene.mp4", 1)).original()))
     with _empty_memory() as first, _empty_memory() as second:
         return speed.measure(first, embedder, view) | {"facts": facts.measure(second, embedder)}
 

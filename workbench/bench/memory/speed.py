@@ -5,12 +5,12 @@ import random
 import time
 from statistics import median
 
-from cloud_bridge.answering.injection import Ranker, inject
-from cloud_bridge.answering.query import Query
-from cloud_bridge.answering.recall import recall
+from cloud_bridge.core.query import Query
 from cloud_bridge.models.embedding import Embedder
+from cloud_bridge.retrieval.memories import retrieve_memories
+from cloud_bridge.retrieval.skills import SkillRanker, select_skills
 from cloud_bridge.settings import AnswerSettings
-from cloud_bridge.storage.memories import Memories, Memory
+from cloud_bridge.storage.memories import Memory, MemoryStore
 from saccade.skills.bank import Bank
 from saccade.skills.skill import CARD, parse_skill
 from workbench.progress import count_off
@@ -31,9 +31,9 @@ _FORMS = (
 )
 
 
-def measure(memories: Memories, embedder: Embedder, view: bytes) -> dict[str, float]:
+def measure(memories: MemoryStore, embedder: Embedder, view: bytes) -> dict[str, float]:
     """The texts come from a few forms, so that every question has many near memories."""
-    chance, settings, ranker = random.Random(0), AnswerSettings(), Ranker(embedder.embed)
+    chance, settings, ranker = random.Random(0), AnswerSettings(), SkillRanker(embedder.embed)
     texts = [form.format(*pair) for form in _FORMS for pair in itertools.product(THINGS, PLACES)]
     cards = (
         f"---\nname: s{n}\ndescription: {t}\n---\n{'Look. ' * 70}" for n, t in enumerate(texts)
@@ -51,9 +51,9 @@ def measure(memories: Memories, embedder: Embedder, view: bytes) -> dict[str, fl
         start = time.perf_counter()
         vector = embedder.embed(text)
         embedded = time.perf_counter()
-        inject(ranker.order(bank, vector), settings)
+        select_skills(ranker.order(bank, vector), settings)
         ranked = time.perf_counter()
-        recall(memories, Query(text, []), vector, lambda: view, settings, small=False)
+        retrieve_memories(memories, Query(text, []), vector, lambda: view, settings, small=False)
         times.append((embedded - start, ranked - embedded, time.perf_counter() - ranked))
     embedding, skills, recalling = (1000 * median(column) for column in zip(*times, strict=True))
     return {

@@ -12,11 +12,12 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from cloud_bridge.day.describers import Embeddings
-from cloud_bridge.day.indexer import Indexer
-from cloud_bridge.day.search import Search, sought_by
-from cloud_bridge.learning.background import Floor
+from cloud_bridge.intents.search import parse_search
+from cloud_bridge.jobs.priority import ForegroundActivity
 from cloud_bridge.models.embedded import VISION, EmbeddedModel
+from cloud_bridge.retrieval.describers import EmbeddingDescriber
+from cloud_bridge.retrieval.indexer import Indexer
+from cloud_bridge.retrieval.search import IndexSearch
 from cloud_bridge.settings import IndexSettings, StorageSettings
 from cloud_bridge.storage.wearers import Wearer
 from saccade.errors import SaccadeError, describe
@@ -86,21 +87,21 @@ async def measure(
         raise SaccadeError(f"the questions are about a video that is not there: {missing[0]}")
     if not questions:
         raise SaccadeError("there are no questions")
-    describer, folder = Embeddings(), keep or scratch
+    describer, folder = EmbeddingDescriber(), keep or scratch
     with closing(Wearer(folder / "day.db", StorageSettings())) as wearer:
         clips = await asyncio.to_thread(_join, videos, wearer, folder / "videos.json")
         end = max(stop for _, stop in clips.values())
         keyframes = [each.at.utc for each in wearer.timeline.before(end, 1_000_000)]
         await describer.load()
-        indexer = Indexer(describer, EmbeddedModel(VISION), IndexSettings(), Floor())
+        indexer = Indexer(describer, EmbeddedModel(VISION), IndexSettings(), ForegroundActivity())
         waiting = len(wearer.index.waiting(describer.space, 0, len(keyframes), most_novel=False))
         started = time.process_time()
         await day.index_all(wearer, indexer, waiting)
         indexing_s = (time.process_time() - started) / waiting if waiting else None
-        search = Search(describer)
+        search = IndexSearch(describer)
 
         def searched(question: str, count: int = CHOSEN) -> list[float]:
-            sought = sought_by(question, end, None)
+            sought = parse_search(question, end, None)
             found = search.find(wearer, sought, end, count) if sought else []
             return [each.at.utc for each in found]
 

@@ -8,11 +8,12 @@ from statistics import median
 
 import numpy as np
 
-from cloud_bridge.day.describers import Captions, Describer
-from cloud_bridge.day.search import Search, sought_by
+from cloud_bridge.intents.search import parse_search
 from cloud_bridge.models.embedding import Embedder
+from cloud_bridge.retrieval.describers import CaptionDescriber, Describer
+from cloud_bridge.retrieval.search import IndexSearch
 from cloud_bridge.settings import StorageSettings
-from cloud_bridge.storage.index import Entry
+from cloud_bridge.storage.index import IndexEntry
 from cloud_bridge.storage.wearers import Wearer
 from saccade import wire
 from saccade.errors import SaccadeError
@@ -32,16 +33,18 @@ def time_search(
         ).fetchall()
     embed, views = Embedder().embed, [view for *_, view in rows]
     entries = {
-        "embeddings": [Entry(np.frombuffer(v, np.int8).astype(np.float32), w) for v, w, _ in rows],
-        "captions": [Entry(embed(question), question) for question in questions],
+        "embeddings": [
+            IndexEntry(np.frombuffer(v, np.int8).astype(np.float32), w) for v, w, _ in rows
+        ],
+        "captions": [IndexEntry(embed(question), question) for question in questions],
     }
     results = {}
-    for name, describer in (("embeddings", local), ("captions", Captions(embed))):
+    for name, describer in (("embeddings", local), ("captions", CaptionDescriber(embed))):
         times = {}
         for length, days in (("day", 1), ("week", 7)):
             with closing(Wearer(scratch / f"{name}-{length}.db", StorageSettings())) as wearer:
                 end = _fill(wearer, describer.space, entries[name], views, days * KEYFRAMES_A_DAY)
-                times[length] = _milliseconds(wearer, Search(describer), questions, end)
+                times[length] = _milliseconds(wearer, IndexSearch(describer), questions, end)
         for row, pick in ((name, median), (f"{name}, first after a start", lambda each: each[0])):
             day, week = pick(times["day"]), pick(times["week"])
             results[row] = {"day_ms": day, "week_ms": week, "ratio": week / day}
@@ -49,11 +52,11 @@ def time_search(
 
 
 def _fill(
-    wearer: Wearer, space: str, entries: Sequence[Entry], views: Sequence[bytes], count: int
+    wearer: Wearer, space: str, entries: Sequence[IndexEntry], views: Sequence[bytes], count: int
 ) -> float:
-    start = wire.Stamp(boot="b", t=0)
+    start = wire.DeviceTime(boot="b", t=0)
     wearer.timeline.anchor(start, 0)
-    stamps = {str(n): wire.Stamp(boot="b", t=n * _EVERY_S) for n in range(count)}
+    stamps = {str(n): wire.DeviceTime(boot="b", t=n * _EVERY_S) for n in range(count)}
     keyframes = [wire.Keyframe(id=id, at=at, novelty=0, picture=b"") for id, at in stamps.items()]
     wearer.timeline.add("b", start, keyframes, {id: views[int(id) % len(views)] for id in stamps})
     wearer.index.add(space, {id: entries[int(id) % len(entries)] for id in stamps})
@@ -61,12 +64,12 @@ def _fill(
 
 
 def _milliseconds(
-    wearer: Wearer, search: Search, questions: Sequence[str], now: float
+    wearer: Wearer, search: IndexSearch, questions: Sequence[str], now: float
 ) -> list[float]:
     times = []
     for question in questions:
         started = time.perf_counter()
-        if sought := sought_by(question, now, None):
+        if sought := parse_search(question, now, None):
             search.find(wearer, sought, now, 4)
             times.append(1000 * (time.perf_counter() - started))
     if not times:

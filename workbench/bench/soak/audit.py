@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from cloud_bridge.storage.answers import Exchange
+from cloud_bridge.core.turn_record import TurnRecord
 from workbench.bench.processes import rows
 from workbench.bench.soak import script
 from workbench.bench.soak.plan import Plan
@@ -33,7 +33,7 @@ class Witness:
 
     def audit(self, plan: Plan) -> dict[str, Any]:
         answers = rows(plan.wearer, "SELECT exchange FROM answers")
-        turns = {e.id: e for e in (Exchange.model_validate_json(text) for (text,) in answers)}
+        turns = {e.id: e for e in (TurnRecord.model_validate_json(text) for (text,) in answers)}
         orders = self._said(script.ERASURE) & (self._stored | turns.keys())
         erased = self._just_before(orders)
         excused = erased | {id for id, others in self._leans_on.items() if others & erased}
@@ -57,7 +57,9 @@ class Witness:
             }
 
         corrections = [turns[id] for id in self._said(script.CORRECTION) & turns.keys()]
-        judged = {turn.noted.about for turn in corrections if turn.noted and turn.noted.about}
+        judged = {
+            turn.feedback.about for turn in corrections if turn.feedback and turn.feedback.about
+        }
         remembered = judged & {id for (id,) in rows(plan.wearer, ids_of("memories"))}
         views = [view for turn in turns.values() if turn.answer for view in turn.answer.views]
         return {

@@ -6,12 +6,13 @@ import time
 from collections.abc import Callable
 
 from cloud_bridge.answering.answerer import Answerer
-from cloud_bridge.day.describers import Captions
-from cloud_bridge.models.base import Prompt, Usage
-from cloud_bridge.server import serving
+from cloud_bridge.app import serving
+from cloud_bridge.core.prompt import Prompt, Usage
+from cloud_bridge.core.turn_record import TurnRecord
+from cloud_bridge.pipeline.manager import TurnManager
+from cloud_bridge.retrieval.describers import CaptionDescriber
 from cloud_bridge.settings import BridgeSettings, ServerSettings
-from cloud_bridge.storage.answers import Answers, Exchange
-from cloud_bridge.talk.turns import Turns
+from cloud_bridge.storage.turns import TurnStore
 from saccade.commands import run_until_stopped, start_logging
 from saccade.sound import Samples
 from workbench.bench.soak import script
@@ -42,24 +43,24 @@ class _Counter:
 
 def _witness_turns() -> None:
     """An erasure rightly takes a later turn that used something from its time."""
-    add = Answers.add
+    add = TurnStore.add
 
-    def adding(answers: Answers, turn: Exchange) -> None:
+    def adding(answers: TurnStore, turn: TurnRecord) -> None:
         memories, about = (
             turn.answer.memories if turn.answer else [],
-            turn.noted and turn.noted.about,
+            turn.feedback and turn.feedback.about,
         )
         report(id=turn.id, leans_on=[*turn.pictures, *memories, about])
         add(answers, turn)
 
-    setattr(Answers, add.__name__, adding)
+    setattr(TurnStore, add.__name__, adding)
 
 
 async def _serve(plan: Plan) -> None:
     server = ServerSettings(port=plan.bridge_port, questions_per_minute=round(30 * plan.speed))
     settings = BridgeSettings(server=server)
     answerer = await Answerer.load(_Counter(), settings.answers)
-    turns = Turns(_Counter(), answerer, Captions(answerer.ranker.embed))
+    turns = TurnManager(_Counter(), answerer, CaptionDescriber(answerer.ranker.embed))
     async with serving(plan.folder, settings, turns):
         await asyncio.Future()
 

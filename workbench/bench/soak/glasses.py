@@ -9,12 +9,12 @@ from typing import Any
 import cv2
 import numpy as np
 
-from device import clock
-from device.cameras.pi import PiFrame
-from device.glasses import Glasses, open_glasses
-from device.process import limit_process
+from device.app import Glasses, open_glasses
+from device.capture.loop import PHOTO_TRIES
+from device.drivers.cameras.pi import PiFrame
 from device.settings import DeviceSettings
-from device.watcher import PHOTO_TRIES
+from device.system import clock
+from device.system.process import limit_process
 from saccade.commands import run_until_stopped, start_logging
 from saccade.frames import LORES_HEIGHT, LORES_WIDTH, Frame
 from saccade.pictures import Pixels

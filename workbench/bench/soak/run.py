@@ -15,7 +15,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from cloud_bridge.storage.devices import Devices
+from cloud_bridge.storage.devices import DeviceRegistry
 from saccade.errors import SaccadeError
 from saccade.video import read_video
 from workbench.bench.processes import rows
@@ -43,7 +43,7 @@ class Soak:
             file.writelines(
                 f.lores.tobytes() for f in itertools.islice(frames, MAX_FOOTAGE_S * FPS)
             )
-        with closing(Devices(plan.folder)) as devices, socket.socket() as probe:
+        with closing(DeviceRegistry(plan.folder)) as devices, socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             plan.token, plan.bridge_port = devices.pair("soak"), probe.getsockname()[1]
 

@@ -1,0 +1,54 @@
+"""The options of every command that uses a model."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any, TypeVar, cast, get_args
+
+import click
+
+from cloud_bridge.learning.views.rules import ProposerName, Rule, Scope
+from cloud_bridge.settings import BridgeSettings, ServiceSettings
+from saccade.settings import override
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+config_option = click.option(
+    "--config", type=click.Path(path_type=Path), help="The bridge's settings file."
+)
+
+
+def model_options(command: F) -> F:
+    command = click.option(
+        "--base-url", metavar="URL", help="Any OpenAI-compatible chat-completions server."
+    )(command)
+    return click.option(
+        "--model", metavar="NAME", help="Such as gemini-3.8-flash.  [default: the embedded model]"
+    )(command)
+
+
+def evolution_options(command: F) -> F:
+    """The command is handed them together as `rules`, with None for those not given."""
+    choices = {
+        "rule": (Rule, "paper accepts any gain.  [default: proven]"),
+        "scope": (Scope, "What may change.  [default: both]"),
+        "proposer": (ProposerName, "[default: model; search with the embedded one]"),
+    }
+
+    @wraps(command)
+    def run(**arguments: Any) -> Any:
+        rules = {name: arguments.pop(name) for name in (*choices, "rounds")}
+        return command(rules=rules, **arguments)
+
+    for name, (kind, text) in choices.items():
+        click.option(f"--{name}", type=click.Choice(get_args(kind), False), help=text)(run)
+    return cast(
+        F, click.option("--rounds", type=int, metavar="N", help="0 only tests.  [default: 4]")(run)
+    )
+
+
+def with_model(settings: BridgeSettings, model: str | None, base_url: str | None) -> BridgeSettings:
+    """A model named on the command line does not inherit the settings file's server."""
+    patience = settings.model.model_dump(include={"timeout_s"}, exclude_unset=True)
+    start = ServiceSettings(**patience) if model else settings.model
+    return settings.model_copy(update={"model": override(start, name=model, base_url=base_url)})

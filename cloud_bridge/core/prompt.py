@@ -1,0 +1,53 @@
+"""A request to a model, and what it used."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+N = TypeVar("N", int, float)
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A `coarse` one is too small to be worth a provider's full price."""
+
+    caption: str
+    jpeg: bytes
+    coarse: bool = False
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """`pictures` has the most useful first, since a model may take only some.
+
+    `notes` go with the question, not the instructions, since they may quote what was seen.
+    """
+
+    instructions: str
+    pictures: Sequence[Picture]
+    question: str
+    notes: str = ""
+    reply_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Usage:
+    """None means that the server did not say, which is not the same as nothing."""
+
+    pictures: int
+    input_tokens: int | None
+    output_tokens: int | None
+    dollars: float | None
+
+
+def total(usages: Sequence[Usage]) -> Usage:
+    def of(counts: Sequence[N | None]) -> N | None:
+        known = [count for count in counts if count is not None]
+        return sum(known) if len(known) == len(counts) else None
+
+    return Usage(
+        max((usage.pictures for usage in usages), default=0),
+        of([usage.input_tokens for usage in usages]),
+        of([usage.output_tokens for usage in usages]),
+        of([usage.dollars for usage in usages]),
+    )

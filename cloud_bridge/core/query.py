@@ -1,0 +1,74 @@
+"""A question, with all that it needs to be asked again."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from string import ascii_uppercase as LETTERS
+from typing import Literal, Protocol
+
+from cloud_bridge.core.evidence import Evidence
+from saccade import wire
+from saccade.errors import SaccadeError, one_line
+from saccade.skills.skill import Skill
+
+MAX_QUESTION_CHARS = 4000
+Renders = Sequence[wire.RenderedView | None]
+AnswerForm = Literal["short_text", "free_text", "letter", "yes_no", "point"]
+
+_FORMS: dict[AnswerForm, str] = {
+    "short_text": "\nAnswer with a word or a short phrase.",
+    "free_text": "",
+    "letter": "\nAnswer with one letter.",
+    "yes_no": "\nAnswer yes or no.",
+    "point": "\nAnswer with the point's x and y, each from 0 to 1 within the image.",
+}
+
+
+class ViewRenderer(Protocol):
+    long_edge: int | None
+    """Of the originals, if they are across a link. If None, they cost nothing to use."""
+
+    async def render(self, skill: Skill, orders: Sequence[wire.ViewRequest]) -> Renders:
+        """None for each that cannot be had."""
+
+
+@dataclass(frozen=True)
+class Query:
+    """`evidence` has the most useful first. A `brief` answer is not speech, and has a `form`.
+
+    Only memories from before `asked_at` are seen, and never the one with this `id`.
+    `steps` and `images` are a task's own budget. `earlier` has the last questions and answers.
+    `seen` is said last, if the answer does not say when.
+    """
+
+    question: str
+    evidence: Sequence[Evidence]
+    options: Sequence[str] = ()
+    brief: bool = False
+    asked_at: float = math.inf
+    id: str = ""
+    form: AnswerForm = "short_text"
+    originals: ViewRenderer | None = None
+    steps: int | None = None
+    images: int | None = None
+    earlier: Sequence[tuple[str, str]] = ()
+    low_vision: bool = False
+    seen: str = ""
+
+    @property
+    def spoken(self) -> bool:
+        return not (self.options or self.brief)
+
+    @property
+    def text(self) -> str:
+        if self.options:
+            lines = (f"{LETTERS[i]}. {option}" for i, option in enumerate(self.options))
+            return "\n".join([self.question, *lines, "Answer with the letter of the best option."])
+        return self.question + _FORMS[self.form] * self.brief
+
+
+def check_question(typed: str) -> str:
+    question = one_line(typed)
+    if not 0 < len(question) <= MAX_QUESTION_CHARS:
+        raise SaccadeError(f"a question has from 1 to {MAX_QUESTION_CHARS:,} characters")
+    return question

@@ -1,0 +1,32 @@
+"""How alike two pictures are, by the gate's own descriptor."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cloud_bridge.core.images import pixels_of
+from saccade.frames import PictureFrame
+from saccade.gate.descriptors import Learned
+from saccade.gate.glance import Glance
+
+Vector = NDArray[np.float32]
+SENTENCE_DIMENSIONS = 384
+_descriptor = cache(Learned)
+
+
+def image_descriptor(picture: bytes) -> bytes:
+    """A unit vector, in the form that is stored."""
+    vector: Vector = _descriptor()(Glance(PictureFrame(0, pixels_of(picture))))
+    return vector.astype("<f2").tobytes()
+
+
+def distances(these: Sequence[bytes], those: Sequence[bytes]) -> Vector:
+    """Cosine distances, with a row for each of `these`."""
+    a, b = (
+        np.frombuffer(b"".join(views), "<f2").astype(np.float32).reshape(len(views), -1)
+        for views in (these, those)
+    )
+    apart: Vector = 1 - np.einsum("ik,jk", a, b)
+    return apart

@@ -1,0 +1,38 @@
+"""Moments and ranges in UTC."""
+
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+
+DAY_S = 86_400
+
+
+@dataclass(frozen=True)
+class Moment:
+    """If not `certain`, `utc` is only the latest that the moment can have been."""
+
+    utc: float
+    certain: bool = True
+
+
+@dataclass(frozen=True)
+class TimeRange:
+    start: float
+    end: float
+
+
+def duration_in_words(seconds: float) -> str:
+    for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:.0f} {unit}"
+    whole = max(1, round(seconds))
+    return "1 second" if whole == 1 else f"{whole} seconds"
+
+
+def time_in_words(then: float, now: float, zone: tzinfo | None) -> str:
+    if now - then < 3600:
+        return f"{duration_in_words(now - then)} ago"
+    moment, today = (datetime.fromtimestamp(t, zone) for t in (then, now))
+    back = (today.date() - moment.date()).days
+    day = {0: "today", 1: "yesterday"}.get(back, f"on {moment:%A}")
+    clock = f"{moment.hour % 12 or 12}:{moment:%M} {'AM' if moment.hour < 12 else 'PM'}"
+    return f"{day if back < 7 else f'{back} days ago'} at {clock}"

@@ -1,0 +1,68 @@
+"""The stored record of a turn."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from cloud_bridge.core.answer import Answer
+from saccade.wire import DeviceCommand, DeviceTime, Failed
+
+Permission = Literal["read", "add", "change"]
+"""To look at the files; to add to them; to alter and delete as well."""
+THAT_S = 600  # how far back "forget that" reaches past other turns
+
+
+class FeedbackResult(BaseModel):
+    """What came of a remark. `about` is the id of the answer or the fact that it touched."""
+
+    kind: Literal["verdict", "remember", "forget", "undo"]
+    about: str | None = None
+    said: str
+
+
+class TurnRecord(BaseModel):
+    """`told_at` is when the reply began, which for a question that waited is long after.
+
+    `pictures` has the ids of all that were gathered for it, of which the model may have seen some.
+    A request for the agent has `leave`, and names the files that it `changed`.
+    A `closed` one is no longer told to the model as part of the conversation.
+    """
+
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    id: str
+    device: str
+    asked_at: float
+    at: DeviceTime | None = None
+    dated: bool = True
+    question: str = ""
+    transcription_s: float | None = None
+    told_at: float | None = None
+    pictures: list[str] = []
+    command: Annotated[DeviceCommand | None, Field(alias="order")] = None
+    feedback: Annotated[FeedbackResult | None, Field(alias="noted")] = None
+    answer: Answer | None = None
+    failure: Failed | None = None
+    permission: Annotated[Permission | None, Field(alias="leave")] = None
+    changed: list[str] = []
+    closed: bool = False
+
+    @property
+    def undoes(self) -> bool:
+        return bool(self.feedback and self.feedback.kind == "undo")
+
+    @property
+    def sentences(self) -> list[str]:
+        noted = [self.feedback.said] if self.feedback else []
+        return noted + (self.answer.sentences if self.answer else [])
+
+    def summary(self) -> str:
+        asked = f"{datetime.fromtimestamp(self.asked_at):%Y-%m-%d %H:%M:%S}  {self.question}"
+        if self.command:
+            return f"{asked}\n  An order for the glasses: {self.command.action}"
+        if self.feedback and not (self.answer or self.failure):
+            return f"{asked}\n  {self.feedback.said}"
+        if self.answer is None:
+            return f"{asked}\n  No answer: {self.failure and self.failure.cause}"
+        return f"{asked}\n  {self.answer.text}\n  ({self.answer.accounting()})"

@@ -1,0 +1,43 @@
+"""The words that carry the meaning of a short answer."""
+
+import math
+import re
+
+WAKE_WORD = r"(?:hey |ok(?:ay)? )?(?:jarvis|alexa|mycroft|nabu)"
+
+_WORD = re.compile(r"\d+(?:[.,:]\d+)*|[^\W\d_]+(?:'[a-z]+)?")
+_EMPTY = re.compile(
+    "an?|the|it|its|this|that|these|those|there|here|they|you|your|i|my|me|we|he|she|his|her|their"
+    "|is|are|was|were|be|been|am|has|have|had|do|does|did|can|will|would|should|of|to|at|in|for"
+    "|with|and|or|as|by|from|so|some|yes|no|not|says?|said|reads?|looks?|looking|like|see|seems?"
+    "|appears?|shows?|picture|image|photo|answer|actually|what|which"
+)
+_NUMBERS = re.findall(r"\w+", "zero one two three four five six seven eight nine ten eleven twelve")
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold().replace("\u2019", "'"))
+
+
+def key_words(text: str) -> list[str]:
+    """In order, in the singular, and with small numbers as digits."""
+    stems = (word.partition("'")[0] for word in _words(text) if not word.endswith("n't"))
+    return [
+        str(_NUMBERS.index(word)) if word in _NUMBERS else re.sub(r"(?<=\w\w[^s])s$", "", word)
+        for word in stems
+        if not _EMPTY.fullmatch(word)
+    ]
+
+
+def polarity(text: str) -> bool | None:
+    """True if it begins with yes, and False if its first clause is a denial."""
+    first = _words(re.split(r"[,.;]\s", text)[0])
+    if first[:1] == ["yes"]:
+        return True
+    denies = any(word in ("no", "not", "cannot") or word.endswith("n't") for word in first)
+    return False if denies else None
+
+
+def estimate_tokens(text: str) -> int:
+    """Four bytes a token: near enough for every model's tokenizer, and needing none of them."""
+    return math.ceil(len(text.encode()) / 4)

@@ -1,1 +1,0 @@
-"""Remembering the day: indexing keyframes, finding them by a question, and forgetting them."""

@@ -1,0 +1,1 @@
+"""The grammars that decide what the wearer meant."""

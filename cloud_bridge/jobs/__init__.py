@@ -1,0 +1,1 @@
+"""The spending caps, priority and scheduling of work on the bridge."""

@@ -1,0 +1,72 @@
+"""What a wearer has spent in data and money, beside a stream of a frame a second. It blocks."""
+
+import time
+from dataclasses import dataclass
+from statistics import fmean
+from typing import get_args
+
+from cloud_bridge.core.images import pixels_of
+from cloud_bridge.core.times import DAY_S
+from cloud_bridge.models.base import VisionModel
+from cloud_bridge.settings import AnswerSettings, BridgeSettings
+from cloud_bridge.storage.ledger import JobName, Ledger
+from cloud_bridge.storage.wearers import Wearer
+from saccade.pictures import encode
+
+_SAMPLE = 12
+_STREAM_QUALITY = 50  # as in the gate's benchmark
+
+
+@dataclass(frozen=True)
+class PeriodSpending:
+    """The stream's figures are estimates, and None where nothing is known to make them from."""
+
+    days: int
+    bytes: float
+    dollars: float
+    unpriced: int
+    watched_s: float
+    stream_bytes: float | None
+    stream_dollars: float | None
+
+
+@dataclass(frozen=True)
+class JobSpending:
+    """In 24 hours. `ceiling` is the bridge's cap, and `own` the owner's."""
+
+    job: JobName
+    calls: int
+    dollars: float
+    unpriced: int
+    ceiling: float | None
+    own: float | None
+    cap: float
+
+
+def ceiling(settings: BridgeSettings, job: JobName) -> float | None:
+    dollars: float | None = getattr(settings, job).daily_dollars
+    return dollars
+
+
+def of_job(wearer: Wearer, settings: BridgeSettings, job: JobName) -> JobSpending:
+    ledger, most = Ledger(wearer.database, job), ceiling(settings, job)
+    return JobSpending(job, *ledger.spent(), most, ledger.own_cap(), ledger.cap(most))
+
+
+def over(wearer: Wearer, model: VisionModel, settings: AnswerSettings, days: int) -> PeriodSpending:
+    """The stream has frames like these previews, and each is shown to the model once."""
+    from cloud_bridge.models import prices  # it loads the providers' library
+
+    size, watched_s = wearer.device_status.traffic(days)
+    spent = [Ledger(wearer.database, job).spent(days) for job in get_args(JobName)]
+    sample = wearer.timeline.spread(time.time() - days * DAY_S, time.time(), _SAMPLE)
+    frames = [pixels_of(p) for each in sample if (p := wearer.timeline.picture(each.id))]
+    stream_bytes = stream_dollars = None
+    if frames and watched_s:
+        stream_bytes = watched_s * fmean(len(encode(f, "jpeg", _STREAM_QUALITY)) for f in frames)
+        height, width = frames[0].shape[:2]
+        tokens = prices.picture_tokens(model.name, width, height, settings.coarse_previews)
+        if (each_frame := prices.dollars(model, tokens, 0)) is not None:
+            stream_dollars = watched_s * each_frame
+    dollars, unpriced = sum(each[1] for each in spent), sum(each[2] for each in spent)
+    return PeriodSpending(days, size, dollars, unpriced, watched_s, stream_bytes, stream_dollars)

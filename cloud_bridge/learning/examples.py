@@ -1,0 +1,73 @@
+"""Questions with known answers, and their three splits."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import cycle, islice
+
+from cloud_bridge.core.query import Query
+from saccade.errors import SaccadeError
+
+SPLITS = ("train", "gate", "test")
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """Those of one `group` share a source. `query` and `score` may block."""
+
+    id: str
+    group: str
+    question: str
+    references: Sequence[str]
+    query: Callable[[], Query]
+    score: Callable[[str], float]
+    original_bytes: int
+
+
+@dataclass(frozen=True)
+class Splits:
+    """Proposals are made from `train` and judged on `gate`. `test` is for the result alone."""
+
+    train: Sequence[Example]
+    gate: Sequence[Example]
+    test: Sequence[Example]
+
+    def __post_init__(self) -> None:
+        homes: dict[str, str] = {}
+        for name in SPLITS:
+            if not getattr(self, name):
+                raise SaccadeError(f"the {name} split is empty: it takes more sources")
+            for example in getattr(self, name):
+                if (home := homes.setdefault(example.group, name)) != name:
+                    raise SaccadeError(f"{example.group} is in both the {home} and {name} splits")
+
+
+def shuffled_groups(examples: Sequence[Example], seed: int) -> list[list[Example]]:
+    groups: dict[str, list[Example]] = {}
+    for example in examples:
+        groups.setdefault(example.group, []).append(example)
+    names = sorted(groups)
+    random.Random(seed).shuffle(names)
+    return [groups[name] for name in names]
+
+
+def split(examples: Sequence[Example], ratios: Sequence[float], seed: int) -> Splits:
+    groups = shuffled_groups(examples, seed)
+    train, gate = (int(len(groups) * ratio + 1e-9) for ratio in ratios[:2])
+    parts = groups[:train], groups[train : train + gate], groups[train + gate :]
+    return Splits(*([each for group in part for each in group] for part in parts))
+
+
+def capped(examples: Sequence[Example], most: int, seed: int) -> list[Example]:
+    """Whole groups, and at least one. A cap of 0 is none."""
+    kept: list[Example] = []
+    for group in shuffled_groups(examples, seed):
+        if not (kept and most) or len(kept) + len(group) <= most:
+            kept += group
+    return kept
+
+
+def batches(examples: Sequence[Example], size: int, seed: int) -> Iterator[list[Example]]:
+    stream = cycle([each for group in shuffled_groups(examples, seed) for each in group])
+    while True:
+        yield [*islice(stream, min(size, len(examples)))]

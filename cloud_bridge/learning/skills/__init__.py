@@ -1,0 +1,1 @@
+"""VisualClaw's evolver, which writes new skills from wrong answers."""

@@ -1,0 +1,63 @@
+"""Whether a candidate replaces the incumbent, on the same held-out questions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cloud_bridge.learning.examples import Example
+from cloud_bridge.learning.runner import PairedRunner, paired, scores
+from cloud_bridge.learning.statistics import Comparison
+from cloud_bridge.learning.views.coverage import CoverageJudge
+from cloud_bridge.learning.views.rules import Rule
+from saccade.skills.skill import Skill
+
+LEAST_NET_REPAIRS = 3  # an interval from a few sources can leave out 0 by luck
+TIE = 1e-9
+UNPROVEN = "its gain may be chance"
+
+
+@dataclass(frozen=True)
+class AcceptanceResult:
+    """`coverage` is measured only where it decides something."""
+
+    accepted: bool
+    reason: str
+    task: Comparison
+    coverage: Comparison | None = None
+
+
+def is_gain(change: Comparison, rule: Rule) -> bool:
+    if rule == "paper":
+        return change.gain > TIE
+    return change.interval[0] > TIE and change.repairs - change.regressions >= LEAST_NET_REPAIRS
+
+
+@dataclass(frozen=True)
+class AcceptanceTest:
+    trials: PairedRunner
+    examples: Sequence[Example]
+    rule: Rule
+
+    async def judge(
+        self, incumbent: Skill, candidate: Skill, may_project: bool
+    ) -> AcceptanceResult:
+        before = await self.trials.run(incumbent, self.examples)
+        after = await self.trials.run(candidate, self.examples)
+        task = paired(scores(before), scores(after))
+        for example, outcome in after.items():
+            if outcome.fault and example in before and not before[example].fault:
+                return AcceptanceResult(False, f"its interface failed: {outcome.fault}", task)
+        if is_gain(task, self.rule):
+            return AcceptanceResult(True, "it gains", task)
+        if task.gain > TIE:
+            return AcceptanceResult(False, UNPROVEN, task)
+        if task.gain < -TIE and not may_project:
+            return AcceptanceResult(False, "it loses", task)
+        judge = CoverageJudge(self.trials)
+        coverage = paired(await judge.shares(before), await judge.shares(after))
+        if task.gain < -TIE:
+            return AcceptanceResult(False, "it loses", task, coverage)
+        if is_gain(coverage, self.rule):
+            return AcceptanceResult(True, "it ties, and shows more of the evidence", task, coverage)
+        return AcceptanceResult(
+            False, "it ties, and is not shown to cover more evidence", task, coverage
+        )

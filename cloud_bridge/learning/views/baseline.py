@@ -1,0 +1,48 @@
+"""A plain rival at the result's budget: no reader, no actions, and whole pictures at even steps."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from cloud_bridge.learning.examples import Example, Splits
+from cloud_bridge.learning.runner import PairedRunner, Results
+from saccade.errors import SaccadeError
+from saccade.skills.skill import CARD, Skill, parse_skill
+from saccade.views.interface import LAYOUT, VIEW
+
+_EDGES = (2048, 1536, 1024, 768, 512, 384)
+_SAMPLE = 3
+
+
+async def baseline(trials: PairedRunner, result: Skill, splits: Splits) -> Results:
+    """Its picture count and size are fitted to the result's tokens on train questions."""
+    sample = splits.train[:: max(len(splits.train) // _SAMPLE, 1)][:_SAMPLE]
+    spent = await trials.run(result, sample)
+    count = round(fmean(each.pictures for each in spent.values()))
+    misses = {}
+    for edge in _EDGES:
+        misses[edge] = abs(_tokens(await _plain(trials, edge, count, sample)) - _tokens(spent))
+    return await _plain(trials, min(misses, key=misses.__getitem__), count, splits.test)
+
+
+def _tokens(outcomes: Results) -> float:
+    counts = [each.input_tokens for each in outcomes.values()]
+    if None in counts:
+        raise SaccadeError("a baseline needs token counts, and this model's server gives none")
+    return sum(filter(None, counts)) / len(counts)
+
+
+async def _plain(
+    trials: PairedRunner, edge: int, count: int, examples: Sequence[Example]
+) -> Results:
+    def limited(example: Example) -> Example:
+        return replace(example, query=lambda: replace(example.query(), steps=1, images=count))
+
+    files = {
+        CARD: "---\nname: plain\ndescription: Answer from the pictures.\n---\n",
+        VIEW: f"overview_long_edge_px: {edge}\n",
+        LAYOUT: f"max_images_per_request: {count}\n",
+    }
+    twins = {limited(each): each for each in examples}
+    outcomes = await trials.run(parse_skill(files), [*twins])
+    return {twins[twin]: outcome for twin, outcome in outcomes.items()}

@@ -1,0 +1,76 @@
+"""A proposed change to a skill, and the skill that it makes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import yaml
+
+from cloud_bridge.learning.views.rules import Scope
+from saccade.errors import SaccadeError
+from saccade.skills.skill import CARD, Skill, content_hash, parse_skill, with_body
+from saccade.views.interface import LAYOUT, VIEW, LayoutSpec, ViewSpec, read_interface
+
+UNMEASURED = "min_relevance"  # a trial uses its skill for every question
+CONTRACTS = ("view_contract", "answer_contract", "protocol_contract")
+
+
+class ProposalRefused(SaccadeError):
+    """A proposal that is not worth a run of the gate. The proposer is told why."""
+
+
+@dataclass(frozen=True)
+class SkillEdit:
+    """`settings` has keys of either file, and None clears one. `strategy` is an id in the book."""
+
+    rationale: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    reader: str | None = None
+    strategy: str | None = None
+
+    def within(self, scope: Scope) -> "SkillEdit":
+        return replace(
+            self,
+            settings={} if scope == "reader" else self.settings,
+            reader=None if scope == "interface" else self.reader,
+        )
+
+
+def apply(edit: SkillEdit, skill: Skill) -> Skill:
+    """A file that the edit leaves alone keeps its text, comments and all."""
+    if unknown := sorted({*edit.settings} - {*ViewSpec.model_fields, *LayoutSpec.model_fields}):
+        raise ProposalRefused(f"{unknown[0]} is no setting of {VIEW} or {LAYOUT}")
+    if UNMEASURED in edit.settings:
+        raise ProposalRefused(f"{UNMEASURED} is the owner's to set")
+    files, interface = dict(skill.files), read_interface(skill.files)
+    for name, section in ((VIEW, interface.view), (LAYOUT, interface.layout)):
+        old = section.model_dump(exclude_unset=True)
+        new = old | {k: v for k, v in edit.settings.items() if k in type(section).model_fields}
+        if (new := {key: value for key, value in new.items() if value is not None}) != old:
+            files[name] = yaml.safe_dump(new, sort_keys=False, allow_unicode=True, width=1e9)
+    if edit.reader is not None:
+        files[CARD] = with_body(skill, edit.reader)
+    try:
+        read_interface(files)
+        return parse_skill(files)
+    except (SaccadeError, UnicodeError) as error:
+        raise ProposalRefused(str(error)) from error
+
+
+def settings_of(skill: Skill) -> dict[str, Any]:
+    interface = read_interface(skill.files)
+    return interface.view.model_dump(exclude={UNMEASURED}) | interface.layout.model_dump()
+
+
+def changes(before: Skill, after: Skill) -> dict[str, Any]:
+    old = settings_of(before)
+    return {key: value for key, value in settings_of(after).items() if value != old[key]}
+
+
+def is_visual(before: Skill, after: Skill) -> bool:
+    return bool({*changes(before, after)} - {*CONTRACTS})
+
+
+def meaning(skill: Skill) -> str:
+    """The same for two skills that differ only in how their files are laid out."""
+    return content_hash([skill.body.split(), repr(settings_of(skill))])

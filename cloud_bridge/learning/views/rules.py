@@ -1,0 +1,26 @@
+"""What a run may do. The keys and defaults are ViewCraft's, unless marked as ours."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from saccade.settings import AnySpelling, Section
+
+Rule = Literal["proven", "paper"]
+Scope = Literal["both", "reader", "interface"]
+ProposerName = Literal["model", "search"]
+
+
+class EvolutionRules(Section):
+    rounds: int = Field(default=4, ge=0, le=100)
+    train_batch_size: int = Field(default=24, ge=1, le=10_000)
+    max_submissions_per_round: int = Field(default=4, ge=1, le=100)
+    max_gate_evaluations_per_round: int = Field(default=2, ge=1, le=100)
+    gate_question_cap: int = Field(default=0, ge=0)
+    test_question_cap: int = Field(default=0, ge=0)
+    strategy_book: bool = True
+    viewcraft_visual_fallback: bool = True
+    # Ours.
+    rule: Annotated[Rule, AnySpelling] = "proven"
+    scope: Annotated[Scope, AnySpelling] = "both"
+    proposer: Annotated[ProposerName, AnySpelling] | None = None

@@ -1,0 +1,113 @@
+"""Evolving a skill of a wearer's bank, and putting the result there."""
+
+import asyncio
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from cloud_bridge.answering.answerer import Answerer, EmptyReply
+from cloud_bridge.jobs.budget import BudgetedModel
+from cloud_bridge.jobs.priority import ForegroundActivity
+from cloud_bridge.learning.examples import Example, Splits
+from cloud_bridge.learning.journal import FILE_NAME
+from cloud_bridge.learning.runner import paired
+from cloud_bridge.learning.skills.job import load_writer, sole_evolver
+from cloud_bridge.learning.views import run
+from cloud_bridge.learning.views.acceptance import TIE
+from cloud_bridge.learning.views.edits import changes
+from cloud_bridge.learning.views.occasions import splits_for
+from cloud_bridge.learning.views.rules import EvolutionRules
+from cloud_bridge.learning.views.summary import summary
+from cloud_bridge.models.choice import choose_model
+from cloud_bridge.settings import BridgeSettings
+from cloud_bridge.storage.wearers import Wearer
+from saccade.errors import SaccadeError
+from saccade.skills.bank import Bank
+from saccade.skills.skill import CARD, Skill, content_hash, parse_skill
+from saccade.views.interface import LAYOUT, VIEW, has_interface
+
+_AS_WITH_NO_INTERFACE = {
+    VIEW: "overview_long_edge_px: preview\n",
+    LAYOUT: "max_images_per_request: all\n",
+}
+
+
+async def evolve_views(
+    wearer: Wearer, name: str, rules: EvolutionRules, settings: BridgeSettings
+) -> str:
+    """Returns what there is to tell the owner."""
+    bank = await asyncio.to_thread(wearer.bank)
+    if (old := bank.skills.get(name)) is None:
+        raise SaccadeError(f"the bank has no skill named {name}")
+    if not await asyncio.to_thread(wearer.originals.ids):
+        raise SaccadeError("no originals have been shared: set share_originals on the glasses")
+    model = await asyncio.to_thread(choose_model, settings.model)
+    answerer = await Answerer.load(model, settings.answers)
+    writer = await load_writer(settings.evolver, answerer)
+    job = _job(old, await asyncio.to_thread(splits_for, wearer, bank, old, answerer), rules)
+    capped = partial(
+        BudgetedModel, ledger=wearer.ledger, settings=settings.evolver, floor=ForegroundActivity()
+    )
+    answerer = Answerer(capped(model), answerer.ranker, settings.answers)
+    folder, conditions = wearer.evolution / name, run.conditions(job, answerer, writer)
+    with sole_evolver(wearer):
+        await asyncio.to_thread(_start_afresh_unless, folder, [conditions, rules.rounds])
+        new, history = await run.evolve(job, answerer, capped(writer), folder)
+        lines = [summary(history), f"The report is {folder / 'report.html'}"]
+        if history.changed:
+            if not (has_interface(old.files) or changes(job.start, new)):
+                new = parse_skill({CARD: new.files[CARD]})
+            swap = partial(_swap, old, new, folder)
+            # It was measured alone, and in the bank its interface may displace a better one.
+            scores = [await _as_worn(answerer, b, job.splits.test) for b in (bank, swap(bank))]
+            change = paired(*scores)
+            lines.append(f"With the whole bank, on the test questions: {change}")
+            if change.gain >= -TIE:
+                bank = await asyncio.to_thread(
+                    wearer.change_bank, swap, f"evolved {name}: {change}"
+                )
+            verdict = "is as it was" if change.gain < -TIE else f"is now {bank.version}"
+            lines.append(f"The bank {verdict}")
+        await asyncio.to_thread(_drop_journal, folder)
+    return "\n".join(lines)
+
+
+def _job(skill: Skill, splits: Splits, rules: EvolutionRules) -> run.EvolutionTask:
+    if not has_interface(skill.files):
+        skill = parse_skill({**skill.files, **_AS_WITH_NO_INTERFACE})
+    data = content_hash([[(e.id, e.references) for e in part] for part in vars(splits).values()])
+    return run.EvolutionTask(skill, splits, rules, data)
+
+
+async def _as_worn(
+    answerer: Answerer, bank: Bank, examples: Sequence[Example]
+) -> dict[Example, float]:
+    scores = dict.fromkeys(examples, 0.0)
+    for each in examples:
+        with suppress(EmptyReply):
+            answer = await answerer.answer(await asyncio.to_thread(each.query), bank)
+            scores[each] = each.score(answer.text)
+    return scores
+
+
+def _swap(old: Skill, new: Skill, folder: Path, bank: Bank) -> Bank:
+    if bank.skills.get(old.name) != old:
+        final = folder / "snapshots" / "final"
+        raise SaccadeError(f"{old.name} changed during the run, so the result is left in {final}")
+    return Bank({**bank.skills, new.name: new}.values(), bank.gate)
+
+
+def _start_afresh_unless(folder: Path, conditions: object) -> None:
+    """A run that was stopped goes on only if no question has been judged or forgotten since."""
+    stamp, name = folder.with_suffix(".conditions"), content_hash(conditions)
+    if not (stamp.exists() and stamp.read_text() == name and (folder / FILE_NAME).exists()):
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(mode=0o700, parents=True)
+        stamp.write_text(name)
+
+
+def _drop_journal(folder: Path) -> None:
+    for path in folder.glob("journal.*"):
+        path.unlink()

@@ -1,0 +1,97 @@
+"""Exporting everything, and deleting a stretch of time or everything."""
+
+import asyncio
+import time
+from contextlib import suppress
+from datetime import datetime
+from urllib.parse import quote
+
+from aiohttp import web
+
+from cloud_bridge.page.context import PageContext, PageRoutes, go_to
+from cloud_bridge.page.day import thumbnails
+from cloud_bridge.privacy import erasure
+from cloud_bridge.privacy.export import export
+from saccade.errors import SaccadeError
+
+_STALLED_S = 120
+_SAMPLE = 12
+
+routes = PageRoutes()
+
+
+def _stretch(visit: PageContext) -> tuple[float, float]:
+    """The last minute counts whole, and so does an hour that a change of the clocks repeats."""
+    try:
+        first, last = (datetime.fromisoformat(visit[name].strip()) for name in ("from", "to"))
+        start = first.replace(tzinfo=first.tzinfo or visit.zone).timestamp()
+        end = last.replace(tzinfo=last.tzinfo or visit.zone, fold=1, second=59).timestamp() + 0.999
+    except (ValueError, OverflowError) as error:
+        raise SaccadeError("give both times, each such as 2026-12-31 14:30") from error
+    if not all(":" in visit[name] for name in ("from", "to")):
+        raise SaccadeError("give the time of day as well as the date")
+    if end < start:
+        raise SaccadeError("the stretch ends before it begins")
+    if not 0 <= start <= time.time():
+        raise SaccadeError("the stretch must begin in the past, and after 1970")
+    return start, min(end, time.time())
+
+
+@routes.page("/data")
+def _choices(visit: PageContext) -> web.Response:
+    return visit.show("data", days=visit.bridge.settings.storage.days)
+
+
+@routes.page("/delete")
+def _confirm(visit: PageContext) -> web.Response:
+    try:
+        then = _stretch(visit)
+    except SaccadeError as error:
+        visit.error = str(error)
+        return _choices(visit)
+    wearer = visit.wearer
+    return visit.show(
+        "delete",
+        then=then,
+        keyframes=wearer.timeline.count(*then),
+        turns=wearer.turns.count(*then),
+        thumbnails=thumbnails(visit, wearer.timeline.spread(*then, _SAMPLE)[::-1]),
+    )
+
+
+@routes.action("/delete", on_error=_choices)
+def _delete(visit: PageContext) -> web.Response:
+    erasure.delete(visit.wearer, *_stretch(visit))
+    return go_to("/data", done="deleted")
+
+
+@routes.action("/delete-everything", on_error=_choices)
+def _delete_everything(visit: PageContext) -> web.Response:
+    if visit["wearer"].strip().casefold() != visit.owner.wearer.casefold():
+        raise SaccadeError(f"nothing was deleted: type {visit.owner.wearer} to confirm")
+    erasure.delete_everything(visit.wearer)
+    return go_to("/data", done="deleted")
+
+
+@routes.post("/export")
+async def _export(request: web.Request) -> web.StreamResponse:
+    visit = PageContext.of(request)
+    name = quote(f"saccade-{visit.owner.wearer}.zip")
+    reply = web.StreamResponse(
+        headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
+    )
+    reply.content_type = "application/zip"
+    with visit.bridge.limits.exports.hold(visit.owner):
+        pieces, whole = export(visit.wearer), False
+        piece = await asyncio.to_thread(next, pieces, b"")
+        try:
+            with suppress(ConnectionError, TimeoutError):
+                await reply.prepare(request)
+                while piece:
+                    await asyncio.wait_for(reply.write(piece), _STALLED_S)
+                    piece = await asyncio.to_thread(next, pieces, b"")
+                whole = True
+        finally:
+            if not whole and request.transport:  # so that the browser reports a failed download
+                request.transport.abort()
+    return reply

@@ -1,0 +1,1 @@
+"""Measurements of a picture that need no language model."""

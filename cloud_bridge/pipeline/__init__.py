@@ -1,0 +1,1 @@
+"""One turn, spoken or typed, from its first packet to its stored record."""

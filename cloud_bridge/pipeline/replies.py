@@ -1,0 +1,30 @@
+"""One turn's replies, which outlive the connection that asked for them."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from cloud_bridge.answering.executor.renderers import DeviceRenderer
+from saccade import wire
+
+
+class ReplyStream:
+    """Replies so far, for any number of connections to follow."""
+
+    def __init__(self, wait_s: float, source_px: int | None = None) -> None:
+        self._replies: list[wire.Reply] = []
+        self._more = asyncio.Event()
+        self.glasses = DeviceRenderer(source_px or wire.MAX_PICTURE_EDGE, wait_s, self.add)
+
+    def add(self, reply: wire.Reply) -> None:
+        self._replies.append(reply)
+        self._more.set()
+        self._more = asyncio.Event()
+
+    async def follow(self) -> AsyncIterator[wire.Reply]:
+        given = 0
+        while not (given and isinstance(self._replies[given - 1], wire.Done | wire.Failed)):
+            if given == len(self._replies):
+                await self._more.wait()
+            reply, given = self._replies[given], given + 1
+            if not isinstance(reply, wire.WantViews) or self.glasses.awaits(reply.number):
+                yield reply

@@ -1,0 +1,1 @@
+"""The choice of keyframes, memories and skills for a question, and the index behind it."""

@@ -1,0 +1,72 @@
+"""Finding the keyframes that a question about the past is about: by content, and by time."""
+
+import threading
+
+import numpy as np
+
+from cloud_bridge.core.similarity import distances
+from cloud_bridge.core.times import TimeRange
+from cloud_bridge.intents.search import SearchQuery
+from cloud_bridge.retrieval.describers import Describer
+from cloud_bridge.storage.index import KeyframeIndex
+from cloud_bridge.storage.timeline import KeyframeRef
+from cloud_bridge.storage.wearers import Wearer
+
+MAX_HELD_BYTES = 300_000_000
+_CANDIDATES = 48
+_WORDS_WORTH = 2.0  # all of a topic's words, in standard deviations of the cosines
+_AS_GOOD = 0.5  # within this of the best, a sighting is taken to be of the same thing
+_SAME_LOOK = 0.02
+
+
+class IndexSearch:
+    """Every method blocks."""
+
+    def __init__(self, describer: Describer | None) -> None:
+        self._describer = describer
+        self._held: dict[KeyframeIndex, None] = {}  # the one used longest ago first
+        self._lock = threading.Lock()
+
+    def find(
+        self, wearer: Wearer, sought: SearchQuery, now: float, count: int
+    ) -> list[KeyframeRef]:
+        """The latest of the best matches first, and then other looks by how well they match."""
+        stretch = sought.stretch or TimeRange(0, now)
+        scores = self._scores(wearer.index, sought.words, stretch)
+        ids = wearer.index.ids([*scores])
+        score = {ids[seq]: each for seq, each in scores.items() if seq in ids}
+        ranked = sorted(wearer.timeline.sightings([*score]), key=lambda each: -score[each.id])
+        if not (ranked and count):
+            return []
+        near = [each for each in ranked if score[each.id] >= score[ranked[0].id] - _AS_GOOD]
+        chosen = [max(near, key=lambda each: each.at.utc)]
+        for each in ranked:
+            if len(chosen) == count:
+                break
+            if distances([each.view], [c.view for c in chosen]).min() > _SAME_LOOK:
+                chosen.append(each)
+        return chosen
+
+    def _scores(self, index: KeyframeIndex, words: list[str], then: TimeRange) -> dict[int, float]:
+        describer = self._describer
+        if not (describer and words) or (vector := describer.embed(" ".join(words))) is None:
+            return {}
+        seqs, cosines = index.cosines(describer.space, vector, then.start, then.end)
+        self._keep_within_bounds(index)
+        if not len(seqs):
+            return {}
+        scores = (cosines - cosines.mean()) / (cosines.std() or 1)
+        for word in words:
+            having = np.array(index.with_word(word, then.start, then.end), np.int64)
+            places = np.searchsorted(seqs, having).clip(max=len(seqs) - 1)
+            scores[places[seqs[places] == having]] += _WORDS_WORTH / len(words)
+        best = np.argpartition(-scores, min(_CANDIDATES, len(seqs) - 1))[:_CANDIDATES]
+        return dict(zip(seqs[best].tolist(), scores[best].tolist(), strict=True))
+
+    def _keep_within_bounds(self, used: KeyframeIndex) -> None:
+        with self._lock:
+            self._held.pop(used, None)
+            others, self._held[used] = list(self._held), None
+            while others and sum(index.held_bytes for index in self._held) > MAX_HELD_BYTES:
+                del self._held[oldest := others.pop(0)]
+                oldest.let_go()

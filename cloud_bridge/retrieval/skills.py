@@ -1,0 +1,68 @@
+"""Hot/cold injection: the nearest skills in full, the next as a catalogue, under a token cap."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from cloud_bridge.core.similarity import Vector
+from cloud_bridge.core.words import estimate_tokens
+from cloud_bridge.settings import AnswerSettings
+from saccade.skills.bank import Bank
+from saccade.skills.skill import MAX_SKILLS, Skill
+
+
+@dataclass(frozen=True)
+class SkillSelection:
+    hot: list[str]
+    cold: list[str]
+    text: str
+
+
+class SkillRanker:
+    """Orders a bank by nearness to a question. Blocks while it embeds skills that are new to it."""
+
+    def __init__(self, embed: Callable[[str], Vector]) -> None:
+        self.embed = lru_cache(1024)(embed)
+        self._embed_skill = lru_cache(4 * MAX_SKILLS)(embed)
+        self._index = lru_cache(32)(self._build_index)
+
+    def _build_index(self, bank: Bank) -> tuple[list[Skill], Vector]:
+        skills = list(bank.skills.values())
+        return skills, np.stack([self.vector(skill) for skill in skills])
+
+    def vector(self, skill: Skill) -> Vector:
+        return self._embed_skill(f"{skill.name.replace('-', ' ')}. {skill.description}")
+
+    def rank(self, bank: Bank, question: str) -> Iterator[Skill]:
+        return self.order(bank, self.embed(question))
+
+    def order(self, bank: Bank, vector: Vector) -> Iterator[Skill]:
+        if not bank.skills:
+            return iter(())
+        skills, vectors = self._index(bank)
+        order = np.argsort(-np.einsum("ij,j", vectors, vector), kind="stable")
+        return (skills[i] for i in order)
+
+
+def select_skills(ranked: Iterable[Skill], settings: AnswerSettings) -> SkillSelection:
+    """A skill among the top k that is too long for what is left of the cap is only listed."""
+    hot: dict[str, str] = {}
+    cold: dict[str, str] = {}
+    room, catalogue_room = settings.skill_tokens, settings.catalogue_tokens
+    for place, skill in enumerate(ranked):
+        card = f"## {skill.name}\n{skill.description}\n{skill.body}\n\n"
+        line = f"- {skill.name}: {skill.description}\n"
+        if place < settings.hot_skills and estimate_tokens(card) <= room:
+            hot[skill.name] = card
+            room -= estimate_tokens(card)
+        elif estimate_tokens(line) <= min(room, catalogue_room):
+            cold[skill.name] = line
+            room -= estimate_tokens(line)
+            catalogue_room -= estimate_tokens(line)
+        elif place >= settings.hot_skills and estimate_tokens(line) <= settings.catalogue_tokens:
+            break  # the catalogue is full
+    sections = {"# Skills for this question\n\n": hot, "# Other skills\n\n": cold}
+    text = "".join(head + "".join(parts.values()) for head, parts in sections.items() if parts)
+    return SkillSelection(list(hot), list(cold), text)

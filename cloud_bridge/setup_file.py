@@ -1,0 +1,90 @@
+"""The set-up file that `pair` writes for a Pi's boot partition."""
+
+import base64
+import os
+import ssl
+from collections.abc import Callable
+from pathlib import Path
+
+from saccade.errors import SaccadeError
+from saccade.files import read_text
+
+FILE_NAME = "saccade.txt"
+_TEMPLATE = """\
+# Set-up for the Saccade glasses. Fill it in, and keep it on the card's boot partition.
+# At the next start, the token and the passwords move off this file.
+
+[bridge]
+url = {url}
+token = {token}
+{trust}
+[wifi]
+name =
+password =
+# Two letters, such as US, GB or DE. The radio stays off without it.
+country =
+
+# Leave these empty if there is no modem. Most carriers need only the APN.
+[cellular]
+apn =
+user =
+password =
+pin =
+
+[gate]
+# The most megabytes of cellular data for a day. Empty means no limit.
+daily_mb =
+
+[conversation]
+# hey jarvis, alexa, hey mycroft or okay nabu
+wake_word = hey jarvis
+button_pin = 17
+# Such as Europe/London or America/New_York
+time_zone =
+# yes names hazards first, and gives directions as clock positions
+low_vision = no
+
+[camera]
+led_pin = 27
+# 0, 90, 180 or 270
+rotate = 0
+"""
+
+
+def one_line_certificate(path: Path) -> str:
+    pem = read_text(path, 64_000)
+    start, end = pem.rfind(ssl.PEM_HEADER), pem.rfind(ssl.PEM_FOOTER) + len(ssl.PEM_FOOTER)
+    try:
+        der = ssl.PEM_cert_to_DER_cert(pem[start:end])
+        ssl.create_default_context(cadata=der)
+    except (ValueError, ssl.SSLError) as error:
+        raise SaccadeError(f"{path} is not a PEM certificate") from error
+    return base64.b64encode(der).decode()
+
+
+def setup_text(url: str, token: str, certificate: str | None) -> str:
+    trust = f"certificate = {certificate}\n" if certificate else ""
+    if url.startswith("http:"):
+        trust += "# Without TLS, anyone on the way can see the pictures and the token.\n"
+        trust += "allow_plain_http = no\n"
+    return _TEMPLATE.format(url=url, token=token, trust=trust)
+
+
+def write_setup_file(
+    place: Path, url: str, certificate: str | None, pair: Callable[[], str]
+) -> Path:
+    """The file is made before the token, so that a wrong path does not waste the pairing."""
+    if not place.is_dir():
+        raise SaccadeError(f"{place} is not a folder: is the card mounted?")
+    path = place / FILE_NAME
+    try:
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    except FileExistsError as error:
+        raise SaccadeError(f"{path} exists already: delete it, or name another place") from error
+    with os.fdopen(descriptor, "w", encoding="utf-8", newline="\r\n") as file:
+        try:
+            file.write(setup_text(url, pair(), certificate))
+        except SaccadeError:
+            path.unlink()
+            raise
+    return path

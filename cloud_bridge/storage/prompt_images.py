@@ -1,0 +1,57 @@
+"""The very pictures that a model was sent for an answer. They last as long as its case."""
+
+from collections.abc import Sequence
+
+import msgpack
+import sqlite_utils
+from sqlite_utils import Migrations
+
+from cloud_bridge.core.evidence import Evidence
+from cloud_bridge.core.prompt import Picture
+from cloud_bridge.storage.cases import CaseStore
+from saccade.database import Database
+
+schema = Migrations("shown")
+
+
+@schema()
+def m001_shown(db: sqlite_utils.Database) -> None:
+    db.execute("CREATE TABLE shown (id TEXT PRIMARY KEY, steps BLOB NOT NULL)")
+    db.execute(
+        """CREATE TRIGGER shown_removed AFTER DELETE ON cases BEGIN
+        DELETE FROM shown WHERE id = old.id; END"""
+    )
+
+
+class PromptImageStore:
+    """Most are a case's evidence as a JPEG, which is four times its size, so that is made again."""
+
+    def __init__(self, database: Database, cases: CaseStore) -> None:
+        self._database = database
+        self._cases = cases
+
+    def add(self, id: str, steps: Sequence[Sequence[Picture]], kept: Sequence[Evidence]) -> None:
+        """`kept` is the evidence that was stored with the case."""
+        places = {each.jpeg: place for place, each in enumerate(kept)}
+        packed = [[(p.caption, places.get(p.jpeg, p.jpeg)) for p in step] for step in steps]
+        with self._database.write() as db:
+            insert = "REPLACE INTO shown SELECT id, ? FROM cases WHERE id = ?"
+            db.execute(insert, [msgpack.packb(packed), id])
+
+    def captions(self, id: str) -> list[list[str]] | None:
+        """For each call to the model. None if they are no longer kept."""
+        steps = self._steps(id)
+        return None if steps is None else [[caption for caption, _ in step] for step in steps]
+
+    def jpeg(self, id: str, step: int, place: int) -> bytes | None:
+        with self._database.read():
+            steps, evidence = self._steps(id) or [], self._cases.evidence(id)
+        if step >= len(steps) or place >= len(steps[step]):
+            return None
+        _, picture = steps[step][place]
+        return evidence[picture].jpeg if isinstance(picture, int) else picture
+
+    def _steps(self, id: str) -> list[list[tuple[str, int | bytes]]] | None:
+        with self._database.read() as db:
+            row = db.execute("SELECT steps FROM shown WHERE id = ?", [id]).fetchone()
+        return msgpack.unpackb(row[0]) if row else None

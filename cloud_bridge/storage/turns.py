@@ -1,0 +1,92 @@
+"""Each question that a wearer asked, and how it was answered."""
+
+import sqlite_utils
+from sqlite_utils import Migrations
+
+from cloud_bridge.core.turn_record import TurnRecord
+from saccade.database import Database
+
+CONVERSATION_S = 300
+HISTORY_TURNS = 3
+_TURNS_SEARCHED = 12
+ASKED_AT = "json_extract(exchange, '$.asked_at')"
+
+schema = Migrations("answers")
+
+
+@schema()
+def m001_answers(db: sqlite_utils.Database) -> None:
+    db.execute(
+        """CREATE TABLE answers (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, exchange TEXT NOT NULL)"""
+    )
+    db.execute(f"CREATE INDEX answers_by_time ON answers ({ASKED_AT})")
+
+
+class TurnStore:
+    def __init__(self, database: Database, kept: int) -> None:
+        self._database = database
+        self._kept = kept
+
+    def add(self, exchange: TurnRecord) -> None:
+        with self._database.write() as db:
+            insert = "INSERT OR IGNORE INTO answers (id, exchange) VALUES (?, ?)"
+            db.execute(insert, [exchange.id, exchange.model_dump_json()])
+            old = "DELETE FROM answers WHERE seq <= (SELECT max(seq) FROM answers) - ?"
+            db.execute(old, [self._kept])
+
+    def get(self, id: str) -> TurnRecord | None:
+        with self._database.read() as db:
+            row = db.execute("SELECT exchange FROM answers WHERE id = ?", [id]).fetchone()
+        return TurnRecord.model_validate_json(row[0]) if row else None
+
+    def last_told(self, device: str, before: float) -> TurnRecord | None:
+        """For a device that does not say which reply its wearer heard last."""
+        told = [e for e in self.latest(200) if e.device == device and e.sentences]
+        heard = (e for e in reversed(told) if (e.told_at or e.asked_at) <= before)
+        return max(heard, key=lambda exchange: exchange.told_at or exchange.asked_at, default=None)
+
+    def following(self, turn: TurnRecord, within_s: float) -> TurnRecord | None:
+        """The next thing that was said, if it has overtaken this turn."""
+        later = (e for e in self.latest(20) if 0 < e.asked_at - turn.asked_at <= within_s)
+        return min(later, key=lambda exchange: exchange.asked_at, default=None)
+
+    def leading_to(self, turn: TurnRecord) -> list[TurnRecord]:
+        """The last few turns on its device shortly before it."""
+        return [
+            each
+            for each in self.latest(_TURNS_SEARCHED)
+            if each.device == turn.device
+            and each.sentences
+            and not (each.closed or (each.feedback and each.feedback.kind == "forget"))
+            and 0 <= turn.asked_at - each.asked_at <= CONVERSATION_S
+        ][-HISTORY_TURNS:]
+
+    def close_conversation(self) -> None:
+        with self._database.write() as db:
+            db.execute(
+                """UPDATE answers SET exchange = json_set(exchange, '$.closed', json('true'))
+                WHERE seq IN (SELECT seq FROM answers ORDER BY seq DESC LIMIT ?)""",
+                [_TURNS_SEARCHED],
+            )
+
+    def between(self, start: float, end: float, count: int, skipped: int = 0) -> list[TurnRecord]:
+        """The latest first."""
+        with self._database.read() as db:
+            rows = db.execute(
+                f"""SELECT exchange FROM answers WHERE {ASKED_AT} BETWEEN ? AND ?
+                ORDER BY {ASKED_AT} DESC LIMIT ? OFFSET ?""",
+                [start, end, count, skipped],
+            ).fetchall()
+        return [TurnRecord.model_validate_json(text) for (text,) in rows]
+
+    def count(self, start: float, end: float) -> int:
+        with self._database.read() as db:
+            return db["answers"].count_where(f"{ASKED_AT} BETWEEN ? AND ?", [start, end])
+
+    def latest(self, count: int) -> list[TurnRecord]:
+        """Oldest first."""
+        with self._database.read() as db:
+            query = "SELECT exchange FROM answers ORDER BY seq DESC LIMIT ?"
+            rows = db.execute(query, [count]).fetchall()
+        return [TurnRecord.model_validate_json(text) for (text,) in reversed(rows)]

@@ -1,1 +1,0 @@
-"""A turn, spoken or typed, from its first packet to its record."""

@@ -1,0 +1,1 @@
+"""The camera loop, the keyframe recorder and the renderer of views."""

@@ -1,0 +1,1 @@
+"""The hardware: cameras, audio, GPIO, the board and the network."""

@@ -1,0 +1,228 @@
+"""Sound cards, through PortAudio. They are found by name, since their numbers change."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from itertools import product
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+import soxr
+
+from device.drivers.audio.base import VOICE_RATE, SoundFault
+from saccade.sound import SPEECH_RATE, Samples
+from saccade.worker import Worker
+
+Kind = Literal["input", "output"]
+T = TypeVar("T")
+
+DEADLINE_S = 5.0
+DEAD_INPUT_S = 30.0
+_GATED_INPUT_S = 600.0  # once it has worked, zeros may only be a headset's noise gate
+_LIKELY = ("usb", "voicehat", "default")
+_BLOCK_S = 0.08
+_LATENCY_S = 0.15
+_WAKE_UP_S = 0.35  # amplifiers and Bluetooth sinks swallow their first moments
+
+_portaudio = threading.Lock()  # opening, closing and rescanning are not thread-safe
+_open_cards: set["_Card"] = set()
+
+
+def _sounddevice() -> Any:
+    try:
+        import sounddevice
+    except OSError as error:
+        raise SoundFault("PortAudio is missing: install libportaudio2 with apt") from error
+    return sounddevice
+
+
+def _cards(kind: Kind) -> list[dict[str, Any]]:
+    return [card for card in _sounddevice().query_devices() if card[f"max_{kind}_channels"]]
+
+
+def find_card(name: str, kind: Kind) -> dict[str, Any] | None:
+    if name.lower() == "auto":  # a Pi's default is its HDMI socket
+        return next(filter(None, (find_card(each, kind) for each in _LIKELY)), None)
+    if name.lower() == "default":
+        index = _sounddevice().default.device[kind]
+        return next((card for card in _cards(kind) if card["index"] == index), None)
+    named = [card for card in _cards(kind) if name.lower() in card["name"].lower()]
+    return min(named, key=lambda card: len(card["name"]), default=None)
+
+
+class _Card:
+    """One stream, opened when it is first needed and again after a fault."""
+
+    def __init__(self, name: str, kind: Kind, rate: int, gain: float) -> None:
+        self._gain = gain
+        self._name = name
+        self._kind = kind
+        self._rate = rate
+        self._part = "microphone" if kind == "input" else "speaker"
+        self._worker = Worker(self._part)
+        self._stream: Any = None
+        self._failed = False
+        self._in_use = threading.Lock()
+
+    async def close(self) -> None:
+        with suppress(SoundFault):
+            await self._call(self._close)
+        self._worker.stop()
+
+    def _fault(self, cause: str) -> SoundFault:
+        return SoundFault(f"the {self._part} {cause}", f"The {self._part} is not working.")
+
+    async def _call(self, function: Callable[[], T]) -> T:
+        try:
+            return await self._worker.call(function, DEADLINE_S)
+        except TimeoutError as error:
+            raise self._fault("hangs") from error
+
+    def _using(self, transfer: Callable[[Any], T]) -> T:
+        sd = _sounddevice()
+        try:
+            while True:
+                self._open(sd)
+                with self._in_use:
+                    if self._stream is not None:  # or the other card's rescan has closed it
+                        return transfer(self._stream)
+        except (sd.PortAudioError, SoundFault) as error:
+            self._failed = True  # it may have come back under another number
+            self._close()
+            if isinstance(error, SoundFault):
+                raise
+            raise self._fault(f"failed: {error.args[0]}") from error
+
+    def _open(self, sd: Any) -> None:
+        if self._stream is not None:
+            return
+        with _portaudio:
+            listed = None if self._failed else find_card(self._name, self._kind)
+            card = listed or self._rescan(sd)
+            if card is None:
+                others = ", ".join(repr(card["name"]) for card in _cards(self._kind)) or "none"
+                raise self._fault(f"{self._name!r} is not there; the choices are: {others}")
+            self._stream = self._negotiate(sd, card)
+            _open_cards.add(self)
+            self._failed = False
+            self._stream.start()
+            self._opened()
+
+    def _rescan(self, sd: Any) -> dict[str, Any] | None:
+        """PortAudio lists the cards only as it starts, and starting again ends every stream."""
+        for card in list(_open_cards):
+            card._drop_stream()
+        sd._terminate()
+        sd._initialize()
+        return find_card(self._name, self._kind)
+
+    def _negotiate(self, sd: Any, card: dict[str, Any]) -> Any:
+        """A raw ALSA device does not convert: the usual I2S driver has only 48 kHz stereo."""
+        make = sd.InputStream if self._kind == "input" else sd.OutputStream
+        rates = dict.fromkeys([self._rate, 48_000, int(card["default_samplerate"])])
+        # PortAudio would give the left channel for mono, and an I2S microphone may be on the right.
+        channels = dict.fromkeys([min(2, card[f"max_{self._kind}_channels"]), 1])
+        for rate, count, dtype in product(rates, channels, ("int16", "int32")):
+            try:
+                return make(rate, 0, card["index"], count, dtype, _LATENCY_S)
+            except sd.PortAudioError as error:
+                refusal = error.args[0]
+        raise self._fault(f"{card['name']!r} cannot be opened: {refusal}")
+
+    def _amplified(self, sound: Samples) -> Samples:
+        return (sound * float(self._gain)).clip(-32768, 32767).astype(np.int16)
+
+    def _opened(self) -> None:
+        """Prepare for a new stream."""
+
+    def _close(self) -> None:
+        with _portaudio:
+            self._drop_stream()
+
+    def _drop_stream(self) -> None:
+        with self._in_use:
+            stream, self._stream = self._stream, None
+            _open_cards.discard(self)
+            if stream is not None:
+                stream.close(ignore_errors=True)
+
+
+class PortAudioMicrophone(_Card):
+    def __init__(self, name: str, gain: float = 1) -> None:
+        super().__init__(name, "input", SPEECH_RATE, gain)
+
+    async def read(self, seconds: float = _BLOCK_S) -> Samples:
+        return await self._call(partial(self._using, partial(self._read, seconds)))
+
+    def _opened(self) -> None:
+        self._resampler = soxr.ResampleStream(self._stream.samplerate, SPEECH_RATE, 1, "int16")
+        self._levels = np.zeros(self._stream.channels)
+        self._patience_s = DEAD_INPUT_S
+
+    def _read(self, seconds: float, stream: Any) -> Samples:
+        block, _ = stream.read(int(stream.samplerate * seconds))
+        self._patience_s = _GATED_INPUT_S if block.any() else self._patience_s - seconds
+        if self._patience_s < 0:
+            raise self._fault("gives only zeros: it may be muted or badly wired")
+        channels = np.ascontiguousarray(block.T, np.float32)
+        self._levels += 0.6 * seconds * (channels.std(axis=1) - self._levels)
+        live = channels[self._levels.argmax()] / 256 ** (block.itemsize - 2)
+        samples: Samples = self._resampler.resample_chunk(self._amplified(live))
+        return samples
+
+
+class PortAudioSpeaker(_Card):
+    """Between sounds it plays silence: some amplifiers click whenever their clock starts."""
+
+    def __init__(self, name: str, gain: float = 1) -> None:
+        super().__init__(name, "output", VOICE_RATE, gain)
+        self._filler: asyncio.Task[None] | None = None
+        self._filling = False
+
+    async def play(self, sound: Samples) -> None:
+        self._stop_filling()
+        try:
+            await self._play(sound)
+        finally:
+            self._stop_filling()
+            self._filler = asyncio.create_task(self._fill())
+
+    async def close(self) -> None:
+        await asyncio.sleep(2 * _LATENCY_S)  # the last words are still in the buffer
+        self._stop_filling()
+        await super().close()
+
+    async def _play(self, sound: Samples) -> None:
+        step = int(VOICE_RATE * _BLOCK_S)
+        for start in range(0, len(sound), step):
+            await self._call(partial(self._using, partial(self._write, sound[start:][:step])))
+
+    async def _fill(self) -> None:
+        self._filling = True
+        with suppress(SoundFault):  # the next sound meets it too, and reports it
+            while self._stream is not None:
+                await self._call(partial(self._using, self._write_silence))
+
+    def _write_silence(self, stream: Any) -> None:
+        """A second of it in one call, so that the event loop sleeps meanwhile."""
+        self._write(np.zeros(int(VOICE_RATE * _BLOCK_S), np.int16), stream)  # empties the resampler
+        zeros = np.zeros((int(stream.samplerate * _BLOCK_S), stream.channels), stream.dtype)
+        for _ in range(int(1 / _BLOCK_S)):
+            if self._filling:
+                stream.write(zeros)
+
+    def _stop_filling(self) -> None:
+        self._filling = False
+        if self._filler:
+            self._filler.cancel()
+
+    def _opened(self) -> None:
+        self._resampler = soxr.ResampleStream(VOICE_RATE, self._stream.samplerate, 1, "int16")
+        self._write(np.zeros(int(VOICE_RATE * _WAKE_UP_S), np.int16), self._stream)
+
+    def _write(self, sound: Samples, stream: Any) -> None:
+        samples = self._resampler.resample_chunk(self._amplified(sound)).astype(stream.dtype)
+        samples <<= 8 * (samples.itemsize - 2)
+        stream.write(np.repeat(samples[:, None], stream.channels, axis=1))

@@ -1,0 +1,86 @@
+"""Text to speech. The voice is loaded once, and again only if its process fails."""
+
+import asyncio
+import io
+import sys
+from asyncio.subprocess import DEVNULL, PIPE, Process
+from pathlib import Path
+
+import numpy as np
+
+from device.drivers.audio.base import VOICE_RATE
+from device.settings import ConversationSettings
+from device.system import programs
+from saccade.errors import SaccadeError, one_line
+from saccade.sound import Samples, decode
+
+DEADLINE_S = 30.0
+_AUDIBLE = 100
+# Run by its path: as a module it would import this package, and numpy and OpenCV with it.
+_PROGRAM = Path(__file__).with_name("synthesis_process.py")
+
+
+class Synthesizer:
+    def __init__(self, settings: ConversationSettings) -> None:
+        self._settings = settings
+        self._process: Process | None = None
+        self._closed = False
+        self._one_at_a_time = asyncio.Lock()
+
+    async def speech(self, text: str, pace: float = 1) -> Samples:
+        """Without the silence that a voice puts first."""
+        line = f"{self._settings.words_per_minute * pace:.0f} {one_line(text) or '.'}"
+        # If the wearer interrupts, the reply is still read, or it would be taken for the next one.
+        wav = await asyncio.shield(self._wav(line))
+        if wav is None and (piper := self._settings.piper_voice):
+            raise SaccadeError(
+                f"speech failed: is the piper extra installed, and are {piper} and its .json there?"
+            )
+        if wav is None:
+            voice = self._settings.voice
+            raise SaccadeError(f"speech failed: is espeak-ng installed, with the voice {voice}?")
+        pieces = await asyncio.to_thread(lambda: list(decode(io.BytesIO(wav), VOICE_RATE)))
+        sound = np.concatenate([np.zeros(1, np.int16), *pieces])
+        return sound[(np.abs(sound) > _AUDIBLE).argmax() :]
+
+    async def close(self) -> None:
+        """A sentence that was interrupted may still be reading its reply, or waiting its turn."""
+        self._closed = True
+        if self._process:
+            programs.kill(self._process)
+        async with self._one_at_a_time:
+            await self._end_process()
+
+    async def _end_process(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            await programs.end(process)
+
+    async def _wav(self, line: str) -> bytes | None:
+        async with self._one_at_a_time:
+            if self._closed:
+                return None
+            try:
+                async with asyncio.timeout(DEADLINE_S):
+                    if self._process is None or self._process.returncode is not None:
+                        self._process = await self._start()
+                    process = self._process
+                    assert process.stdin is not None
+                    assert process.stdout is not None
+                    process.stdin.write(line.encode() + b"\n")
+                    await process.stdin.drain()
+                    length = int.from_bytes(await process.stdout.readexactly(4))
+                    return await process.stdout.readexactly(length)
+            except (TimeoutError, OSError, EOFError):
+                await self._end_process()
+                return None
+
+    async def _start(self) -> Process:
+        piper, voice = self._settings.piper_voice, self._settings.voice.lower()
+        return await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", str(_PROGRAM)),
+            *(("piper", str(piper)) if piper else ("espeak", voice)),
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=DEVNULL,
+        )

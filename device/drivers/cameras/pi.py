@@ -1,0 +1,161 @@
+"""A camera on the Pi's ribbon connector, through picamera2."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import cv2
+import numpy as np
+
+from device.drivers.cameras.base import CameraFault
+from device.system import clock
+from saccade.frames import LORES_HEIGHT, LORES_WIDTH, Frame
+from saccade.pictures import Pixels
+
+MAX_WIDTH = 2304
+_CAPTURE_S = 3.0
+_FOCUS_S = 2.0
+# The sensor runs faster than the gate looks. That keeps exposures short, and focus and exposure
+# control, which advance once a frame, quick.
+_FRAME_US = (66_666, 100_000)
+_SPARING_US = (200_000, 200_000)
+
+
+def _planes(array: Pixels, width: int, height: int) -> Pixels:
+    """Strip the driver's row padding from YUV420. A chroma row is half a luma row, padding too."""
+    if array.shape[1] == width:
+        return array
+    chroma = array[height:].reshape(height, -1)[:, : width // 2]
+    return np.concatenate([array[:height, :width], chroma.reshape(height // 2, width)])
+
+
+class PiFrame(Frame):
+    """Copies the large picture out of the camera's buffer only when it is wanted."""
+
+    def __init__(self, request: Any, size: tuple[int, int]) -> None:
+        lores = _planes(request.make_array("lores"), LORES_WIDTH, LORES_HEIGHT)
+        super().__init__(clock.seconds(), lores)
+        self._request = request
+        self._size = size
+        self._main: Pixels | None = None
+
+    def hold(self) -> None:
+        self._copied()
+
+    def original(self) -> Pixels:
+        return cv2.cvtColor(_planes(self._copied(), *self._size), cv2.COLOR_YUV2BGR_I420)
+
+    def _copied(self) -> Pixels:
+        if self._main is None:
+            self._main = self._request.make_array("main")
+        return self._main
+
+
+@contextmanager
+def _faults(doing: str) -> Iterator[None]:
+    try:
+        yield
+    except TimeoutError as error:
+        raise CameraFault("the camera gives no frames: check its cable and power") from error
+    except (RuntimeError, OSError) as error:
+        raise CameraFault(f"the camera failed while {doing}: {error}") from error
+
+
+def _libraries() -> tuple[Any, Any]:
+    try:
+        import libcamera
+        import picamera2
+    except (ImportError, ValueError) as error:
+        if isinstance(error, ModuleNotFoundError):
+            raise CameraFault(
+                f"cannot import {error.name}: install python3-picamera2 with apt and make the "
+                "venv with --system-site-packages, or set [camera] usb or file"
+            ) from error
+        raise CameraFault(
+            f"picamera2 does not load ({error}): a numpy from pip may clash with the one that "
+            "apt built it for, so uninstall numpy from the venv"
+        ) from error
+    return libcamera, picamera2
+
+
+class PiCamera:
+    """Configured once: switching modes fragments the Pi's contiguous memory until it runs out."""
+
+    ended = False
+
+    def __init__(self) -> None:
+        self._libcamera, picamera2 = _libraries()
+        self._request: Any = None
+        self._sparing = False
+        with _faults("starting"):
+            if not picamera2.Picamera2.global_camera_info():
+                raise CameraFault("no camera is connected: check the ribbon cable at both ends")
+            self._camera = picamera2.Picamera2()
+            try:
+                self._start()
+            except BaseException:
+                self._camera.close()
+                raise
+
+    def _start(self) -> None:
+        # Half of the sensor each way is its binned mode, which keeps the whole field of view.
+        width, height = self._camera.sensor_resolution
+        scale = min(MAX_WIDTH / width, 0.5 if width > MAX_WIDTH else 1)
+        self._camera.configure(
+            self._camera.create_video_configuration(
+                main={
+                    "size": (int(width * scale) // 4 * 4, int(height * scale) // 4 * 4),
+                    "format": "YUV420",
+                },
+                lores={"size": (LORES_WIDTH, LORES_HEIGHT), "format": "YUV420"},
+                colour_space=self._libcamera.ColorSpace.Smpte170m(),  # what OpenCV's I420 assumes
+                controls={"FrameDurationLimits": _FRAME_US},
+                buffer_count=3,
+                queue=False,  # or a capture may be a frame from before it was asked for
+            )
+        )
+        self._size = tuple(self._camera.camera_configuration()["main"]["size"])
+        self._has_focus = "AfMode" in self._camera.camera_controls
+        self._keep_focusing()
+        self._camera.start()
+
+    def _keep_focusing(self) -> None:
+        if self._has_focus:
+            self._camera.set_controls({"AfMode": self._libcamera.controls.AfModeEnum.Continuous})
+
+    def read(self) -> Frame:
+        with _faults("capturing"):
+            self._release()
+            self._request = self._camera.capture_request(wait=_CAPTURE_S)
+            return PiFrame(self._request, self._size)
+
+    def focus(self) -> None:
+        """Continuous focus can stay near after a close label is gone; a full cycle clears that."""
+        if not self._has_focus:
+            return
+        with _faults("focusing"):
+            self._release()
+            try:
+                self._camera.autofocus_cycle(wait=_FOCUS_S)
+            except TimeoutError:
+                self._camera.cancel_all_and_flush()  # a soft photo is better than none
+            self._keep_focusing()
+
+    def spare(self, power: bool) -> None:
+        if power != self._sparing:
+            with _faults("changing its frame rate"):
+                limits = _SPARING_US if power else _FRAME_US
+                self._camera.set_controls({"FrameDurationLimits": limits})
+            self._sparing = power
+
+    def close(self) -> None:
+        with suppress(RuntimeError, OSError):
+            self._release()
+            self._camera.cancel_all_and_flush()  # or closing waits behind a capture that timed out
+        with suppress(RuntimeError, OSError):
+            self._camera.close()
+
+    def _release(self) -> None:
+        request, self._request = self._request, None
+        if request is not None:
+            request.release()

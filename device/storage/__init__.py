@@ -1,0 +1,1 @@
+"""The device's database: its tables, its bounds and erasure."""

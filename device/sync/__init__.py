@@ -1,0 +1,1 @@
+"""The bridge client, the uploader, the data budget and the skill cache."""

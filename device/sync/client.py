@@ -1,0 +1,229 @@
+"""The device's end of the wire. Whatever goes wrong on it is a LinkDown, and may be retried."""
+
+import asyncio
+import ssl
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import TypeVar
+
+import aiohttp
+
+from device.settings import LinkSettings
+from device.system import clock
+from saccade import wire
+from saccade.errors import SaccadeError
+from saccade.files import require_file
+from saccade.skills.bank import MAX_BANK_BYTES
+
+TURN_DEADLINE_S = wire.MAX_TURN_S + 60
+KEEP_ALIVE_S = 60  # carriers drop a connection that has been idle for about 150 s
+TLS_HANDSHAKE_BYTES = 6000
+_CONNECT_S = 10
+_PACKETS = 1.06  # 52 bytes of TCP and IP for each 1,448, and an acknowledgement for every two
+_FRAME_BYTES = 130  # for each small message: WebSocket, TLS, TCP, IP and its acknowledgement
+_BANK_DEADLINE_S = 600
+
+M = TypeVar("M", bound=wire.Message)
+Render = Callable[[wire.WantViews], Awaitable[wire.RenderedViews]]
+
+
+def on_the_wire(body_bytes: int) -> int:
+    """About what a carrier counts for one exchange: HTTP's headers, then TLS, TCP and IP."""
+    return round((body_bytes + 600) * _PACKETS)
+
+
+async def whole(ask: wire.Ask) -> AsyncIterator[wire.Ask]:
+    """A turn of one message, stamped when the connection is ready for it."""
+    yield ask.model_copy(update={"now": clock.stamp()})
+
+
+class LinkDown(SaccadeError):
+    def __init__(self, message: str, spoken: str = "I can't reach the bridge.") -> None:
+        super().__init__(message, spoken)
+
+
+def trust(settings: LinkSettings) -> ssl.SSLContext | bool:
+    if settings.ca_file is None and settings.certificate is None:
+        return True
+    if settings.ca_file:
+        require_file(settings.ca_file)
+    try:
+        return ssl.create_default_context(cafile=settings.ca_file, cadata=settings.certificate)
+    except (ssl.SSLError, ValueError) as error:
+        named = settings.ca_file or "bridge.certificate"
+        raise SaccadeError(f"{named} is not a whole certificate") from error
+
+
+class BridgeClient:
+    def __init__(self, settings: LinkSettings) -> None:
+        self._url = settings.url
+        self._timeout_s = settings.timeout_s
+        self.shares_originals = settings.share_originals
+        self._bytes = 0
+        tracing = aiohttp.TraceConfig()
+        tracing.on_request_headers_sent.append(self._count_headers)
+        tracing.on_request_chunk_sent.append(self._count_body)
+        tracing.on_connection_create_end.append(self._count_handshake)
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(ssl=trust(settings), keepalive_timeout=KEEP_ALIVE_S),
+            headers={"Authorization": f"Bearer {settings.token}"},
+            skip_auto_headers=("Accept", "Accept-Encoding", "User-Agent"),  # they are paid for
+            timeout=aiohttp.ClientTimeout(connect=_CONNECT_S, sock_read=settings.timeout_s),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            middlewares=[self._check_status],
+            trace_configs=[tracing],
+        )
+
+    def take_count(self) -> int:
+        """The bytes that have gone either way since it was last asked."""
+        count, self._bytes = self._bytes, 0
+        return count
+
+    # Counted as they leave, because an upload whose receipt is lost has been paid for too.
+    async def _count_headers(self, *_: object) -> None:
+        self._bytes += on_the_wire(0)
+
+    async def _count_body(
+        self, _session: object, _context: object, sent: aiohttp.TraceRequestChunkSentParams
+    ) -> None:
+        self._bytes += round(len(sent.chunk) * _PACKETS)
+
+    async def _count_handshake(self, *_: object) -> None:
+        self._bytes += TLS_HANDSHAKE_BYTES if self._url.startswith("https") else 400
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def upload(
+        self,
+        records: list[wire.Record],
+        progress: wire.UploadCursor | None = None,
+        offers: bool = False,
+        status: wire.DeviceStatus | None = None,
+    ) -> wire.Receipt:
+        """With no records, this only asks for the bank's version."""
+        upload = wire.Upload(
+            now=clock.stamp(),
+            progress=progress,
+            status=status,
+            records=records,
+            offers_originals=offers,
+        )
+        receipt = await self._post(wire.RECORDS_ROUTE, upload, wire.Receipt, self._timeout_s)
+        if {*receipt.stored, *receipt.refused} != {record.id for record in records}:
+            raise LinkDown(f"the receipt from {self._url} is for other records")
+        return receipt
+
+    async def share(self, original: wire.Original) -> None:
+        await self._post(wire.ORIGINAL_ROUTE, original, wire.OriginalReceipt, 2 * self._timeout_s)
+
+    async def bank_changes(self, have: str | None) -> wire.BankChanges:
+        request = wire.BankRequest(have=have)
+        return await self._post(wire.BANK_ROUTE, request, wire.BankChanges, _BANK_DEADLINE_S)
+
+    async def ask(
+        self,
+        question: wire.Question,
+        hear: Callable[[wire.Reply], None],
+        render: Render | None = None,
+    ) -> None:
+        ask = wire.Ask(now=clock.stamp(), question=question, renders=bool(render))
+        await self.converse(whole(ask), hear, render)
+
+    async def converse(
+        self,
+        turn: AsyncIterable[wire.TurnPart | wire.Ask],
+        hear: Callable[[wire.Reply], None],
+        render: Render | None = None,
+    ) -> None:
+        """Pass on each reply, up to and including the Done or Failed that ends the turn."""
+        async with (
+            self._faults(TURN_DEADLINE_S),
+            self._session.ws_connect(
+                self._url + wire.CONVERSATION_ROUTE,
+                heartbeat=self._timeout_s * 2 / 3,  # aiohttp waits half as long again for a pong
+                timeout=aiohttp.ClientWSTimeout(ws_close=1),
+            ) as socket,
+            AsyncExitStack() as rendering,
+            AsyncExitStack() as speaking,
+        ):
+
+            async def send(message: wire.Message) -> None:
+                data = wire.pack(message)
+                self._bytes += round((len(data) + _FRAME_BYTES) * _PACKETS)
+                await socket.send_bytes(data)
+
+            async def fill(want: wire.WantViews, render: Render) -> None:
+                with suppress(ConnectionError):  # the reader reports it
+                    await send(await render(want))
+
+            async def speak() -> None:
+                with suppress(ConnectionError):
+                    async for message in turn:
+                        await send(message)
+
+            speaking.callback(asyncio.create_task(speak()).cancel)
+            async for message in socket:
+                if message.type is not aiohttp.WSMsgType.BINARY:
+                    break
+                self._bytes += len(message.data) + _FRAME_BYTES
+                reply = wire.unpack(wire.AnyReply, message.data).root
+                if isinstance(reply, wire.WantViews) and render:
+                    # The bridge may give up waiting and answer, and that must be heard at once.
+                    await rendering.aclose()
+                    rendering.callback(asyncio.create_task(fill(reply, render)).cancel)
+                hear(reply)
+                if isinstance(reply, wire.Done | wire.Failed):
+                    return
+        raise LinkDown(f"the link to {self._url} broke before the answer was complete")
+
+    async def _post(self, route: str, body: wire.Message, kind: type[M], deadline_s: float) -> M:
+        headers = {"Content-Type": wire.CONTENT_TYPE}
+        sent, data = wire.pack(body), bytearray()
+        async with (
+            self._faults(deadline_s),
+            self._session.post(self._url + route, data=sent, headers=headers) as reply,
+        ):
+            async for piece in reply.content.iter_any():
+                data += piece
+                self._bytes += round(len(piece) * _PACKETS)
+                if len(data) > 2 * MAX_BANK_BYTES:
+                    raise wire.BadMessage("its reply has no end")
+            return await asyncio.to_thread(wire.unpack, kind, bytes(data))
+
+    async def _check_status(
+        self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+    ) -> aiohttp.ClientResponse:
+        """Runs before aiohttp would follow a redirect, such as a captive portal's."""
+        reply = await send(request)
+        if reply.status in (101, 200):
+            return reply
+        reply.close()
+        if reply.status == 401:
+            raise LinkDown(
+                f"the bridge at {self._url} refused the token: pair this device again",
+                "The bridge does not know these glasses. Pair them again.",
+            )
+        if reply.status == 429:
+            raise LinkDown(f"the bridge at {self._url} asks for a pause", "The bridge is busy.")
+        raise LinkDown(f"{self._url} answered {reply.status} {reply.reason}")
+
+    @asynccontextmanager
+    async def _faults(self, deadline_s: float) -> AsyncIterator[None]:
+        try:
+            async with asyncio.timeout(deadline_s):
+                yield
+        except TimeoutError as error:
+            raise LinkDown(f"the bridge at {self._url} did not answer in time") from error
+        except aiohttp.ClientConnectorCertificateError as error:
+            raise LinkDown(
+                f"cannot trust {self._url}: {error.certificate_error}",
+                "I can't trust the bridge's certificate. My clock may not be set yet.",
+            ) from error
+        except (wire.BadMessage, aiohttp.WSServerHandshakeError) as error:
+            raise LinkDown(
+                f"what answers at {self._url} is not a bridge; the network may want a sign-in",
+                "I can't reach the bridge. This network may want a sign-in.",
+            ) from error
+        except (aiohttp.ClientError, OSError) as error:
+            raise LinkDown(f"cannot reach the bridge at {self._url}: {error}") from error

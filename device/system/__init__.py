@@ -1,0 +1,1 @@
+"""The clock, fault reports, the watchdog and child processes."""

@@ -1,1 +1,0 @@
-"""Talking with the wearer: hearing a turn, sending it, and saying or doing what comes back."""

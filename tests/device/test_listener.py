@@ -1,0 +1,111 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from device.settings import ConversationSettings
+from device.voice.input import make_listener
+from device.voice.listener import BLOCK, Listener, SpeechChunk, TurnEnded, TurnStarted
+from saccade.sound import SPEECH_RATE
+from saccade.wire import MAX_SPEECH_S
+from tests.support import spoken_question
+
+QUIET, SPEECH, WAKE = 0, 1, 2
+
+
+def scripted():
+    """A listener for which each sample says what it is."""
+    return Listener(lambda block: block[0] == WAKE, lambda block, _: block[0] == SPEECH, 0.5)
+
+
+def sounds(*parts):
+    return np.concatenate([np.full(BLOCK * n, kind, np.int16) for kind, n in parts])
+
+
+def real():
+    return make_listener(ConversationSettings())
+
+
+def test_a_recorded_question_is_one_turn_and_silence_after_it_is_none():
+    woke, *said, finished = real().hear(np.pad(spoken_question(), (0, 160_000)))
+    streamed = np.concatenate([each.sound for each in said])
+    assert said[-1].pause
+    assert np.array_equal(streamed, finished.speech[: len(streamed)])
+    assert woke == TurnStarted()
+    assert 1 < len(finished.speech) / SPEECH_RATE < 2.5
+
+
+@pytest.mark.parametrize("noise", [0, 1500])
+def test_a_press_followed_by_silence_or_noise_is_no_question(noise):
+    listener = real()
+    listener.press()
+    sound = np.random.default_rng(0).normal(0, noise, 6 * SPEECH_RATE).astype(np.int16)
+    assert listener.hear(sound) == [TurnEnded(None)]
+
+
+def test_a_hesitation_does_not_end_the_question():
+    events = scripted().hear(
+        sounds((WAKE, 1), (SPEECH, 20), (QUIET, 14), (SPEECH, 20), (QUIET, 30))
+    )
+    assert (events[-1].speech == SPEECH).sum() == 40 * BLOCK
+
+
+def test_while_deaf_only_the_button_starts_a_turn():
+    listener = scripted()
+    assert listener.hear(sounds((WAKE, 3)), deaf=True) == []
+    assert listener.press() == [TurnStarted()]
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 2), st.integers(1, 1200)), min_size=1, max_size=8),
+    st.integers(100, 9000),
+)
+def test_turns_alternate_are_bounded_and_ignore_chunk_sizes(parts, step):
+    sound, outcomes = sounds(*parts), []
+    for size in (step, len(sound)):
+        listener = scripted()
+        events = [e for i in range(0, len(sound), size) for e in listener.hear(sound[i:][:size])]
+        events += listener.finish()
+        for before, event in itertools.pairwise(events):
+            if isinstance(event, TurnEnded) and event.speech is not None:
+                assert before.pause
+        events = [event for event in events if not isinstance(event, SpeechChunk)]
+        assert [type(event) for event in events] == [TurnStarted, TurnEnded] * (len(events) // 2)
+        outcomes.append([len(e.speech) for e in events[1::2] if e.speech is not None])
+    assert outcomes[0] == outcomes[1]
+    assert max(outcomes[0], default=0) < MAX_SPEECH_S * SPEECH_RATE
+
+
+def words(start_s, end_s):
+    return spoken_question()[int(start_s * SPEECH_RATE) : int(end_s * SPEECH_RATE)]
+
+
+def trimmed(sound):
+    loud = np.flatnonzero(np.abs(sound) > 500)
+    return sound[loud[0] : loud[-1]]
+
+
+@pytest.mark.parametrize("place", [0.3, 0.45, 0.6, 0.75])
+def test_with_no_pause_after_the_wake_word_and_400_ms_in_the_middle_it_is_one_turn(place):
+    name, asked = trimmed(words(0, 2.1)), trimmed(words(2.1, 9))
+    cut = int(place * len(asked))
+    parts = [name, asked[:cut], np.zeros(6400, np.int16), asked[cut:]]
+    events = real().hear(np.pad(np.concatenate(parts), 2 * SPEECH_RATE))
+    assert [type(each) for each in events if not isinstance(each, SpeechChunk)] == [
+        TurnStarted,
+        TurnEnded,
+    ]
+    assert len(events[-1].speech) > len(asked) + 6400
+
+
+def test_a_follow_up_waits_for_quiet_and_gives_way_to_the_wake_word():
+    listener = scripted()
+    listener.expect(5)
+    assert listener.hear(sounds((SPEECH, 30), (QUIET, 9))) == []
+    assert listener.hear(sounds((SPEECH, 10)))[0] == TurnStarted(follow_up=True)
+    assert listener.hear(sounds((WAKE, 1))) == [TurnEnded(None), TurnStarted()]
+    listener.cancel()
+    listener.expect(1)
+    assert listener.hear(sounds((QUIET, 40), (SPEECH, 30))) == []
