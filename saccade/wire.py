@@ -1,20 +1,22 @@
 """Version 1 of the messages between a device and the bridge, sent as MessagePack.
 
-A reader ignores fields that it does not know, so a later release may add some.
+A reader skips the keys and the kinds of message that it does not know, so a later release may add
+some.
 """
 
-from typing import Annotated, Any, Literal, TypeVar
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 import msgpack
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     RootModel,
     StrictBytes,
     ValidationError,
-    model_validator,
 )
 
 from saccade.errors import SaccadeError, describe
@@ -32,6 +34,13 @@ MAX_SPEECH_S = 30
 MAX_TURN_S = 300
 MAX_VIEWS = 16
 MAX_SPANS = 64
+
+# All that a device knows if it does not list its commands. Never add to these.
+FIRST_REPLIES = ("received", "heard", "notice", "sentence", "want", "done", "failed")
+FIRST_COMMANDS = (
+    *("stop", "repeat", "louder", "quieter", "slower", "faster"),
+    *("usage", "pause", "watch", "erase"),
+)
 
 Id = Annotated[str, Field(pattern=r"^[0-9A-Za-z-]{1,64}$")]
 Text = Annotated[str, Field(max_length=4000)]
@@ -54,14 +63,40 @@ class Message(BaseModel):
     )
 
 
+class Unknown(Message):
+    """A message of a kind that a later release has added, which a reader skips."""
+
+    kind: Literal["unknown"] = "unknown"
+
+
+class UnknownRecord(Unknown):
+    """A record of a kind that a later release has added, which the bridge refuses by its id."""
+
+    id: Id
+
+
+def _by_kind(*known: type[Message], default: str | None = None) -> tuple[Any, ...]:
+    """The annotations that tell the members of a union apart, and read other kinds as Unknown."""
+    kinds = {each.model_fields["kind"].default for each in known}
+
+    def with_kind(message: Any) -> Any:
+        if isinstance(message, dict) and isinstance(kind := message.get("kind", default), str):
+            return message | {"kind": kind if kind in kinds else "unknown"}
+        return message
+
+    return Field(discriminator="kind"), BeforeValidator(with_kind)
+
+
 class DeviceTime(Message):
-    """A moment on a device that has no trustworthy date: which boot, and seconds into it."""
+    """A moment on a device that has no trustworthy date: which boot, and the seconds into it."""
 
     boot: Id
     t: float = Field(ge=0, le=1e10)
 
 
 class Keyframe(Message):
+    """The preview of a frame that the gate kept. `novelty` is higher for a newer sight."""
+
     kind: Literal["keyframe"] = "keyframe"
     id: Id
     at: DeviceTime
@@ -70,7 +105,10 @@ class Keyframe(Message):
 
 
 class Revisit(Message):
-    """The wearer looked again at what a keyframe shows. It is no proof that nothing has changed."""
+    """A record that the wearer looked again at the scene of an earlier keyframe.
+
+    It is no proof that nothing has changed there.
+    """
 
     kind: Literal["return"] = "return"
     id: Id
@@ -79,7 +117,7 @@ class Revisit(Message):
 
 
 class BootSpan(Message):
-    """From `start` to `end` seconds into a boot."""
+    """A time range within one boot, from `start` to `end` seconds into it."""
 
     boot: Id
     start: float
@@ -90,7 +128,7 @@ class BootSpan(Message):
 
 
 class Erasure(Message):
-    """A stretch of time to forget. It has the id and the stamp of the turn that asked for it.
+    """A time range to erase. It has the id and the time of the turn that asked for it.
 
     The first span is in that turn's boot. The others are the device's guess at earlier boots, and
     count only where `utc`, or the time of what would be erased, is not known.
@@ -104,18 +142,21 @@ class Erasure(Message):
 
 
 Record = Annotated[Keyframe | Revisit | Erasure, Field(discriminator="kind")]
+UploadedRecord = Annotated[
+    Keyframe | Revisit | Erasure | UnknownRecord, *_by_kind(Keyframe, Revisit, Erasure)
+]
 
 
 class AnyRecord(RootModel[Record]):
-    pass
+    """A record in the device's outbox."""
 
 
 class Question(Message):
-    """Whatever the wearer said in one turn, as Ogg Opus. No photo means that the camera
-    failed, or was `paused`. A `follow_up` had neither the wake word nor the button.
+    """Whatever the wearer said in one turn, as Ogg Opus, with the photo taken for it.
 
-    `after` is the turn whose reply the wearer had last heard, which "that's wrong" is about.
-    `source_px` is the long edge of the camera's originals.
+    No photo means that the camera failed, or was `paused`. A `follow_up` had neither the wake word
+    nor the button. `after` is the turn whose reply the wearer had last heard, which "that's wrong"
+    is about. `source_px` is the long edge of the camera's originals.
     """
 
     kind: Literal["question"] = "question"
@@ -132,16 +173,17 @@ class Question(Message):
 
 
 class UploadCursor(Message):
-    """How many uploads from this store the bridge has acknowledged."""
+    """The number (`mark`) of uploads from one store that the bridge has acknowledged."""
 
     store: Id
     mark: int = Field(ge=0, le=2**53)
 
 
 class DeviceStatus(Message):
-    """For the owner's page. `outbox` leaves out this upload, and `watched_s` is the store's total.
+    """What a device reports of itself, for the owner's page.
 
-    `metered_mb` is for 24 hours. `forgotten` has the ids of the last receipt's stretches.
+    `outbox` leaves out this upload, `watched_s` is the store's total, and `metered_mb` is for 24
+    hours. `forgotten` has the ids of the last receipt's deletions that it has carried out.
     """
 
     outbox: int = Field(default=0, ge=0, le=2**53)
@@ -155,7 +197,7 @@ class DeviceStatus(Message):
 
 
 class Deletion(Message):
-    """A time that the owner has deleted on the bridge, in UTC."""
+    """A time range, in UTC, that the owner has deleted and the device must erase too."""
 
     id: Id
     start: float
@@ -163,19 +205,23 @@ class Deletion(Message):
 
 
 class Upload(Message):
-    """`offers_originals` is set if the owner shares them, and the link is not metered."""
+    """A batch of records from a device's outbox.
+
+    `offers_originals` is set if the owner shares them, and the link is not metered.
+    """
 
     now: DeviceTime
     offers_originals: bool = False
     progress: UploadCursor | None = None
     status: DeviceStatus | None = None
-    records: list[Record] = Field(max_length=MAX_BATCH_RECORDS)
+    records: Sequence[UploadedRecord] = Field(max_length=MAX_BATCH_RECORDS)
 
 
 class Receipt(Message):
-    """`refused` gives the reason for each record that will never be accepted.
+    """The bridge's reply to an Upload.
 
-    A bridge that has forgotten uploads gives in `resend_from` the last mark that it knows.
+    `refused` gives the reason for each record that will never be accepted. A bridge that has lost
+    uploads gives in `resend_from` the last cursor that it knows.
     """
 
     stored: list[Id]
@@ -195,15 +241,19 @@ class Original(Message):
 
 
 class OriginalReceipt(Message):
+    """The bridge's reply to an Original."""
+
     id: Id
 
 
 class BankRequest(Message):
+    """A request for the changes to the skill bank since the version that the device has."""
+
     have: Id | None
 
 
 class BankChanges(Message):
-    """How to make `version` from `base`, or from nothing if `base` is None."""
+    """The changes that make bank `version` from `base`, or from nothing if `base` is None."""
 
     format: int
     base: Id | None
@@ -214,10 +264,13 @@ class BankChanges(Message):
 
 
 class Ask(Message):
-    """Only a device that `renders` is sent a WantViews, and only one that `obeys` an Order.
+    """The message that ends the wearer's speech and asks for a reply.
 
-    If `streamed`, the speech and the photo are those of the Parts before it. A `screened` turn is
-    only listened to for an order, and anything else in it is left for the next time it is sent.
+    It also says what the device can do: whether it `renders` views, whether it `takes_commands`,
+    and which `commands`. One that lists its commands also skips replies of unknown kinds.
+
+    If `streamed`, the speech and the photo are those of the TurnParts before it. With
+    `commands_only`, anything but a command is left for the next time that the turn is sent.
     `overlaps` is what the glasses had been saying as the turn began.
     """
 
@@ -229,10 +282,26 @@ class Ask(Message):
     streamed: bool = False
     commands_only: Annotated[bool, Field(alias="screened")] = False
     overlaps: Text = ""
+    commands: list[Id] | None = Field(default=None, max_length=256)
+
+    def has_command(self, action: str) -> bool:
+        known = FIRST_COMMANDS if self.commands is None else self.commands
+        return self.takes_commands and action in known
+
+    def understands(self, reply: "Reply") -> bool:
+        """Whether the device may be sent this reply."""
+        match reply:
+            case Received():
+                return self.takes_commands
+            case WantViews():
+                return self.renders
+            case Heard(command=DeviceCommand(action=action)):
+                return self.has_command(action)
+        return self.commands is not None or reply.kind in FIRST_REPLIES
 
 
 class TurnPart(Message):
-    """More of a turn that is still being spoken: raw Opus packets, or its photo.
+    """A piece of a turn that is still being spoken: raw Opus packets, or its photo.
 
     `pause` is the Ask that will follow if nothing more is said, so that work on it can start.
     """
@@ -243,17 +312,14 @@ class TurnPart(Message):
     pause: Ask | None = None
 
 
-class Opening(RootModel[Ask | TurnPart]):
-    @model_validator(mode="before")
-    @classmethod
-    def _by_kind(cls, message: Any) -> Any:
-        """An Ask need not name its kind."""
-        is_part = isinstance(message, dict) and message.get("kind") == "part"
-        return (TurnPart if is_part else Ask).model_validate(message)
+class Opening(
+    RootModel[Annotated[Ask | TurnPart | Unknown, *_by_kind(Ask, TurnPart, default="ask")]]
+):
+    """Any message that a device sends up to and including its Ask."""
 
 
 class ViewRequest(Message):
-    """A part of a keyframe or a question's photo: the box, the skill's focus, or else all of it."""
+    """A request for one view of an original: the `box`, the skill's `focus`, or all of it."""
 
     id: Text
     long_edge: int = Field(ge=1, le=MAX_PICTURE_EDGE)
@@ -263,7 +329,10 @@ class ViewRequest(Message):
 
 
 class WantViews(Message):
-    """`skill` is the digest of a skill in the version `bank`."""
+    """The bridge's request that the device render some views.
+
+    `skill` is the digest of a skill in the version `bank`.
+    """
 
     kind: Literal["want"] = "want"
     number: int
@@ -273,7 +342,10 @@ class WantViews(Message):
 
 
 class RenderedView(Message):
-    """`box` is the part of the source that it shows, and `source_px` the source's long edge."""
+    """One view that has been rendered.
+
+    `box` is the part of the source that it shows, and `source_px` the source's long edge.
+    """
 
     picture: StrictBytes | None = None
     box: Corners = (0, 0, 1, 1)
@@ -281,32 +353,37 @@ class RenderedView(Message):
 
 
 class RenderedViews(Message):
-    """One for each order. None means that the original is gone, or could not be rendered."""
+    """The reply to a WantViews, with an entry for each request.
 
+    None means that the original is gone, or could not be rendered.
+    """
+
+    kind: Literal["views"] = "views"
     number: int
     views: list[RenderedView | None] = Field(max_length=MAX_VIEWS)
 
 
+class AfterAsk(
+    RootModel[Annotated[RenderedViews | Unknown, *_by_kind(RenderedViews, default="views")]]
+):
+    """Any message that a device sends after its Ask."""
+
+
 class Received(Message):
-    """The first reply to a device that `obeys`: the link works, whatever the models do."""
+    """The first reply to a device that takes commands: the link works, whatever the models do."""
 
     kind: Literal["received"] = "received"
 
 
-CommandName = Literal[
-    "stop", "repeat", "louder", "quieter", "slower", "faster", "usage", "pause", "watch", "erase"
-]
-
-
 class DeviceCommand(Message):
-    """Something that the wearer said for the glasses themselves to do. Any may have an erasure."""
+    """A command for the glasses themselves, such as "louder". Any may have an erasure."""
 
-    action: CommandName
+    action: Id
     erasure: Erasure | None = None
 
 
 class Heard(Message):
-    """A `remark`, such as a correction or an `order`, asks nothing."""
+    """The transcript of a turn. With `no_question`, it was only a command or feedback."""
 
     kind: Literal["heard"] = "heard"
     text: Text
@@ -315,14 +392,17 @@ class Heard(Message):
 
 
 class Notice(Message):
-    """Something to say that is no part of the answer, such as a long wait."""
+    """Something to say that is no part of the answer, such as news of a long wait."""
 
     kind: Literal["notice"] = "notice"
     text: Text
 
 
 class Sentence(Message):
-    """An `awaited` one reports finished work, and is spoken even if the wearer has moved on."""
+    """One sentence of the answer.
+
+    An `awaited` one reports finished work, and is spoken even if the wearer has moved on.
+    """
 
     kind: Literal["sentence"] = "sentence"
     text: Text
@@ -330,10 +410,14 @@ class Sentence(Message):
 
 
 class Done(Message):
+    """The last reply of a turn that went well."""
+
     kind: Literal["done"] = "done"
 
 
 class Failed(Message):
+    """The last reply of a turn that failed, with a `cause` to log and words to be `spoken`."""
+
     kind: Literal["failed"] = "failed"
     cause: Text
     spoken: Text
@@ -342,8 +426,8 @@ class Failed(Message):
 Reply = Received | Heard | Notice | Sentence | WantViews | Done | Failed
 
 
-class AnyReply(RootModel[Annotated[Reply, Field(discriminator="kind")]]):
-    pass
+class AnyReply(RootModel[Annotated[Reply | Unknown, *_by_kind(*get_args(Reply))]]):
+    """Any message that the bridge sends in a turn."""
 
 
 class BadMessage(SaccadeError):

@@ -93,7 +93,8 @@ class _Conversation:
                         if said.takes_commands:
                             await self.send(wire.Received())
                         return turn
-                    draft.add(said)
+                    if isinstance(said, wire.TurnPart):
+                        draft.add(said)
         return None
 
     async def answer(self, turn: ReplyStream) -> None:

@@ -25,9 +25,12 @@ async def take(
 ) -> wire.Receipt:
     """One bad record must not hold up the rest of an outbox, so each is judged alone."""
     views, refused = {}, {}
-    for record in (each for each in upload.records if isinstance(each, wire.Keyframe)):
+    for record in upload.records:
         try:
-            views[record.id] = await at_low_priority(image_descriptor, record.picture)
+            if isinstance(record, wire.UnknownRecord):
+                raise SaccadeError("this bridge does not know that kind of record")
+            if isinstance(record, wire.Keyframe):
+                views[record.id] = await at_low_priority(image_descriptor, record.picture)
         except SaccadeError as error:
             refused[record.id] = str(error)
     return await asyncio.to_thread(_store, device, wearer, upload, arrived, size, views, refused)
@@ -50,7 +53,7 @@ def _store(
             erase(wearer, erasure)
     with wearer.database.write():
         erased = is_erased(wearer)
-        sights = (record for record in accepted if not isinstance(record, wire.Erasure))
+        sights = (record for record in accepted if isinstance(record, wire.Keyframe | wire.Revisit))
         kept = [
             each for each in sights if not erased(each.at, timeline.locate(each.at, upload.now))
         ]

@@ -20,7 +20,7 @@ _BEFORE = (
 _AFTER = rf"(?: (?:{WAKE_WORD}|please|thanks|thank you|now|for now|again|a bit|a little))*"
 _SPEAK = r"(?:(?:speak|talk|be|go) )?(?:a (?:bit|little) |even |much )?"
 _CAMERA = r"(?:the |your |my )?camera"
-_PHRASES: dict[wire.CommandName, str] = {
+_PHRASES: dict[str, str] = {
     "stop": r"stop(?: stop)*(?: it| that| talking| reading)?|(?:be )?quiet|shut up|cancel"
     r"|never ?mind|(?:that's )?enough|thanks|thank you(?: very much)?|ok(?:ay)?|that's all",
     "repeat": r"repeat(?: that| it| the (?:last )?answer)?|say (?:that |it )?again"

@@ -168,6 +168,8 @@ class BridgeClient:
                     break
                 self._bytes += len(message.data) + _FRAME_BYTES
                 reply = wire.unpack(wire.AnyReply, message.data).root
+                if isinstance(reply, wire.Unknown):
+                    continue
                 if isinstance(reply, wire.WantViews) and render:
                     # The bridge may give up waiting and answer, and that must be heard at once.
                     await rendering.aclose()

@@ -49,7 +49,7 @@ class CommandHandler:
 
     async def obey(self, order: wire.DeviceCommand, late: bool) -> None:
         """Of orders that waited for the link, only those for privacy still hold."""
-        actions: dict[wire.CommandName, Callable[[], Awaitable[None]]] = {
+        actions: dict[str, Callable[[], Awaitable[None]]] = {
             "repeat": self.repeat,
             "louder": partial(self._adjust, "loudness", LOUDNESS, 1, "loud"),
             "quieter": partial(self._adjust, "loudness", LOUDNESS, -1, "quiet"),
