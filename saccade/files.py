@@ -1,9 +1,10 @@
 """Opening the files that people point Saccade at."""
 
+import asyncio
 import fcntl
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 
 from saccade.errors import SaccadeError
@@ -46,4 +47,12 @@ def locked(path: Path, if_held: SaccadeError) -> Iterator[None]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError as error:
             raise if_held from error
+        yield
+
+
+@asynccontextmanager
+async def locked_async(path: Path, busy: SaccadeError) -> AsyncIterator[None]:
+    """`locked` for a coroutine: the file is opened on a thread."""
+    with ExitStack() as held:
+        await asyncio.to_thread(held.enter_context, locked(path, busy))
         yield

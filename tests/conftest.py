@@ -25,6 +25,8 @@ from tests.fakes.picamera import Board
 from tests.fakes.room import Room
 from tests.support import PATIENCE, PROGRAMS, free_port, scene
 
+pytest_plugins = ["tests.blocking"]
+
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 hypothesis.settings.load_profile("seeded")
 

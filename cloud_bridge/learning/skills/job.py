@@ -4,7 +4,7 @@ import asyncio
 import logging
 import sqlite3
 import time
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractAsyncContextManager, suppress
 
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.jobs.priority import ForegroundActivity
@@ -16,7 +16,7 @@ from cloud_bridge.storage.devices import DeviceRegistry
 from cloud_bridge.storage.proposals import Proposal
 from cloud_bridge.storage.wearers import Wearer, WearerRegistry
 from saccade.errors import SaccadeError
-from saccade.files import locked
+from saccade.files import locked_async
 
 CHECK_S = 60
 RETRY_S = 900
@@ -28,9 +28,9 @@ class EvolverBusy(SaccadeError):
     """Another process is evolving this wearer's skills."""
 
 
-def sole_evolver(wearer: Wearer) -> AbstractContextManager[None]:
+def sole_evolver(wearer: Wearer) -> AbstractAsyncContextManager[None]:
     busy = EvolverBusy("the evolver is already at work for this wearer")
-    return locked(wearer.database.path.with_suffix(".evolving"), busy)
+    return locked_async(wearer.database.path.with_suffix(".evolving"), busy)
 
 
 async def load_writer(settings: EvolverSettings, answerer: Answerer) -> VisionModel:
@@ -57,7 +57,7 @@ async def evolve_now(wearer: Wearer, settings: BridgeSettings) -> list[Proposal]
             "or set answers.instruct_small_model"
         )
     writer = await load_writer(settings.evolver, answerer)
-    with sole_evolver(wearer):
+    async with sole_evolver(wearer):
         evolver = SkillEvolver(wearer, answerer, writer, settings.evolver, ForegroundActivity())
         return await evolver.step(demanded=True)
 
@@ -90,9 +90,10 @@ class Schedule:
         if 0 < await asyncio.to_thread(wearer.proposals.mark, "retry_at") - time.time() <= RETRY_S:
             return
         try:
-            with suppress(EvolverBusy), sole_evolver(wearer):
-                for each in await SkillEvolver(wearer, *self._parts).step():
-                    log.info("Skill %s of %s: %s", each.skill.name, name, each.outcome)
+            with suppress(EvolverBusy):
+                async with sole_evolver(wearer):
+                    for each in await SkillEvolver(wearer, *self._parts).step():
+                        log.info("Skill %s of %s: %s", each.skill.name, name, each.outcome)
         except Exception as error:
             await asyncio.to_thread(wearer.proposals.set_mark, "retry_at", time.time() + RETRY_S)
             if not isinstance(error, SaccadeError):

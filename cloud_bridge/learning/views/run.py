@@ -25,7 +25,7 @@ from cloud_bridge.learning.views.rules import EvolutionRules
 from cloud_bridge.learning.views.search_proposer import SearchProposer
 from cloud_bridge.models.base import VisionModel
 from saccade.errors import SaccadeError
-from saccade.files import locked
+from saccade.files import locked_async
 from saccade.settings import override
 from saccade.skills.folders import save_files
 from saccade.skills.skill import Skill
@@ -82,7 +82,8 @@ async def evolve(
 ) -> tuple[Skill, RunHistory]:
     job = settled(job, answerer, writer)
     await asyncio.to_thread(_require_own, folder)
-    with locked(folder / "journal.lock", SaccadeError(f"another run is at work in {folder}")):
+    busy = SaccadeError(f"another run is at work in {folder}")
+    async with locked_async(folder / "journal.lock", busy):
         journal = await asyncio.to_thread(Journal, folder, conditions(job, answerer, writer))
         with closing(journal.database):
             if (played := len(await asyncio.to_thread(journal.note, "played"))) > job.rules.rounds:

@@ -52,7 +52,7 @@ async def evolve_views(
     )
     answerer = Answerer(capped(model), answerer.ranker, settings.answers)
     folder, conditions = wearer.evolution / name, run.conditions(job, answerer, writer)
-    with sole_evolver(wearer):
+    async with sole_evolver(wearer):
         await asyncio.to_thread(_start_afresh_unless, folder, [conditions, rules.rounds])
         new, history = await run.evolve(job, answerer, capped(writer), folder)
         lines = [summary(history), f"The report is {folder / 'report.html'}"]
