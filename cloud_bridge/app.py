@@ -3,20 +3,20 @@
 import asyncio
 import os
 import ssl
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 from aiohttp import web
 
 from cloud_bridge.answering.answerer import Answerer
-from cloud_bridge.learning.skills.job import Schedule, load_writer
+from cloud_bridge.jobs.scheduler import BackgroundJob, Scheduler
+from cloud_bridge.learning.skills.job import evolver_job, load_writer
 from cloud_bridge.models.choice import choose_model, choose_transcriber
-from cloud_bridge.pipeline.manager import TurnManager
-from cloud_bridge.privacy.retention import keep_expiring
+from cloud_bridge.privacy.retention import retention_job
 from cloud_bridge.retrieval.indexer import Indexer, choose_describer
 from cloud_bridge.routes import make_app
-from cloud_bridge.services import Services
+from cloud_bridge.services import LoadedModels, Services
 from cloud_bridge.settings import BridgeSettings, ServerSettings
 from cloud_bridge.storage.devices import DeviceRegistry
 from cloud_bridge.storage.wearers import WearerRegistry
@@ -24,43 +24,53 @@ from saccade.errors import SaccadeError
 from saccade.files import require_file
 
 
-async def load_turns(settings: BridgeSettings) -> TurnManager:
+async def load_models(settings: BridgeSettings) -> LoadedModels:
     model = await asyncio.to_thread(choose_model, settings.model)
     transcriber = await asyncio.to_thread(choose_transcriber, settings.transcriber, settings.model)
     answerer = await Answerer.load(model, settings.answers)
     await transcriber.load()
-    return TurnManager(transcriber, answerer, choose_describer(settings.index, answerer), settings)
+    describer = await asyncio.to_thread(
+        choose_describer, settings.index, model, answerer.ranker.embed
+    )
+    return LoadedModels(transcriber, answerer, describer)
+
+
+async def background_jobs(services: Services) -> list[BackgroundJob]:
+    settings, answerer, foreground = (
+        services.settings,
+        services.models.answerer,
+        services.foreground,
+    )
+    jobs = [retention_job(settings.storage.days)]
+    if describer := services.models.describer:
+        jobs.append(Indexer(describer, answerer.model, settings.index, foreground).job())
+    if settings.evolver.enabled and answerer.policy.takes_skills:
+        writer, wake = await load_writer(settings.evolver, answerer), services.feedback_received
+        jobs.append(evolver_job(answerer, writer, settings.evolver, foreground, wake))
+    return jobs
 
 
 @asynccontextmanager
-async def serving(data: Path, settings: BridgeSettings, turns: TurnManager) -> AsyncIterator[str]:
-    """Yields the address that the bridge listens on."""
+async def serving(data: Path, settings: BridgeSettings, models: LoadedModels) -> AsyncIterator[str]:
+    """Run a bridge on a data folder, and yield the address that it listens on."""
     server = settings.server
     async with AsyncExitStack() as stack:
         devices = await asyncio.to_thread(DeviceRegistry, data)
-        stack.callback(devices.close)
+        stack.push_async_callback(asyncio.to_thread, devices.close)
         wearers = WearerRegistry(data, settings.storage)
-        stack.callback(wearers.close)
-        stack.push_async_callback(turns.close)
-
-        def in_the_background(work: Coroutine[None, None, None]) -> None:
-            task = asyncio.create_task(work)
-            stack.push_async_callback(asyncio.wait, [task])
+        stack.push_async_callback(asyncio.to_thread, wearers.close)
+        services, scheduler = Services(settings, models, devices, wearers), Scheduler(wearers)
+        stack.push_async_callback(services.turns.close)
+        for job in await background_jobs(services):
+            stack.push_async_callback(
+                asyncio.wait, [task := asyncio.create_task(scheduler.run(job))]
+            )
             stack.callback(task.cancel)
-
-        in_the_background(keep_expiring(wearers.everyone, settings.storage.days))
-        if turns.describer:
-            indexer = Indexer(turns.describer, turns.answerer.model, settings.index, turns.floor)
-            in_the_background(indexer.run(wearers.everyone))
-        if settings.evolver.enabled and turns.answerer.takes_skills:
-            writer = await load_writer(settings.evolver, turns.answerer)
-            schedule = Schedule(turns.answerer, writer, settings.evolver, turns.floor)
-            in_the_background(schedule.run(devices, wearers, turns.news))
-        app = make_app(Services(devices, wearers, turns, settings))
+        app, context = make_app(services), await asyncio.to_thread(tls, server)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=2, keepalive_timeout=90)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
-        site = web.TCPSite(runner, server.host, server.port, ssl_context=tls(server))
+        site = web.TCPSite(runner, server.host, server.port, ssl_context=context)
         try:
             await site.start()
         except OSError as error:

@@ -21,9 +21,9 @@ OPEN_ROUTES = (HEALTH_ROUTE, sessions.SIGN_IN_ROUTE)
 log = logging.getLogger(__name__)
 
 
-def make_app(bridge: Services) -> web.Application:
+def make_app(services: Services) -> web.Application:
     app = web.Application(middlewares=[_explain, _guard])
-    app[SERVICES] = bridge
+    app[SERVICES] = services
     app.router.add_get(HEALTH_ROUTE, _health)
     page = (sessions, day, answers, skills, memories, files, data, devices, caps)
     for part in (glasses, chat, *page):
@@ -44,14 +44,14 @@ async def _health(request: web.Request) -> web.Response:
 async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
     if request.path in OPEN_ROUTES:
         return await handler(request)
-    bridge, is_page = request.app[SERVICES], _is_page(request)
+    services, is_page = request.app[SERVICES], _is_page(request)
     caller = request[CALLER] = await (sessions.owner_of if is_page else _bearer_of)(request)
-    bridge.limits.requests.count(caller)
+    services.limits.requests.count(caller)
     posts = request.method not in ("GET", "HEAD")
-    with bridge.limits.posts.hold(caller) if posts else nullcontext():
+    with services.limits.posts.hold(caller) if posts else nullcontext():
         if posts and is_page:
             await sessions.accept_form(request)
-        request[WEARER] = await asyncio.to_thread(bridge.wearers.get, caller.wearer)
+        request[WEARER] = await asyncio.to_thread(services.wearers.get, caller.wearer)
         return await handler(request)
 
 

@@ -1,28 +1,58 @@
-"""What every route can reach, and whom a request has been found to come from."""
+"""The services that every route can reach, and the keys under which a request carries them."""
 
-from dataclasses import dataclass, field
+import asyncio
+from dataclasses import dataclass
+from functools import partial
 
 from aiohttp import web
 
+from cloud_bridge.answering.answerer import Answerer
+from cloud_bridge.jobs.priority import ForegroundActivity
 from cloud_bridge.limits import Limits
+from cloud_bridge.models.base import Transcriber
 from cloud_bridge.pipeline.manager import TurnManager
+from cloud_bridge.pipeline.router import IntentRouter
+from cloud_bridge.pipeline.transcription import SpeculativeTranscription, UtteranceBuffer
+from cloud_bridge.retrieval.describers import Describer
+from cloud_bridge.retrieval.search import IndexSearch
 from cloud_bridge.settings import BridgeSettings
 from cloud_bridge.storage.devices import Caller, DeviceRegistry
 from cloud_bridge.storage.wearers import Wearer, WearerRegistry
 
 
-@dataclass
+@dataclass(frozen=True)
+class LoadedModels:
+    """The models that a bridge runs on. With no `describer`, keyframes are not indexed."""
+
+    transcriber: Transcriber
+    answerer: Answerer
+    describer: Describer | None = None
+
+
 class Services:
-    devices: DeviceRegistry
-    wearers: WearerRegistry
-    turns: TurnManager
-    settings: BridgeSettings
-    limits: Limits = field(init=False)
+    """The long-lived parts of a running bridge, which its routes and background jobs share."""
 
-    def __post_init__(self) -> None:
-        self.limits = Limits(self.settings.server, lambda: self.turns.full)
+    def __init__(
+        self,
+        settings: BridgeSettings,
+        models: LoadedModels,
+        devices: DeviceRegistry,
+        wearers: WearerRegistry,
+    ) -> None:
+        self.settings, self.models, self.devices, self.wearers = settings, models, devices, wearers
+        self.search = IndexSearch(models.describer)
+        self.foreground = ForegroundActivity()
+        self.feedback_received = asyncio.Event()  # wakes the evolver
+        router = IntentRouter(models.answerer, self.search, settings, self.feedback_received)
+        self.turns = TurnManager(router, self.foreground, settings.answers.device_wait_s)
+        self.limits = Limits(settings.server, lambda: self.turns.full)
+
+    def new_utterance(self, wearer: Wearer) -> UtteranceBuffer:
+        transcriber, answerer = self.models.transcriber, self.models.answerer
+        start = partial(SpeculativeTranscription, transcriber, answerer, self.search, wearer)
+        return UtteranceBuffer(start)
 
 
-SERVICES = web.AppKey("bridge", Services)
+SERVICES = web.AppKey("services", Services)
 CALLER = web.RequestKey("caller", Caller)
 WEARER = web.RequestKey("wearer", Wearer)

@@ -1,4 +1,4 @@
-"""Make the composite tasks that docs/view-evolution.md measures, from scikit-image's photographs.
+"""Make the composite tasks that docs/benchmarks.md measures, from scikit-image's photographs.
 
 Usage: python scripts/make_view_tasks.py OUT [SCANS]
 SCANS is a data.jsonl of scanned pages; with it, OUT/cluttered has each held up in a busy scene.

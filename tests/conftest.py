@@ -8,7 +8,7 @@ import pytest
 from gpiozero.pins.mock import MockFactory
 from huggingface_hub import constants
 
-from cloud_bridge.app import load_turns, serving
+from cloud_bridge.app import load_models, serving
 from cloud_bridge.models.embedding import Embedder
 from cloud_bridge.retrieval.skills import SkillRanker
 from cloud_bridge.settings import BridgeSettings
@@ -115,7 +115,8 @@ class Bridge:
     @asynccontextmanager
     async def up(self, **server):
         settings = self.settings(**server)
-        async with serving(self.data, settings, await load_turns(settings)):
+        self.models = await load_models(settings)
+        async with serving(self.data, settings, self.models):
             yield self
 
     @asynccontextmanager

@@ -15,8 +15,7 @@ from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.query import Query
 from cloud_bridge.core.times import Moment
 from cloud_bridge.intents.search import parse_search
-from cloud_bridge.jobs.priority import ForegroundActivity
-from cloud_bridge.retrieval.frames import retrieve_frames
+from cloud_bridge.retrieval.frames import FrameRetriever
 from cloud_bridge.retrieval.indexer import Indexer, choose_describer
 from cloud_bridge.retrieval.search import IndexSearch
 from cloud_bridge.settings import IndexSettings, StorageSettings
@@ -44,31 +43,22 @@ class Medium:
         if (still := self._still) is not None:
             photo = Evidence("0", pictures.photo(still), 0, fresh=True)
             return Query(question, [photo], originals=LocalRenderer(lambda _: still))
-        count = min(answerer.settings.keyframes, answerer.model.max_pictures)
-        originals, previews = (
-            LocalRenderer(partial(frame_at, self._path)),
-            self._keyframes.previews(),
-        )
+        count, previews = answerer.max_keyframes(), self._keyframes.previews()
+        originals = LocalRenderer(partial(frame_at, self._path))
         now, zone = time.time(), answerer.settings.zone
-        sought = parse_search(question, now, zone)
-        if (
-            len(previews) <= count
-            or not sought
-            or (answerer.model.small and not sought.surely_past)
-        ):
+        search = parse_search(question, now, zone)
+        if len(previews) <= count or not (search and answerer.policy.should_search(search)):
             return Query(question, self._keyframes.evidence(question, count), originals=originals)
-        describer = choose_describer(index, answerer) if sought.words else None
+        model, embed = answerer.model, answerer.ranker.embed
+        describer = choose_describer(index, model, embed) if search.words else None
         with (
             tempfile.TemporaryDirectory(prefix="saccade-ask-") as folder,
             closing(Wearer(Path(folder, "video.db"), StorageSettings())) as wearer,
         ):
             await asyncio.to_thread(day.lay_out, wearer, previews, now - self._keyframes.end)
             if describer:
-                indexer = Indexer(describer, answerer.model, index, ForegroundActivity())
-                await day.index_all(wearer, indexer, len(previews))
-            parts = (wearer, IndexSearch(describer), answerer)
-            found = await asyncio.to_thread(
-                retrieve_frames, *parts, question, None, Moment(now), zone
-            )
+                await day.index_all(wearer, Indexer(describer, model, index), len(previews))
+            retriever = FrameRetriever(wearer, IndexSearch(describer), Moment(now), zone)
+            found = await asyncio.to_thread(answerer.retrieve_frames, question, retriever)
         evidence = [replace(each, id=frame_id(day.seconds_of(each.id))) for each in found.evidence]
-        return Query(question, evidence, originals=originals, seen=found.seen)
+        return Query(question, evidence, originals=originals, time_note=found.time_note)

@@ -102,7 +102,7 @@ def ask(
     from cloud_bridge.core.query import check_question
     from cloud_bridge.models.choice import choose_model
     from cloud_bridge.seeds import seed_bank
-    from saccade.wire import Notice, Sentence
+    from saccade.wire import Notice
     from workbench.ask import Medium
 
     question = check_question(question)
@@ -112,14 +112,15 @@ def ask(
     chosen = choose_model(settings.model)
     medium = Medium(media, gate_settings)
 
-    def show_waits(reply: Sentence | Notice) -> None:
-        if isinstance(reply, Notice):
-            click.echo(reply.text, err=True)
-
     async def run() -> Answer:
         answerer = await Answerer.load(chosen, answers)
         query = await medium.query(question, answerer, settings.index)
-        return await answerer.answer(query, skills, say=show_waits)
+        async for event in answerer.stream(query, skills):
+            if isinstance(event, Notice):
+                click.echo(event.text, err=True)
+            elif isinstance(event, Answer):
+                answer = event
+        return answer
 
     answer = asyncio.run(run())
     if as_json:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from cloud_bridge.app import load_turns, serving
+from cloud_bridge.app import load_models, serving
 from cloud_bridge.settings import BridgeSettings, IndexSettings, ServerSettings
 from cloud_bridge.storage.devices import DeviceRegistry
 from cloud_bridge.storage.wearers import WearerRegistry
@@ -139,13 +139,13 @@ async def run_demo(rig: Rig, bridge: BridgeSettings, stay: bool = False) -> bool
     if rig.microphone.file and not stay and "method" not in bridge.index.model_fields_set:
         # The index's model would not have loaded by the end of the recording.
         bridge = bridge.model_copy(update={"index": IndexSettings(method="none")})
-    turns = await load_turns(bridge)
+    models = await load_models(bridge)
     bridge = bridge.model_copy(update={"server": ServerSettings(port=0)})
     with tempfile.TemporaryDirectory(prefix="saccade-demo-") as folder:
         data = Path(folder)
         with closing(DeviceRegistry(data)) as devices:
             token, key = devices.pair("demo"), devices.owner_key("demo")
-        async with serving(data, bridge, turns) as url:
+        async with serving(data, bridge, models) as url:
             settings = DeviceSettings(
                 bridge=LinkSettings(url=url, token=token),
                 store=StoreSettings(folder=data),
@@ -153,7 +153,11 @@ async def run_demo(rig: Rig, bridge: BridgeSettings, stay: bool = False) -> bool
             )
             meter = _Meter(rig.camera)
             async with open_glasses(settings, meter.open) as glasses:
-                _introduce(rig, turns.models, page := f"{url}/sign-in?key={key}")
+                _introduce(
+                    rig,
+                    f"{models.answerer.model.name} and {models.transcriber.name}",
+                    page := f"{url}/sign-in?key={key}",
+                )
                 try:
                     answered = await glasses.run()
                 finally:

@@ -81,8 +81,8 @@ class Keyframes:
 
     def evidence(self, question: str, count: int, photo: bytes | None = None) -> list[Evidence]:
         """For a question at the end. `photo` goes with it anyway, and is not in the result."""
-        sightings, view = [*self._sightings.values()], photo and image_descriptor(photo)
-        chosen = choose_keyframes(question, sightings, self.end, view, count)
+        keyframes, view = [*self._sightings.values()], photo and image_descriptor(photo)
+        chosen = choose_keyframes(question, keyframes, self.end, view, count)
         return [each.evidence(self._pictures[each.id], Moment(self.end)) for each in chosen]
 
 

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from cloud_bridge.agent.tools import Toolbox
-from cloud_bridge.core.prompt import Prompt, Usage, total
-from cloud_bridge.models.tool_calls import ChatContext, ModelResponse, ToolModel, ToolResult
+from cloud_bridge.core.prompt import Picture, Prompt, Usage, total
+from cloud_bridge.models.base import VisionModel
+from cloud_bridge.models.tool_calls import ChatContext, ModelResponse, ToolResult
 from saccade.errors import SaccadeError
 
 MAX_CALLS_A_STEP = 12
@@ -20,32 +21,40 @@ class OverLimit(SaccadeError):
 class AgentRun:
     """`moves` can be read at any time, for progress or for the bill of work that failed."""
 
-    model: ToolModel
+    model: VisionModel
     toolbox: Toolbox
-    steps: int
-    dollars: float
-    moves: list[tuple[ModelResponse, Sequence[ToolResult]]] = field(default_factory=list)
+    max_steps: int
+    max_dollars: float
+    steps: list[tuple[ModelResponse, Sequence[ToolResult]]] = field(default_factory=list)
 
     @property
     def usage(self) -> Usage:
-        return total([move.usage for move, _ in self.moves])
+        return total([response.usage for response, _ in self.steps])
+
+    @property
+    def pictures_fetched(self) -> list[list[Picture]]:
+        """The pictures that tools returned, for each step that had any."""
+        steps = ([p for each in results for p in each.pictures] for _, results in self.steps)
+        return [*filter(None, steps)]
 
     async def run(self, prompt: Prompt, notify: Callable[[str], None] = lambda _: None) -> str:
         """Return the model's last words."""
-        for _ in range(self.steps):
-            if self.moves and (spent := self.usage.dollars or 0) and spent >= self.dollars:
+        for _ in range(self.max_steps):
+            if (spent := self.usage.dollars or 0) and spent >= self.max_dollars:
                 raise OverLimit(
-                    f"the work cost ${spent:.3f} unfinished, and its limit is ${self.dollars:g}",
+                    f"the work cost ${spent:.3f} unfinished; its limit is ${self.max_dollars:g}",
                     "That was costing more than I may spend on one request.",
                 )
-            move = await self.model.move(
-                ChatContext(prompt, self.toolbox.tools, self.moves), notify
+            response = await self.model.respond(
+                ChatContext(prompt, self.toolbox.tools, self.steps), notify
             )
-            outcomes = [await self.toolbox.use(call) for call in move.calls[:MAX_CALLS_A_STEP]]
-            self.moves.append((move, outcomes + [_TOO_MANY] * (len(move.calls) - len(outcomes))))
-            if not move.calls:
-                return move.text
+            results = [await self.toolbox.use(call) for call in response.calls[:MAX_CALLS_A_STEP]]
+            self.steps.append(
+                (response, results + [_TOO_MANY] * (len(response.calls) - len(results)))
+            )
+            if not response.calls:
+                return response.text
         raise OverLimit(
-            f"the work was unfinished at its limit of {self.steps} steps",
+            f"the work was unfinished at its limit of {self.max_steps} steps",
             "That was taking more steps than I may use.",
         )

@@ -1,16 +1,14 @@
-"""What the agent is told before it starts: its files, and the skills and memories that fit."""
+"""The agent's prompt: its rules, and what it is told of its workspace."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from datetime import datetime
 
 from cloud_bridge.agent.staging import StagedWorkspace
 from cloud_bridge.agent.tools import listing
-from cloud_bridge.core.query import Query
-from cloud_bridge.retrieval.memories import retrieve_memories
-from cloud_bridge.retrieval.skills import SkillRanker, select_skills
-from cloud_bridge.settings import AnswerSettings
-from cloud_bridge.storage.wearers import Wearer
+from cloud_bridge.answering.context import RetrievedContext
+from cloud_bridge.answering.prompts import build_prompt
+from cloud_bridge.core.prompt import Picture, Prompt
 from cloud_bridge.storage.workspace import INSTRUCTION_FILES
-from saccade.skills.bank import Bank
 
 MAX_INSTRUCTION_CHARS = 8000
 REPLY_TOKENS = 8192
@@ -26,39 +24,27 @@ guess.
 - Read a file before you change it, and keep its form.
 
 """
+_SPOKEN = """\
+Your last reply is spoken aloud. Say what you did, or the answer, in one or two short sentences \
+with no markup and no file names. If you cannot tell what is meant, change nothing and ask.
+
+"""
 
 
-@dataclass(frozen=True)
-class RetrievedContext:
-    """`skills` goes with the instructions, and `notes` with the request."""
-
-    bank: Bank
-    skills: str
-    hot: list[str]
-    notes: str
-    memories: list[str]
-
-
-def retrieve_context(
-    query: Query, wearer: Wearer, ranker: SkillRanker, settings: AnswerSettings
-) -> RetrievedContext:
-    bank, vector = wearer.bank(), ranker.embed(query.question)
-    skills = select_skills(ranker.order(bank, vector), settings)
-    recalled = retrieve_memories(
-        wearer.memories, query, vector, lambda: None, settings, small=False
-    )
-    return RetrievedContext(bank, skills.text, skills.hot, recalled.notes(), recalled.ids)
-
-
-def workspace_instructions(draft: StagedWorkspace) -> str:
-    """The workspace's own instructions. One that is missing is left out."""
-    sections = []
-    for name in (name for name in INSTRUCTION_FILES if draft.content(name)):
-        if len(text := draft.text(name).strip()) > MAX_INSTRUCTION_CHARS:
+def agent_prompt(
+    files: StagedWorkspace,
+    context: RetrievedContext,
+    pictures: Sequence[Picture],
+    request: str,
+    spoken_at: datetime | None = None,
+) -> Prompt:
+    """The prompt for a request. One that was not spoken has no time. It blocks."""
+    instructions, notes = RULES, [f"The workspace has:\n{listing(files)}"]
+    if spoken_at:
+        instructions += _SPOKEN
+        notes.append(f"It is {spoken_at:%A %Y-%m-%d %H:%M}.")
+    for name in filter(files.content, INSTRUCTION_FILES):
+        if len(text := files.text(name).strip()) > MAX_INSTRUCTION_CHARS:
             text = f"{text[:MAX_INSTRUCTION_CHARS]}\n[Read the file for the rest.]"
-        sections.append(f"<{name}>\n{text}\n</{name}>\n\n")
-    return "".join(sections)
-
-
-def files_note(draft: StagedWorkspace) -> str:
-    return f"The workspace has:\n{listing(draft)}"
+        instructions += f"<{name}>\n{text}\n</{name}>\n\n"
+    return build_prompt(instructions, context, pictures, request, notes, REPLY_TOKENS)

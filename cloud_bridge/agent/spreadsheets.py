@@ -19,7 +19,7 @@ def without_formulas(text: str, own: Collection[str]) -> str:
     try:
         for row in reader:
             typed, start = "".join(lines[start : reader.line_num]), reader.line_num
-            cells = ["'" * bool(_FORMULA.match(cell)) + cell for cell in row]
+            cells = [f"'{cell}" if _FORMULA.match(cell) else cell for cell in row]
             if cells == row or typed.rstrip("\n") in own:
                 inert.write(typed)
             else:

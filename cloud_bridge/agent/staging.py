@@ -20,9 +20,13 @@ class StagedWorkspace:
     """`locked` files may only be read. With `inert`, no new cell of a spreadsheet is a formula."""
 
     def __init__(
-        self, folder: Folder, leave: Permission, locked: Collection[str] = (), inert: bool = False
+        self,
+        folder: Folder,
+        permission: Permission,
+        locked: Collection[str] = (),
+        inert: bool = False,
     ) -> None:
-        self.permission = leave
+        self.permission = permission
         self._folder = folder
         self._locked = {name.casefold() for name in locked}
         self._inert = inert
@@ -95,10 +99,11 @@ def _text(name: str, content: bytes) -> str:
 
 def _as_saved(text: str, before: bytes) -> bytes:
     ends = "\r\n" if b"\r\n" in before else "\n"
-    return codecs.BOM_UTF8 * before.startswith(codecs.BOM_UTF8) + text.replace("\n", ends).encode()
+    encoding = "utf-8-sig" if before.startswith(codecs.BOM_UTF8) else "utf-8"
+    return text.replace("\n", ends).encode(encoding)
 
 
 def _keeps(new: str, old: str) -> bool:
-    """Every word, in its order. Punctuation may move, as when a list in JSON grows."""
+    """Every word, in its order. Punctuation may response, as when a list in JSON grows."""
     words = iter(re.findall(r"\w+", new))
     return all(word in words for word in re.findall(r"\w+", old))

@@ -28,7 +28,7 @@ class _FileTool(BaseModel):
     needs: ClassVar[Permission] = "read"
     path: str = Field(description="Relative to the workspace.")
 
-    def use(self, draft: StagedWorkspace) -> ToolResult:
+    def use(self, files: StagedWorkspace) -> ToolResult:
         raise NotImplementedError
 
 
@@ -38,8 +38,8 @@ class ListFiles(_FileTool):
     name = "list_files"
     path: str = Field(default="", description="Leave it out for the whole workspace.")
 
-    def use(self, draft: StagedWorkspace) -> ToolResult:
-        return ToolResult(listing(draft, inside(self.path)))
+    def use(self, files: StagedWorkspace) -> ToolResult:
+        return ToolResult(listing(files, inside(self.path)))
 
 
 class ReadFile(_FileTool):
@@ -48,13 +48,13 @@ class ReadFile(_FileTool):
     name = "read_file"
     offset: int = Field(default=0, ge=0, description="The character to start at.")
 
-    def use(self, draft: StagedWorkspace) -> ToolResult:
+    def use(self, files: StagedWorkspace) -> ToolResult:
         if self.path.lower().endswith(_PICTURES) and (
-            picture := draft.content(self.path, MAX_PICTURE_BYTES)
+            picture := files.content(self.path, MAX_PICTURE_BYTES)
         ):
             return ToolResult("The picture follows.", [Picture(f"{self.path}:", to_jpeg(picture))])
-        text, end = draft.text(self.path), self.offset + PAGE_CHARS
-        more = f"\n[It goes on from offset {end}, to {len(text)}.]" * (end < len(text))
+        text, end = files.text(self.path), self.offset + PAGE_CHARS
+        more = f"\n[It goes on from offset {end}, to {len(text)}.]" if end < len(text) else ""
         return ToolResult(text[self.offset : end] + more or "[Nothing.]")
 
 
@@ -64,8 +64,8 @@ class WriteFile(_FileTool):
     name, needs = "write_file", "add"
     content: str
 
-    def use(self, draft: StagedWorkspace) -> ToolResult:
-        draft.write(self.path, self.content)
+    def use(self, files: StagedWorkspace) -> ToolResult:
+        files.write(self.path, self.content)
         return ToolResult("Written.")
 
 
@@ -76,16 +76,16 @@ class EditFile(_FileTool):
     old: str = Field(default="", description="Text that is in the file exactly once.")
     new: str
 
-    def use(self, draft: StagedWorkspace) -> ToolResult:
+    def use(self, files: StagedWorkspace) -> ToolResult:
         if self.old:
-            text = draft.text(self.path)
+            text = files.text(self.path)
             if (count := text.count(self.old)) != 1:
                 raise SaccadeError(f"`old` is in {self.path} {count} times, and must be there once")
-            draft.write(self.path, text.replace(self.old, self.new))
+            files.write(self.path, text.replace(self.old, self.new))
         else:
-            text = draft.text(self.path) if draft.content(self.path) else ""
+            text = files.text(self.path) if files.content(self.path) else ""
             parts = (part.removesuffix("\n") + "\n" for part in (text, self.new) if part)
-            draft.write(self.path, "".join(parts))
+            files.write(self.path, "".join(parts))
         return ToolResult("Edited.")
 
 
@@ -94,10 +94,10 @@ class DeleteFile(_FileTool):
 
     name, needs = "delete_file", "change"
 
-    def use(self, draft: StagedWorkspace) -> ToolResult:
-        if draft.content(self.path) is None:
+    def use(self, files: StagedWorkspace) -> ToolResult:
+        if files.content(self.path) is None:
             raise SaccadeError(f"there is no file {self.path}")
-        draft.write(self.path, None)
+        files.write(self.path, None)
         return ToolResult("Deleted.")
 
 
@@ -113,13 +113,13 @@ _KINDS = (Look, ListFiles, ReadFile, WriteFile, EditFile, DeleteFile)
 _RANK: list[Permission] = ["read", "add", "change"]
 
 
-def listing(draft: StagedWorkspace, folder: str = "") -> str:
+def listing(files: StagedWorkspace, folder: str = "") -> str:
     sizes = {
-        n: size for n, size in draft.sizes().items() if f"{n}/".startswith(f"{folder}/".lstrip("/"))
+        n: size for n, size in files.sizes().items() if f"{n}/".startswith(f"{folder}/".lstrip("/"))
     }
     names = sorted(sizes, key=lambda name: (name.count("/"), name))
     lines = [f"{name} ({sizes[name]} bytes)" for name in names[:_LISTED]]
-    more = [f"[And {len(names) - _LISTED} more.]"] * (len(names) > _LISTED)
+    more = [f"[And {len(names) - _LISTED} more.]"] if len(names) > _LISTED else []
     return "\n".join([*lines, *more]) or "[No files.]"
 
 
@@ -127,12 +127,12 @@ def listing(draft: StagedWorkspace, folder: str = "") -> str:
 class Toolbox:
     """It offers only the tools that the request gave leave for."""
 
-    draft: StagedWorkspace
-    eyes: KeyframeSearch
+    files: StagedWorkspace
+    search: KeyframeSearch
     overstepped: bool = False
 
     def __post_init__(self) -> None:
-        rank = _RANK.index(self.draft.permission)
+        rank = _RANK.index(self.files.permission)
         self._kinds = {kind.name: kind for kind in _KINDS if _RANK.index(kind.needs) <= rank}
         self.tools = [
             Tool(name, kind.__doc__ or "", kind.model_json_schema())
@@ -147,8 +147,8 @@ class Toolbox:
                 raise SaccadeError(f"the tools for this request are {', '.join(self._kinds)}")
             tool = self._kinds[call.name].model_validate_json(call.arguments)
             if isinstance(tool, _FileTool):
-                return await asyncio.to_thread(tool.use, self.draft)
-            pictures = await self.eyes(tool.sought)
+                return await asyncio.to_thread(tool.use, self.files)
+            pictures = await self.search(tool.sought)
             return ToolResult("The pictures follow." if pictures else "There are none.", pictures)
         except ValidationError as error:
             return ToolResult(f"Refused: {describe(error)}")

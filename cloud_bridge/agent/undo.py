@@ -9,26 +9,24 @@ from saccade.errors import SaccadeError
 
 
 def undo_last(wearer: Wearer, turn: TurnRecord) -> None:
-    """The turn is stored with its effect, or one that is sent again would undo more."""
+    """Undo the change that the turn means, and put the result on its record.
+
+    "Undo that" reaches only a recent request; "undo the last change" reaches any.
+    """
     since = turn.asked_at - THAT_S if parse_undo(turn.question) == "that" else 0
-    deeds = [deed for deed in wearer.workspace.change_sets() if deed.at <= turn.asked_at]
-    deed = max(deeds, key=lambda deed: deed.at, default=None)
-    tried = (e for e in reversed(wearer.turns.latest(20)) if e.asked_at <= turn.asked_at)
-    last = next((e for e in tried if e.permission in ("add", "change") or e.undoes), None)
-    with wearer.database.write():
-        if since and last and last.permission and not last.changed and last.asked_at >= since:
-            noted = FeedbackResult(kind="undo", about=last.id, said="That request changed nothing.")
-        elif deed and deed.at >= since:
-            wearer.workspace.undo(deed, turn.id)
-            noted = FeedbackResult(
-                kind="undo", about=deed.id, said=f"I have undone: {deed.request[:400]}"
-            )
-        else:
-            older = ' For something older, say "undo the last change".' * bool(deed)
-            noted = FeedbackResult(kind="undo", said=f"I have nothing to undo.{older}")
-        turn.feedback, turn.told_at = noted, time.time()
-        wearer.turns.add(turn)
-    wearer.workspace.settle()
+    before = [each for each in wearer.workspace.change_sets() if each.at <= turn.asked_at]
+    latest = max(before, key=lambda each: each.at, default=None)
+    turns = (e for e in reversed(wearer.turns.latest(20)) if e.asked_at <= turn.asked_at)
+    last = next((e for e in turns if e.permission in ("add", "change") or e.undoes), None)
+    if since and last and last.permission and not last.changed and last.asked_at >= since:
+        about, said = last.id, "That request changed nothing."
+    elif latest and latest.at >= since:
+        wearer.workspace.undo(latest, turn.id)
+        about, said = latest.id, f"I have undone: {latest.request[:400]}"
+    else:
+        older = ' For something older, say "undo the last change".' if latest else ""
+        about, said = None, f"I have nothing to undo.{older}"
+    turn.feedback, turn.told_at = FeedbackResult(kind="undo", about=about, said=said), time.time()
 
 
 def refuse_if_undone(wearer: Wearer, turn: TurnRecord) -> None:
@@ -40,7 +38,7 @@ def refuse_if_undone(wearer: Wearer, turn: TurnRecord) -> None:
     if turn.permission == "read" or not (after and after.undoes):
         return
     said = "You told me to undo that, so I have not done it."
-    if deed := wearer.workspace.redo(after.id):
-        wearer.workspace.settle()
-        said += f" I have put back: {deed.request[:400]}"
+    if change_set := wearer.workspace.redo(after.id):
+        wearer.workspace.flush()
+        said += f" I have put back: {change_set.request[:400]}"
     raise SaccadeError("it was undone before it arrived", said)

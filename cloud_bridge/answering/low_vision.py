@@ -14,17 +14,17 @@ The wearer has low vision.
 
 CAUTION = "I can't tell you whether that is safe."
 
-_DEED = r"(?:cross|go|proceed|take|swallow|eat|drink|touch)"
+_ACT = r"(?:cross|go|proceed|take|swallow|eat|drink|touch)"
 _SAFE = r"(?:safe|okay|ok|fine|alright|all right|clear|free|good)"
 _ASKS = re.compile(
-    rf"\b(?:safe(?:ly)?|cross)\b|\b(?:can|may|should|shall) (?:i|we)(?: \w+)? {_DEED}\b"
-    rf"|\b{_SAFE} (?:for me|to {_DEED})\b|\b(?:road|street|way|crossing) clear\b"
+    rf"\b(?:safe(?:ly)?|cross)\b|\b(?:can|may|should|shall) (?:i|we)(?: \w+)? {_ACT}\b"
+    rf"|\b{_SAFE} (?:for me|to {_ACT})\b|\b(?:road|street|way|crossing) clear\b"
     rf"|\b(?:pills?|tablets?|medicine|dose|food|milk|meat)\b.*\b{_SAFE}\b",
     re.IGNORECASE,
 )
 _ASSURES = re.compile(
-    rf"\b(?:safe(?:ly)?|harmless|{_SAFE} (?:for you|to {_DEED})|go ahead|(?:cross|go) now)\b"
-    rf"|\byou(?: can| may| could| should|'re able to)(?: now| just)? {_DEED}\b"
+    rf"\b(?:safe(?:ly)?|harmless|{_SAFE} (?:for you|to {_ACT})|go ahead|(?:cross|go) now)\b"
+    rf"|\byou(?: can| may| could| should|'re able to)(?: now| just)? {_ACT}\b"
     r"|\b(?:road|street|way|crossing|coast) (?:is|looks|seems|appears) clear\b"
     r"|\bno (?:danger|risk)\b",
     re.IGNORECASE,
@@ -54,7 +54,7 @@ class AssuranceFilter:
     def __call__(self, sentence: str) -> list[str]:
         clauses = _CLAUSE_END.split(sentence.replace("\u2019", "'"))
         assuring = [clause for clause in clauses if self._assures(clause)]
-        warning = [CAUTION] * bool((assuring or self._asked) and not self._given)
+        warning = [CAUTION] if (assuring or self._asked) and not self._given else []
         self._given |= bool(warning)
         if self._reading and not any(map(_CROSSES.search, assuring)):  # a label is read as it is
             return [sentence, *warning]

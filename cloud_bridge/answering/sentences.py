@@ -1,10 +1,15 @@
 """Cutting a model's stream into sentences to speak."""
 
 import re
+from collections.abc import Callable
 
+from cloud_bridge.answering.low_vision import AssuranceFilter
+from cloud_bridge.core.query import Query
+from cloud_bridge.settings import AnswerSettings
 from saccade.errors import one_line
 
 MAX_SENTENCE_CHARS = 400
+_WRITTEN_WORDS = 2000
 
 _END = re.compile(r"""[.!?\u2026]+["'\u201d\u2019)*]*[ \t]+(?=\S)|[\u3002\uff01\uff1f\n]""")
 _NOT_AN_END = re.compile(
@@ -17,8 +22,10 @@ _MARKUP = re.compile(r"^\s*(?:#+|[-*\u2022])\s+|\*\*|`")
 class SentenceSplitter:
     """Once `max_words` have been given out, the rest of the stream is dropped."""
 
-    def __init__(self, max_words: int) -> None:
-        self._words_left = max_words
+    def __init__(self, max_words: int, rewrite: Callable[[str], list[str]] | None = None) -> None:
+        self._words_left, self._rewrite = max_words, rewrite
+        self._given: list[str] = []
+        self._not_again: set[str] = set()
         self._pending = ""
 
     def feed(self, piece: str) -> list[str]:
@@ -29,7 +36,8 @@ class SentenceSplitter:
         return sentences
 
     def retract(self) -> None:
-        self._pending = ""
+        """Drop the unfinished sentence. The reply starts again, so its repeats are dropped too."""
+        self._pending, self._not_again = "", set(self._given)
 
     def finish(self) -> list[str]:
         return self._take(len(self._pending)) if self._words_left > 0 else []
@@ -53,4 +61,12 @@ class SentenceSplitter:
         if not any(character.isalnum() for character in sentence):
             return []
         self._words_left -= len(sentence.split())
-        return [sentence]
+        rewritten = self._rewrite(sentence) if self._rewrite else [sentence]
+        self._given += (new := [each for each in rewritten if each not in self._not_again])
+        return new
+
+
+def splitter_for(query: Query, settings: AnswerSettings) -> SentenceSplitter:
+    """The splitter and output filter for the answer to a query."""
+    assurances = AssuranceFilter(query.question) if query.low_vision else None
+    return SentenceSplitter(settings.max_words if query.spoken else _WRITTEN_WORDS, assurances)

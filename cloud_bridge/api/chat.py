@@ -14,9 +14,10 @@ from pydantic import BaseModel, Field, ValidationError
 
 from cloud_bridge.core.images import as_seen
 from cloud_bridge.core.query import check_question
+from cloud_bridge.jobs.budget import AT_THE_CAP
 from cloud_bridge.limits import read_body
-from cloud_bridge.pipeline.handlers.question import AT_THE_CAP, TypedQuestion
 from cloud_bridge.pipeline.replies import ReplyStream
+from cloud_bridge.pipeline.router import TypedQuestion
 from cloud_bridge.services import CALLER, SERVICES, WEARER
 from cloud_bridge.storage.turns import HISTORY_TURNS
 from saccade import wire
@@ -92,17 +93,17 @@ async def _model(request: web.Request) -> web.Response:
 
 @routes.post("/v1/chat/completions")
 async def _complete(request: web.Request) -> web.StreamResponse:
-    bridge, caller, wearer = request.app[SERVICES], request[CALLER], request[WEARER]
+    services, caller, wearer = request.app[SERVICES], request[CALLER], request[WEARER]
     chat, typed = await asyncio.to_thread(_read, await read_body(request, wire.MAX_MESSAGE_BYTES))
-    bridge.limits.admit_question(caller)
+    services.limits.admit_question(caller)
     await asyncio.to_thread(wearer.device_status.note, caller.name, 0)
-    pieces = _pieces(bridge.turns.type(caller, wearer, typed))
+    pieces = _pieces(services.turns.typed(caller, wearer, typed))
     first = await anext(pieces, "")  # a failure before it can still be a status
     head = {"id": f"chatcmpl-{typed.id}", "created": int(time.time()), "model": MODEL["id"]}
 
     async def usage() -> dict[str, int] | None:
-        exchange = await asyncio.to_thread(wearer.turns.get, typed.id)
-        if not (answer := exchange and exchange.answer) or answer.input_tokens is None:
+        record = await asyncio.to_thread(wearer.turns.get, typed.id)
+        if not (answer := record and record.answer) or answer.input_tokens is None:
             return None
         read, written = answer.input_tokens, answer.output_tokens or 0
         return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
@@ -157,13 +158,13 @@ def _read(body: bytes) -> tuple[_Chat, TypedQuestion]:
         said = [each for each in chat.messages if each.role in ("user", "assistant")]
         if not said or said[-1].role != "user":
             raise SaccadeError("the last message must be the user's question")
-        earlier = [
+        history = [
             (asked.text, told.text)
             for asked, told in itertools.pairwise(said)
             if (asked.role, told.role) == ("user", "assistant")
         ]
         question, photo = check_question(said[-1].text), _photo(said[-1])
-        return chat, TypedQuestion(question, photo=photo, earlier=earlier[-HISTORY_TURNS:])
+        return chat, TypedQuestion(question, photo=photo, history=history[-HISTORY_TURNS:])
     except ValidationError as fault:
         raise web.HTTPBadRequest(text=describe(fault)) from fault
     except SaccadeError as fault:

@@ -3,7 +3,7 @@
 import asyncio
 import sqlite3
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 
 from aiohttp import WSMsgType, web
 
@@ -52,70 +52,72 @@ async def _conversation(request: web.Request) -> web.WebSocketResponse:
     request.app[SERVICES].limits.admit_question(request[CALLER])
     socket = web.WebSocketResponse(max_msg_size=wire.MAX_MESSAGE_BYTES, compress=False)
     await socket.prepare(request)
-    conversation = _Conversation(request, socket)
+    connection = _TurnConnection(request, socket)
     with suppress(TimeoutError, ConnectionError):
         try:
-            if turn := await conversation.listen():
+            if started := await connection.receive_turn():
                 async with asyncio.timeout(wire.MAX_TURN_S + 30):
-                    await conversation.answer(turn)
+                    await connection.send_replies(*started)
         except wire.BadMessage as error:
             refusal = wire.Failed(cause=str(error)[:1000], spoken="The bridge can't read that.")
-            await conversation.send(refusal)
+            await connection.send(refusal)
         finally:
             await socket.close()
-    await _count(request, conversation.size)
+    await _count(request, connection.size)
     return socket
 
 
-class _Conversation:
+class _TurnConnection:
+    """The WebSocket that carries one turn. `size` counts its bytes, both ways."""
+
     def __init__(self, request: web.Request, socket: web.WebSocketResponse) -> None:
-        self._request = request
-        self._socket = socket
+        self._request, self._socket = request, socket
         self.size = 0
 
     async def send(self, reply: wire.Reply) -> None:
         self.size += len(data := wire.pack(reply))
         await self._socket.send_bytes(data)
 
-    async def listen(self) -> ReplyStream | None:
-        """A turn that is given up before its Ask leaves nothing."""
-        turns, wearer = self._request.app[SERVICES].turns, self._request[WEARER]
-        draft = turns.draft(wearer)
-        with ExitStack() as unless_asked, turns.floor.take():
-            unless_asked.callback(draft.drop)
+    async def receive_turn(self) -> tuple[wire.Ask, ReplyStream] | None:
+        """Buffer the speech, and start the turn at its Ask. One given up before leaves nothing."""
+        services, wearer = self._request.app[SERVICES], self._request[WEARER]
+        with ExitStack() as unless_asked, services.foreground.active():
+            utterance = unless_asked.enter_context(closing(services.new_utterance(wearer)))
             async with asyncio.timeout(BODY_DEADLINE_S):
-                while (message := await self._socket.receive()).type is WSMsgType.BINARY:
-                    self.size += len(message.data)
-                    said = wire.unpack(wire.Opening, message.data).root
-                    if isinstance(said, wire.Ask):
+                while (frame := await self._socket.receive()).type is WSMsgType.BINARY:
+                    self.size += len(frame.data)
+                    message = (await asyncio.to_thread(wire.unpack, wire.Opening, frame.data)).root
+                    if isinstance(message, wire.TurnPart):
+                        utterance.add(message)
+                    elif isinstance(message, wire.Ask):
                         unless_asked.pop_all()
-                        turn = turns.join(self._request[CALLER], wearer, said, draft)
-                        if said.takes_commands:
-                            await self.send(wire.Received())
-                        return turn
-                    if isinstance(said, wire.TurnPart):
-                        draft.add(said)
+                        caller = self._request[CALLER]
+                        return message, services.turns.spoken(caller, wearer, message, utterance)
         return None
 
-    async def answer(self, turn: ReplyStream) -> None:
-        reading = asyncio.create_task(self._read_views(turn.glasses))
+    async def send_replies(self, ask: wire.Ask, stream: ReplyStream) -> None:
+        """Send each reply that this device understands, up to the end of the turn."""
+        reading = asyncio.create_task(self._receive_views(stream.renderer))
         try:
-            async for reply in turn.follow():
-                await self.send(reply)
+            if ask.understands(wire.Received()):
+                await self.send(wire.Received())
+            async for reply in stream.follow():
+                if ask.understands(reply):
+                    await self.send(reply)
         finally:
             await self._socket.close()
             reading.cancel()
 
-    async def _read_views(self, glasses: DeviceRenderer) -> None:
-        """Pings, too, are answered only while something is reading."""
+    async def _receive_views(self, renderer: DeviceRenderer) -> None:
+        """Pass rendered views to the renderer. Pings are answered only while this is reading."""
         with suppress(wire.BadMessage):
-            async for message in self._socket:
-                if message.type is WSMsgType.BINARY:
-                    self.size += len(message.data)
-                    glasses.receive(
-                        await asyncio.to_thread(wire.unpack, wire.RenderedViews, message.data)
-                    )
-        glasses.leave()
+            async for frame in self._socket:
+                if frame.type is WSMsgType.BINARY:
+                    self.size += len(frame.data)
+                    message = (await asyncio.to_thread(wire.unpack, wire.AfterAsk, frame.data)).root
+                    if isinstance(message, wire.RenderedViews):
+                        renderer.receive(message)
+        renderer.disconnect()
 
 
 async def _body(request: web.Request, kind: type[wire.M]) -> tuple[wire.M, int]:

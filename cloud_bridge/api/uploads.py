@@ -24,16 +24,18 @@ async def take(
     device: str, wearer: Wearer, upload: wire.Upload, arrived: float, size: int
 ) -> wire.Receipt:
     """One bad record must not hold up the rest of an outbox, so each is judged alone."""
-    views, refused = {}, {}
+    descriptors, refused = {}, {}
     for record in upload.records:
         try:
             if isinstance(record, wire.UnknownRecord):
                 raise SaccadeError("this bridge does not know that kind of record")
             if isinstance(record, wire.Keyframe):
-                views[record.id] = await at_low_priority(image_descriptor, record.picture)
+                descriptors[record.id] = await at_low_priority(image_descriptor, record.picture)
         except SaccadeError as error:
             refused[record.id] = str(error)
-    return await asyncio.to_thread(_store, device, wearer, upload, arrived, size, views, refused)
+    return await asyncio.to_thread(
+        _store, device, wearer, upload, arrived, size, descriptors, refused
+    )
 
 
 def _store(
@@ -42,7 +44,7 @@ def _store(
     upload: wire.Upload,
     arrived: float,
     size: int,
-    views: dict[str, bytes],
+    descriptors: dict[str, bytes],
     refused: dict[str, str],
 ) -> wire.Receipt:
     accepted = [record for record in upload.records if record.id not in refused]
@@ -57,7 +59,7 @@ def _store(
         kept = [
             each for each in sights if not erased(each.at, timeline.locate(each.at, upload.now))
         ]
-        timeline.add(device, upload.now, kept, views)
+        timeline.add(device, upload.now, kept, descriptors)
         known = (
             wearer.upload_cursors.advance(device, progress, bool(accepted)) if progress else None
         )

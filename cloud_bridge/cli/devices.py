@@ -76,7 +76,8 @@ def owner_key(wearer: str | None, data: Path, config: Path | None, as_json: bool
     with closing(DeviceRegistry(data)) as devices:
         known = devices.wearers()
         if wearer is None and len(known) != 1:
-            raise SaccadeError("name the wearer" + f", one of: {', '.join(known)}" * bool(known))
+            choices = f", one of: {', '.join(known)}" if known else ""
+            raise SaccadeError(f"name the wearer{choices}")
         name = plain_name(known[0] if wearer is None else wearer)
         key, url = devices.owner_key(name), server.public_url or server.address(server.port)
     if as_json:
@@ -103,5 +104,6 @@ def list_devices(data: Path) -> None:
     """List the paired devices and their wearers."""
     with closing(DeviceRegistry(data)) as devices:
         for device in devices.all():
-            marks = "  (program)" * (device.role == "program") + "  (revoked)" * device.revoked
-            click.echo(f"{device.name:<24} {device.wearer}{marks}")
+            role = "  (program)" if device.role == "program" else ""
+            revoked = "  (revoked)" if device.revoked else ""
+            click.echo(f"{device.name:<24} {device.wearer}{role}{revoked}")

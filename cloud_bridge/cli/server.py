@@ -32,16 +32,17 @@ def serve(
     base_url: str | None,
 ) -> None:
     """Take keyframes and answer questions."""
-    from cloud_bridge.app import load_turns, serving
+    from cloud_bridge.app import load_models, serving
 
     settings = with_model(find_settings(data, config), model, base_url)
     server = override(settings.server, host=host, port=port)
     settings = settings.model_copy(update={"server": server})
 
     async def run() -> None:
-        turns = await load_turns(settings)
-        async with serving(data, settings, turns) as address:
-            log.info("Listening on %s with %s", address, turns.models)
+        models = await load_models(settings)
+        async with serving(data, settings, models) as address:
+            names = models.answerer.model.name, models.transcriber.name
+            log.info("Listening on %s with %s and %s", address, *names)
             await systemd.supervise(lambda: asyncio.to_thread(data.is_dir))
 
     start_logging()

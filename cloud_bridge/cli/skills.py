@@ -201,6 +201,6 @@ def evolve(
             click.echo(f"{each.skill.name}: {each.outcome}")
         if not changed:
             raise SaccadeError("the evolver's model gave no new skill, so nothing has changed")
-        calls, dollars, unpriced = found.ledger.spent()
-    cost = f"${dollars:.4f}" + f" and {unpriced} calls of unknown price" * bool(unpriced)
+        calls, dollars, unpriced = found.ledger("evolver").spent()
+    cost = f"${dollars:.4f}" + (f" and {unpriced} calls of unknown price" if unpriced else "")
     click.echo(f"In 24 hours the evolver has made {calls} calls, for {cost}", err=True)

@@ -23,8 +23,8 @@ from saccade.skills.bank import Bank
 def answers(data: Path, wearer: str | None, last: int, as_json: bool) -> None:
     """Show the latest answers, with their frames, skills, tokens, cost and time."""
     with open_wearer(data, wearer) as found:
-        for exchange in found.turns.latest(last):
-            click.echo(exchange.model_dump_json() if as_json else exchange.summary())
+        for record in found.turns.latest(last):
+            click.echo(record.model_dump_json() if as_json else record.summary())
 
 
 @click.command()
@@ -80,13 +80,12 @@ def workspace(data: Path, wearer: str | None, as_json: bool) -> None:
     """Show where the wearer's files are, and what the agent last did to them."""
     with open_wearer(data, wearer) as found:
         found.workspace.prepare()
-        folder, deeds = found.workspace.folder, found.workspace.change_sets()[::-1]
-    done = [(deed.at, deed.request, [change.name for change in deed.changes]) for deed in deeds]
+        folder, change_sets = found.workspace.folder, found.workspace.change_sets()[::-1]
+    changes, files = [each.summary() for each in change_sets], [*folder.sizes()]
     if as_json:
-        changes = [dict(zip(("at", "request", "files"), each, strict=True)) for each in done]
-        files = [*folder.sizes()]
         click.echo(json.dumps({"folder": str(folder.root), "files": files, "changes": changes}))
         return
     click.echo(folder.root)
-    for at, request, names in done:
-        click.echo(f"{datetime.fromtimestamp(at):%Y-%m-%d %H:%M}  {request}  ({', '.join(names)})")
+    for each in changes:
+        when = f"{datetime.fromtimestamp(each['at']):%Y-%m-%d %H:%M}"
+        click.echo(f"{when}  {each['request']}  ({', '.join(each['files'])})")

@@ -28,7 +28,7 @@ class ViewRenderer(Protocol):
     long_edge: int | None
     """Of the originals, if they are across a link. If None, they cost nothing to use."""
 
-    async def render(self, skill: Skill, orders: Sequence[wire.ViewRequest]) -> Renders:
+    async def render(self, skill: Skill, requests: Sequence[wire.ViewRequest]) -> Renders:
         """None for each that cannot be had."""
 
 
@@ -51,9 +51,10 @@ class Query:
     originals: ViewRenderer | None = None
     steps: int | None = None
     images: int | None = None
-    earlier: Sequence[tuple[str, str]] = ()
+    history: Sequence[tuple[str, str]] = ()
+    follow_up: bool = False
     low_vision: bool = False
-    seen: str = ""
+    time_note: str = ""
 
     @property
     def spoken(self) -> bool:
@@ -64,7 +65,7 @@ class Query:
         if self.options:
             lines = (f"{LETTERS[i]}. {option}" for i, option in enumerate(self.options))
             return "\n".join([self.question, *lines, "Answer with the letter of the best option."])
-        return self.question + _FORMS[self.form] * self.brief
+        return self.question + _FORMS[self.form] if self.brief else self.question
 
 
 def check_question(typed: str) -> str:

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
+from zoneinfo import ZoneInfo
+
+from saccade.settings import find_zone
 
 DAY_S = 86_400
 
@@ -36,3 +39,8 @@ def time_in_words(then: float, now: float, zone: tzinfo | None) -> str:
     day = {0: "today", 1: "yesterday"}.get(back, f"on {moment:%A}")
     clock = f"{moment.hour % 12 or 12}:{moment:%M} {'AM' if moment.hour < 12 else 'PM'}"
     return f"{day if back < 7 else f'{back} days ago'} at {clock}"
+
+
+def zone_named(name: str | None) -> ZoneInfo | None:
+    """The time zone that a device names, if there is one of that name. It blocks."""
+    return ZoneInfo(known) if (known := find_zone(name or "")) else None

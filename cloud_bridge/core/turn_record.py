@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from cloud_bridge.core.answer import Answer
-from saccade.wire import DeviceCommand, DeviceTime, Failed
+from saccade.wire import DeviceCommand, DeviceTime, Failed, Heard, Reply, Sentence
 
 Permission = Literal["read", "add", "change"]
 """To look at the files; to add to them; to alter and delete as well."""
@@ -54,13 +54,19 @@ class TurnRecord(BaseModel):
 
     @property
     def sentences(self) -> list[str]:
-        noted = [self.feedback.said] if self.feedback else []
-        return noted + (self.answer.sentences if self.answer else [])
+        said = [self.feedback.said] if self.feedback else []
+        return said + (self.answer.sentences if self.answer else [])
+
+    def replies(self) -> list[Reply]:
+        """The replies for a device that sends this turn again, all but the last."""
+        no_question = not (self.answer or self.failure)
+        heard = Heard(text=self.question, no_question=no_question, command=self.command)
+        return [heard, *(Sentence(text=sentence) for sentence in self.sentences)]
 
     def summary(self) -> str:
         asked = f"{datetime.fromtimestamp(self.asked_at):%Y-%m-%d %H:%M:%S}  {self.question}"
         if self.command:
-            return f"{asked}\n  An order for the glasses: {self.command.action}"
+            return f"{asked}\n  A command for the glasses: {self.command.action}"
         if self.feedback and not (self.answer or self.failure):
             return f"{asked}\n  {self.feedback.said}"
         if self.answer is None:

@@ -37,7 +37,7 @@ _PHRASES: dict[str, str] = {
     "watch": rf"(?:start|resume) (?:watching|looking|recording|filming|{_CAMERA})"
     rf"|(?:turn|switch) (?:on {_CAMERA}|{_CAMERA} (?:back )?on)|camera on",
 }
-_ORDERS = {action: re.compile(f"{_BEFORE}(?:{p}){_AFTER}") for action, p in _PHRASES.items()}
+_COMMANDS = {action: re.compile(f"{_BEFORE}(?:{p}){_AFTER}") for action, p in _PHRASES.items()}
 _FORGET = rf"{_BEFORE}(?:(?P<pause>(?:stop|pause|turn|switch) .*) and )?(?:forg[eo]t|erase|delete) "
 _ERASE = re.compile(
     rf"{_FORGET}(?:about |(?:everything|what you (?:saw|heard)) (?:from|in) )?"
@@ -67,7 +67,7 @@ def parse_command(
             spans=[wire.BootSpan(boot=at.boot, start=at.t - seconds, end=at.t)],
             utc=(asked.utc - seconds, asked.utc) if asked.certain else None,
         )
-        pauses = _ORDERS["pause"].fullmatch(match["pause"] or match["then"] or "")
+        pauses = _COMMANDS["pause"].fullmatch(match["pause"] or match["then"] or "")
         return wire.DeviceCommand(action="pause" if pauses else "erase", erasure=erasure)
     if _SOME_TIME.match(text):  # a model would only say that it had
         raise SaccadeError(
@@ -75,14 +75,15 @@ def parse_command(
             'I have erased nothing. Say, for example, "forget the last ten minutes".',
         )
     return next(
-        (wire.DeviceCommand(action=a) for a, said in _ORDERS.items() if said.fullmatch(text)), None
+        (wire.DeviceCommand(action=a) for a, said in _COMMANDS.items() if said.fullmatch(text)),
+        None,
     )
 
 
 def is_echo(transcript: str, ask: wire.Ask) -> bool:
     """Whether a turn is only what the glasses had just said, heard through a slow speaker."""
     heard, said = _bare(transcript), _bare(ask.overlaps)
-    if not said or _ORDERS["pause"].fullmatch(heard):
+    if not said or _COMMANDS["pause"].fullmatch(heard):
         return False
     if ask.question.follow_up and fuzz.ratio(heard, said[-len(heard) :]) >= _ALIKE:
         return True

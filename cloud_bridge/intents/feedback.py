@@ -113,10 +113,10 @@ def parse_feedback(transcript: str) -> FeedbackIntent | None:
 
 
 def _about_memory(text: str) -> FeedbackIntent | None:
-    order = _without(_POLITELY, _without(_NO, _without(_ACTUALLY, text)))
-    if (topic := _after(_FORGET, order)) is not None:
+    request = _without(_POLITELY, _without(_NO, _without(_ACTUALLY, text)))
+    if (topic := _after(_FORGET, request)) is not None:
         return FeedbackIntent("forget", _tidy(topic))
-    fact = _after(_REMEMBER, order)
+    fact = _after(_REMEMBER, request)
     if fact is None or _NO_FACT.match(fact):
         return None
     if fact.endswith("?") and not re.match(r"(?:i|my|we|our)\b", fact, re.IGNORECASE):

@@ -3,8 +3,9 @@
 import re
 from typing import Literal
 
-from cloud_bridge.core.turn_record import Permission
+from cloud_bridge.core.turn_record import Permission, TurnRecord
 from cloud_bridge.core.words import WAKE_WORD
+from cloud_bridge.intents.feedback import FeedbackIntent
 
 _POLITE = (
     rf"(?:(?:hey|{WAKE_WORD}|saccade|ok(?:ay)?|all? ?right|right|please|oh"
@@ -58,28 +59,28 @@ def _bare(transcript: str) -> str:
     return " ".join(re.findall(r"[\w']+", transcript[:500].lower().replace("\u2019", "'")))
 
 
-def _orders(transcript: str) -> list[str]:
-    """Each place at which an order may begin, with the rest of its sentence."""
-    orders = []
+def _requests(transcript: str) -> list[str]:
+    """Each place at which a request may begin, with the rest of its sentence."""
+    requests = []
     for sentence in re.split(r"[.!?;]\s", transcript[:500]):
         parts = re.split(r",\s", sentence)
         for text in (_bare(" ".join(parts[start:])) for start in range(len(parts))):
-            orders.append(text)
+            requests.append(text)
             if _LOOKS.match(text):
-                orders += [text[each.end() :] for each in re.finditer(r" (?:and|then) ", text)]
-            elif _ADDS.match(text):  # "Add milk and clear tape" is one order
+                requests += [text[each.end() :] for each in re.finditer(r" (?:and|then) ", text)]
+            elif _ADDS.match(text):  # "Add milk and clear tape" is one request
                 both = re.finditer(rf"{_FILES} (?:and|then) ", text)
-                orders += [text[each.end() :] for each in both]
+                requests += [text[each.end() :] for each in both]
                 break
-    return orders
+    return requests
 
 
 def parse_permission(transcript: str, at_work: bool = False) -> Permission | None:
     """None means a plain question. Just after the agent was `at_work`, no file need be named."""
-    orders = _orders(transcript)
-    if any(map(_CHANGES.match, orders)) or (at_work and _GOES_ON.match(_bare(transcript))):
+    requests = _requests(transcript)
+    if any(map(_CHANGES.match, requests)) or (at_work and _GOES_ON.match(_bare(transcript))):
         return "change"
-    if any(map(_ADDS.match, orders)):
+    if any(map(_ADDS.match, requests)):
         return "add"
     return "read" if _READS.search(_bare(transcript)) else None
 
@@ -87,3 +88,23 @@ def parse_permission(transcript: str, at_work: bool = False) -> Permission | Non
 def parse_undo(transcript: str) -> Literal["that", "the last change"] | None:
     match = _UNDO.fullmatch(_bare(transcript))
     return None if match is None else "the last change" if match["any"] else "that"
+
+
+def permission_for(
+    words: str, feedback: FeedbackIntent | None, last: TurnRecord | None
+) -> Permission | None:
+    """What a turn permits the agent to do, or None if it is no request for the agent.
+
+    A turn may go on from the `last`, by correcting the agent's work or answering its question.
+    """
+    permission = parse_permission(words, at_work=bool(last and last.permission))
+    if feedback and feedback.kind in ("remember", "forget"):  # but "remember to add" is a request
+        return permission if permission != "read" and feedback.text.startswith("to ") else None
+    if permission or not (last and last.permission):
+        return permission
+    if last.changed:
+        return "change" if feedback and feedback.kind == "wrong" and feedback.text else None
+    answers_it = last.sentences[-1].endswith("?") and not words.endswith("?")
+    return (
+        last.permission if answers_it and (not feedback or feedback.kind == "statement") else None
+    )

@@ -27,7 +27,7 @@ class SearchQuery:
     """`words` is what is asked about, and may be nothing: "what did I do yesterday?"."""
 
     words: list[str]
-    stretch: TimeRange | None
+    time_range: TimeRange | None
     surely_past: bool = True
 
 
@@ -40,15 +40,22 @@ def topic_of(text: str) -> list[str]:
 
 def parse_search(question: str, now: float, zone: tzinfo | None) -> SearchQuery | None:
     """None means that the question is about the present, or about what has only just happened."""
-    stretch, rest = parse_time_range(question, now, zone)
+    time_range, rest = parse_time_range(question, now, zone)
     spoken = re.findall(r"[\w']+", rest)
     words = topic_of(rest)
     past = _PAST.search(plain(question))
-    if stretch and (past or "from" in spoken):
-        return SearchQuery(words, stretch)
+    if time_range and (past or "from" in spoken):
+        return SearchQuery(words, time_range)
     if not past or _PRESENT.search(rest):
         may_be = words and (past or _WHERE.search(rest))
         return SearchQuery(words, None, surely_past=False) if may_be else None
     if "just" in spoken:
         return SearchQuery(words, TimeRange(now - 120, now)) if words else None
     return SearchQuery(words, None) if words else None
+
+
+def parse_keywords(text: str, now: float, zone: tzinfo | None) -> SearchQuery | None:
+    """The search for words such as "receipt this morning", from the page or the agent."""
+    time_range, rest = parse_time_range(text, now, zone)
+    words = topic_of(rest)
+    return SearchQuery(words, time_range) if words or time_range else None

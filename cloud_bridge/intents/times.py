@@ -57,7 +57,8 @@ def plain(text: str) -> str:
 def seconds_in(length: re.Match[str]) -> float:
     count = length["count"] or "1"
     whole = _COUNTS[count] if count in _COUNTS else float(count)
-    return (whole + 0.5 * bool(length["half"] or length["half_after"])) * _UNITS[length["unit"]]
+    half = 0.5 if length["half"] or length["half_after"] else 0
+    return (whole + half) * _UNITS[length["unit"]]
 
 
 def parse_time_range(
@@ -111,7 +112,7 @@ def _hours_meant(clock: re.Match[str], within: tuple[float, float]) -> list[floa
     word, half = clock["hour"], (clock["half"] or "o")[0]
     hour = int(word) if word.isdigit() else _COUNTS.get(word, 12)
     if hour > 12 or not hour or word == "noon":
-        hours = [hour] * (hour < 24)
+        hours = [hour] if hour < 24 else []
     else:
         hours = [hour % 12 + later for later in {"a": (0,), "p": (12,), "o": (0, 12)}[half]]
     fitting = [h for h in (*hours, *(h + 24 for h in hours)) if within[0] <= h < within[1]] or hours

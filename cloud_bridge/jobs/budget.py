@@ -1,69 +1,78 @@
-"""A model as background work may use it: within a spending cap, and never ahead of a wearer."""
+"""The model wrapper that books each call's cost, and stops at the daily cap."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
-from typing import TypeVar
 
 from cloud_bridge.core.prompt import Prompt, Usage
 from cloud_bridge.jobs.priority import ForegroundActivity
-from cloud_bridge.models.base import VisionModel
-from cloud_bridge.settings import Cap
+from cloud_bridge.models.base import ModelEvent, VisionModel
+from cloud_bridge.models.tool_calls import ChatContext, ModelResponse
+from cloud_bridge.settings import Cap, QuestionSettings
 from cloud_bridge.storage.ledger import Ledger
 from saccade.errors import SaccadeError
 
-T = TypeVar("T")
+AT_THE_CAP = "I have spent all that I may today on questions."
 
 
 class CapReached(SaccadeError):
-    """The work is left as it is, to go on when there is room."""
+    """A call that was not made, because its job has reached the daily cap."""
 
 
-class BudgetedModel:
-    """A provider can serve both at once. A model of one's own may not, so its calls give way."""
+class BudgetedModel(VisionModel):
+    """A model whose calls are booked in one wearer's ledger, and refused past the job's cap.
+
+    Background work names the `foreground`, so that its calls give way to a wearer's turn.
+    """
 
     def __init__(
-        self, model: VisionModel, ledger: Ledger, settings: Cap, floor: ForegroundActivity
+        self,
+        model: VisionModel,
+        ledger: Ledger,
+        cap: Cap | QuestionSettings,
+        foreground: ForegroundActivity | None = None,
     ) -> None:
-        self.name, self.max_pictures = model.name, model.max_pictures
-        self.small, self.own = model.small, model.own
-        self._model = model
-        self._ledger = ledger
-        self._settings = settings
-        self._floor = floor
+        self.name, self.capabilities = model.name, model.capabilities
+        self._model, self._ledger, self._cap, self._foreground = model, ledger, cap, foreground
 
-    async def load(self) -> None:
-        await self._model.load()
+    async def stream(self, prompt: Prompt) -> AsyncIterator[ModelEvent]:
+        async def whole_reply() -> list[ModelEvent]:
+            return [event async for event in self._stream(prompt)]
 
-    async def reply(
-        self, prompt: Prompt, write: Callable[[str], None], notify: Callable[[str], None]
-    ) -> Usage:
-        async def attempt() -> tuple[str, Usage]:
-            pieces: list[str] = []
-            async with booked(self._ledger, self._settings) as bill:
-                bill.append(usage := await self._model.reply(prompt, pieces.append, notify))
-            return "".join(pieces), usage
+        if self._foreground and not self.capabilities.concurrent:
+            for event in await self._foreground.run_when_idle(whole_reply):
+                yield event
+        else:
+            async for event in self._stream(prompt):
+                yield event
 
-        text, usage = await (self._floor.in_a_gap(attempt) if self.own else attempt())
-        write(text)
-        return usage
+    async def _stream(self, prompt: Prompt) -> AsyncIterator[ModelEvent]:
+        call = await asyncio.to_thread(self._begin_call)
+        async for event in self._model.stream(prompt):
+            yield event
+            if isinstance(event, Usage):
+                await asyncio.to_thread(self._ledger.end_call, call, event.dollars)
 
+    async def respond(self, chat: ChatContext, notify: Callable[[str], None]) -> ModelResponse:
+        call = await asyncio.to_thread(self._begin_call)
+        response = await self._model.respond(chat, notify)
+        await asyncio.to_thread(self._ledger.end_call, call, response.usage.dollars)
+        return response
 
-@asynccontextmanager
-async def booked(ledger: Ledger, cap: Cap) -> AsyncIterator[list[Usage]]:
-    """Around one call to a model, whose usage is to be put in the list."""
-    call, bill = await asyncio.to_thread(_book, ledger, cap), list[Usage]()
-    yield bill
-    await asyncio.to_thread(ledger.end_call, call, bill[0].dollars)
+    def check_cap(self) -> None:
+        """Raise CapReached if no more calls may be made. It blocks."""
+        job, (calls, dollars, _) = self._ledger.job, self._ledger.spent()
+        cap = self._ledger.cap(self._cap.daily_dollars)
+        if isinstance(self._cap, QuestionSettings):
+            if dollars >= cap:
+                cause = f"questions have cost ${dollars:.2f} in 24 hours, and their cap is ${cap:g}"
+                raise CapReached(cause, AT_THE_CAP)
+        elif dollars >= cap or calls >= self._cap.daily_calls:
+            raise CapReached(
+                f"the {job} is at its cap, with {calls} calls and ${dollars:.2f} in 24 hours: "
+                f"wait, or raise {job}.daily_dollars, {job}.daily_calls or its cap on the page",
+                "I have spent all that I may today on such work.",
+            )
 
-
-def _book(ledger: Ledger, cap: Cap) -> int:
-    calls, dollars, _ = ledger.spent()
-    if dollars >= ledger.cap(cap.daily_dollars) or calls >= cap.daily_calls:
-        job = ledger.job
-        raise CapReached(
-            f"the {job} is at its cap, with {calls} calls and ${dollars:.2f} in 24 hours: "
-            f"wait, or raise {job}.daily_dollars, {job}.daily_calls or its cap on the page",
-            "I have spent all that I may today on such work.",
-        )
-    return ledger.begin_call()
+    def _begin_call(self) -> int:
+        self.check_cap()
+        return self._ledger.begin_call()

@@ -27,41 +27,43 @@ class ForegroundActivity:
 
     def __init__(self) -> None:
         self._turns = 0
-        self._free, self._taken = asyncio.Event(), asyncio.Event()
-        self._free.set()
+        self._idle, self._active = asyncio.Event(), asyncio.Event()
+        self._idle.set()
 
     @contextmanager
-    def take(self) -> Iterator[None]:
+    def active(self) -> Iterator[None]:
         self._turns += 1
-        self._free.clear()
-        self._taken.set()
+        self._idle.clear()
+        self._active.set()
         try:
             yield
         finally:
             self._turns -= 1
             if not self._turns:
-                self._taken.clear()
-                self._free.set()
+                self._active.clear()
+                self._idle.set()
 
-    async def free(self) -> None:
+    async def idle(self) -> None:
         """On a bridge that is never free, background work goes on slowly."""
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._free.wait(), _PATIENCE_S)
+            await asyncio.wait_for(self._idle.wait(), _PATIENCE_S)
 
-    async def in_a_gap(self, work: Callable[[], Awaitable[T]]) -> T:
+    async def run_when_idle(self, work: Callable[[], Awaitable[T]]) -> T:
         """A turn cancels the work, which then starts again."""
         try:
             async with asyncio.timeout(LONGEST_WAIT_S):
                 while True:
-                    await self._free.wait()
+                    await self._idle.wait()
                     working = asyncio.ensure_future(work())
-                    taken = asyncio.ensure_future(self._taken.wait())
+                    interrupted = asyncio.ensure_future(self._active.wait())
                     try:
-                        await asyncio.wait([working, taken], return_when=asyncio.FIRST_COMPLETED)
+                        await asyncio.wait(
+                            [working, interrupted], return_when=asyncio.FIRST_COMPLETED
+                        )
                         if working.done():
                             return working.result()
                     finally:
                         working.cancel()
-                        taken.cancel()
+                        interrupted.cancel()
         except TimeoutError as error:
             raise ModelError("the model was never free for long enough") from error

@@ -9,7 +9,7 @@ from cloud_bridge.core.images import pixels_of
 from cloud_bridge.core.times import DAY_S
 from cloud_bridge.models.base import VisionModel
 from cloud_bridge.settings import AnswerSettings, BridgeSettings
-from cloud_bridge.storage.ledger import JobName, Ledger
+from cloud_bridge.storage.ledger import JobName
 from cloud_bridge.storage.wearers import Wearer
 from saccade.pictures import encode
 
@@ -49,7 +49,7 @@ def ceiling(settings: BridgeSettings, job: JobName) -> float | None:
 
 
 def of_job(wearer: Wearer, settings: BridgeSettings, job: JobName) -> JobSpending:
-    ledger, most = Ledger(wearer.database, job), ceiling(settings, job)
+    ledger, most = wearer.ledger(job), ceiling(settings, job)
     return JobSpending(job, *ledger.spent(), most, ledger.own_cap(), ledger.cap(most))
 
 
@@ -58,7 +58,7 @@ def over(wearer: Wearer, model: VisionModel, settings: AnswerSettings, days: int
     from cloud_bridge.models import prices  # it loads the providers' library
 
     size, watched_s = wearer.device_status.traffic(days)
-    spent = [Ledger(wearer.database, job).spent(days) for job in get_args(JobName)]
+    spent = [wearer.ledger(job).spent(days) for job in get_args(JobName)]
     sample = wearer.timeline.spread(time.time() - days * DAY_S, time.time(), _SAMPLE)
     frames = [pixels_of(p) for each in sample if (p := wearer.timeline.picture(each.id))]
     stream_bytes = stream_dollars = None

@@ -2,10 +2,14 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import cycle, islice
 
-from cloud_bridge.core.query import Query
+from cloud_bridge.core.query import Query, ViewRenderer
+from cloud_bridge.learning.scorers import score
+from cloud_bridge.storage.cases import EvalCase
+from cloud_bridge.storage.wearers import Wearer
 from saccade.errors import SaccadeError
 
 SPLITS = ("train", "gate", "test")
@@ -21,7 +25,20 @@ class Example:
     references: Sequence[str]
     query: Callable[[], Query]
     score: Callable[[str], float]
-    original_bytes: int
+    original_bytes: int = 0
+
+
+def example_from(wearer: Wearer, case: EvalCase, originals: ViewRenderer | None = None) -> Example:
+    """One of a wearer's judged questions, to be asked again with the pictures that it had."""
+
+    def query() -> Query:
+        if not (evidence := wearer.cases.evidence(case.id)):
+            raise SaccadeError("a question was forgotten during the run: start it again")
+        asked = Query(case.question, evidence, case.options, brief=case.scorer != "gist")
+        return replace(asked, asked_at=case.asked_at, id=case.id, originals=originals)
+
+    scored = partial(score, case, references=case.references)
+    return Example(case.id, case.id, case.question, case.references, query, scored)
 
 
 @dataclass(frozen=True)

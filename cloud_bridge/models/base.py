@@ -1,43 +1,75 @@
-"""What the rest of the bridge knows about a model."""
+"""The interfaces of the vision-language model and the transcriber, and their errors."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
 from typing import Protocol
 
 from cloud_bridge.core.prompt import Prompt, Usage
+from cloud_bridge.models.tool_calls import ChatContext, ModelResponse
 from saccade.errors import SaccadeError
 from saccade.sound import Samples
+from saccade.wire import Notice
+
+ModelEvent = str | Notice | Usage
+"""A piece of a reply's text, news of a long wait, or, last of all, the call's usage."""
 
 
 class ModelError(SaccadeError):
+    """A call to a model that failed."""
+
     def __init__(self, message: str, spoken: str = "The model could not answer.") -> None:
         super().__init__(message, spoken)
 
 
 class ModelUnavailable(ModelError):
-    """No other request would fare better just now."""
+    """A failure of the model itself: no other request would fare better just now."""
+
+
+class NoTools(ModelUnavailable):
+    """A request with tools to a model that cannot use them."""
+
+    def __init__(self, model: str) -> None:
+        super().__init__(
+            f"{model} cannot use tools: name a model that can",
+            "This model can't use tools, so I can't work with your files.",
+        )
+
+
+@dataclass
+class Capabilities:
+    """What a model can do. `max_pictures` falls when a server says that it takes fewer.
+
+    A model that is too small to follow instructions is answered for by `SmallModelPolicy`. One that
+    is not `concurrent` runs here or on the owner's server, where a call may hold up another.
+    """
+
+    max_pictures: int
+    follows_instructions: bool = True
+    concurrent: bool = True
+    uses_tools: bool = False
 
 
 class VisionModel(Protocol):
-    """A `small` model is thrown by instructions, and by pictures that are beside the point.
-
-    An `own` model runs here or on the owner's server, where one call may hold up another.
-    """
+    """A vision-language model, which replies to a prompt of pictures and text."""
 
     name: str
-    max_pictures: int
-    small: bool
-    own: bool
+    capabilities: Capabilities
 
     async def load(self) -> None:
         """Do the slow part of starting, so that the first question does not wait for it."""
+        return
 
-    async def reply(
-        self, prompt: Prompt, write: Callable[[str], None], notify: Callable[[str], None]
-    ) -> Usage:
-        """Pass the reply to `write` piece by piece, and news of a long wait to `notify`."""
+    def stream(self, prompt: Prompt) -> AsyncIterator[ModelEvent]:
+        """Yield the reply as it is written, and then its usage."""
+
+    async def respond(self, chat: ChatContext, notify: Callable[[str], None]) -> ModelResponse:
+        """Take one step of an agent's run. `notify` gets news of a long wait."""
+        raise NoTools(self.name)
 
 
 class Transcriber(Protocol):
+    """A speech-to-text model."""
+
     name: str
 
     async def load(self) -> None: ...

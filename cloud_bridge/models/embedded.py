@@ -4,13 +4,14 @@ import asyncio
 import io
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from PIL import Image
 
 from cloud_bridge.core.prompt import Prompt, Usage
-from cloud_bridge.models.base import ModelError
+from cloud_bridge.models.base import Capabilities, ModelError, ModelEvent, VisionModel
 from saccade.sound import SPEECH_RATE, Samples
 from saccade.worker import Worker
 
@@ -53,12 +54,11 @@ class _Embedded:
             raise ModelError(f"cannot {verb} {self.name}: {cause}") from error
 
 
-class EmbeddedModel(_Embedded):
-    small = own = True
-    max_pictures = 4  # each costs 3 s on two cores
-
+class EmbeddedModel(_Embedded, VisionModel):
     def __init__(self, name: str) -> None:
         super().__init__(name, "AutoModelForImageTextToText", do_image_splitting=False)
+        # Each picture costs 3 s on two cores.
+        self.capabilities = Capabilities(4, follows_instructions=False, concurrent=False)
         self._abandoned = threading.Event()
         self._encoded: tuple[list[bytes], Any] = ([], None)
 
@@ -85,22 +85,26 @@ class EmbeddedModel(_Embedded):
         if self._abandoned.is_set():
             raise RuntimeError("the call was abandoned")
 
-    async def reply(
-        self, prompt: Prompt, write: Callable[[str], None], notify: Callable[[str], None]
-    ) -> Usage:
+    async def stream(self, prompt: Prompt) -> AsyncIterator[ModelEvent]:
         if not prompt.pictures:
             raise ModelError(f"{self.name} needs a picture", "I have no picture to go by.")
-        abandoned = threading.Event()
-        loop = asyncio.get_running_loop()
+        abandoned, loop = threading.Event(), asyncio.get_running_loop()
+        pieces: asyncio.Queue[str | None] = asyncio.Queue()  # the limit of tokens bounds it
 
         def send(piece: str) -> None:
             if not abandoned.is_set():
-                loop.call_soon_threadsafe(write, piece)
+                loop.call_soon_threadsafe(pieces.put_nowait, piece)
 
+        generate = partial(self._generate, prompt, send, abandoned)
+        generating = asyncio.create_task(self._run(generate, _REPLY_S, "run"))
+        generating.add_done_callback(lambda _: pieces.put_nowait(None))
         try:
-            return await self._run(lambda: self._generate(prompt, send, abandoned), _REPLY_S, "run")
+            while (piece := await pieces.get()) is not None:
+                yield piece
+            yield await generating
         finally:
             abandoned.set()
+            generating.cancel()
 
     def _generate(
         self, prompt: Prompt, write: Callable[[str], object], abandoned: threading.Event
@@ -108,7 +112,7 @@ class EmbeddedModel(_Embedded):
         from transformers import TextStreamer
 
         self._abandoned = abandoned
-        pictures = prompt.pictures[: self.max_pictures][::-1]
+        pictures = prompt.pictures[: self.capabilities.max_pictures][::-1]
         content = [_text(prompt.instructions)] if prompt.instructions else []
         content += [
             *({"type": "image"} for _ in pictures),

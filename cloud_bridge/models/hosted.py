@@ -4,9 +4,10 @@ import asyncio
 import logging
 import re
 from asyncio import sleep
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from pydantic_ai import messages
 from pydantic_ai.direct import model_request_stream
@@ -17,10 +18,18 @@ from pydantic_ai.tools import ToolDefinition
 
 from cloud_bridge.core.prompt import Prompt, Usage
 from cloud_bridge.models import errors
-from cloud_bridge.models.base import ModelError, ModelUnavailable
+from cloud_bridge.models.base import (
+    Capabilities,
+    ModelError,
+    ModelEvent,
+    ModelUnavailable,
+    NoTools,
+    VisionModel,
+)
 from cloud_bridge.models.messages import count_pictures, to_messages
 from cloud_bridge.models.providers import Endpoint
-from cloud_bridge.models.tool_calls import ChatContext, ModelResponse, NoTools, ToolCall
+from cloud_bridge.models.tool_calls import ChatContext, ModelResponse, ToolCall
+from saccade.wire import Notice
 
 OUTPUT_TOKENS = 1024
 THINKING_OUTPUT_TOKENS = 8192
@@ -34,25 +43,26 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class _Call:
-    """One reply, over all of its attempts."""
+    """The state of one call, over all of its attempts."""
 
-    write: Callable[[str], None]
-    dialogue: ChatContext
+    chat: ChatContext
+    pictures: int = 0
     written: int = 0
     retries: int = 0
     renamed: bool = False
     responses: list[messages.ModelResponse] = field(default_factory=list)
 
 
-class HostedModel:
-    """What it learns of a server, its limit's name and its cap on pictures, it remembers."""
+class HostedModel(VisionModel):
+    """A model behind an API.
 
-    small = False
+    It remembers what it learns of its server: the name of the token limit, and the most pictures.
+    """
 
     def __init__(self, endpoint: Endpoint, timeout_s: float, parallel: bool = False) -> None:
         self.name = endpoint.name
-        self.max_pictures = 64
-        self.own = endpoint.base_url is not None and not parallel
+        concurrent = parallel or endpoint.base_url is None
+        self.capabilities = Capabilities(max_pictures=64, concurrent=concurrent, uses_tools=True)
         self._grades = endpoint.provider == "google" and grades_pictures(endpoint.name)
         self._endpoint = endpoint
         self._timeout_s = timeout_s
@@ -63,58 +73,60 @@ class HostedModel:
     async def load(self) -> None:
         await self._model()
 
-    async def reply(
-        self, prompt: Prompt, write: Callable[[str], None], notify: Callable[[str], None]
-    ) -> Usage:
-        return await self._respond(_Call(write, ChatContext(prompt, (), ())), notify)
+    def stream(self, prompt: Prompt) -> AsyncIterator[ModelEvent]:
+        return self._with_retries(_Call(ChatContext(prompt)))
 
-    async def move(self, dialogue: ChatContext, notify: Callable[[str], None]) -> ModelResponse:
-        call = _Call(lambda _: None, dialogue)
-        usage, reply = await self._respond(call, notify), call.responses[-1]
+    async def respond(self, chat: ChatContext, notify: Callable[[str], None]) -> ModelResponse:
+        async for event in self._with_retries(call := _Call(chat)):
+            if isinstance(event, Notice):
+                notify(event.text)
+        reply = call.responses[-1]
         calls = [ToolCall(each.tool_name, each.args_as_json_str()) for each in reply.tool_calls]
         if not calls and reply.finish_reason not in (None, "stop"):
             cause = f"the reply of {self._endpoint} was cut off: {reply.finish_reason}"
             raise ModelError(cause, "The model broke off.")
-        return ModelResponse(reply.text or "", calls, usage, reply)
+        return ModelResponse(reply.text or "", calls, _usage(call), reply)
 
-    async def _respond(self, call: _Call, notify: Callable[[str], None]) -> Usage:
+    async def _with_retries(self, call: _Call) -> AsyncIterator[ModelEvent]:
         while True:
-            pictures = min(count_pictures(call.dialogue), self.max_pictures)
+            call.pictures = min(count_pictures(call.chat), self.capabilities.max_pictures)
             limit, old_name = self._output_tokens, self._old_limit_name
             try:
-                response = await self._stream(call, pictures)
+                async for piece in self._attempt(call):
+                    yield piece
             except ModelAPIError as error:
-                if call.dialogue.tools and errors.refuses_tools(error):
-                    raise NoTools(str(self._endpoint)) from error
-                # A second try would speak the same words again.
-                if call.written and not call.dialogue.tools:
-                    raise errors.explain(error, self._endpoint) from error
-                if errors.refuses_limit_name(error) and not call.renamed:
-                    call.renamed, self._old_limit_name = True, not old_name
-                elif self._grades and re.search("media.?resolution", str(error), re.IGNORECASE):
-                    self._grades = False
-                elif allowed := errors.pictures_allowed(error, pictures):
-                    self.max_pictures = allowed
-                    log.warning("%s takes fewer pictures: sending %d", self._endpoint, allowed)
-                else:
-                    await self._wait_to_retry(error, call, notify)
+                wait = self._recover(error, call, old_name)
+                if wait >= ANNOUNCED_WAIT_S:
+                    yield Notice(text=f"The model is busy. I'll try again in {wait:.0f} seconds.")
+                if wait:
+                    await sleep(wait)
                 continue
-            call.responses.append(response)
-            said = call.written or response.tool_calls
-            if said or response.finish_reason != "length" or limit > OUTPUT_TOKENS:
-                return _usage(pictures, call.responses)
+            said = call.written or call.responses[-1].tool_calls
+            if said or call.responses[-1].finish_reason != "length" or limit > OUTPUT_TOKENS:
+                yield _usage(call)
+                return
             self._output_tokens = THINKING_OUTPUT_TOKENS  # its thinking ate the whole limit
 
-    async def _wait_to_retry(
-        self, error: ModelAPIError, call: _Call, notify: Callable[[str], None]
-    ) -> None:
-        call.retries += 1
-        wait = errors.wait_asked(error) or 0.5 * call.retries
-        if not errors.may_pass(error) or call.retries > RETRIES or wait > LONGEST_WAIT_S:
+    def _recover(self, error: ModelAPIError, call: _Call, old_limit_name: bool) -> float:
+        """Adapt to an error, and return the seconds to wait for the next attempt, or raise."""
+        if call.chat.tools and errors.refuses_tools(error):
+            raise NoTools(str(self._endpoint)) from error
+        if call.written and not call.chat.tools:  # a second try would speak the same words again
             raise errors.explain(error, self._endpoint) from error
-        if wait >= ANNOUNCED_WAIT_S:
-            notify(f"The model is busy. I'll try again in {wait:.0f} seconds.")
-        await sleep(wait)
+        if errors.refuses_limit_name(error) and not call.renamed:
+            call.renamed, self._old_limit_name = True, not old_limit_name
+        elif self._grades and re.search("media.?resolution", str(error), re.IGNORECASE):
+            self._grades = False
+        elif allowed := errors.pictures_allowed(error, call.pictures):
+            self.capabilities.max_pictures = allowed
+            log.warning("%s takes fewer pictures: sending %d", self._endpoint, allowed)
+        else:
+            call.retries += 1
+            wait = errors.wait_asked(error) or 0.5 * call.retries
+            if not errors.may_pass(error) or call.retries > RETRIES or wait > LONGEST_WAIT_S:
+                raise errors.explain(error, self._endpoint) from error
+            return wait
+        return 0
 
     async def _model(self) -> Model:
         old = self._old_limit_name
@@ -122,35 +134,36 @@ class HostedModel:
             self._models[old] = await asyncio.to_thread(self._endpoint.connect, old)
         return self._models[old]
 
-    async def _stream(self, call: _Call, pictures: int) -> messages.ModelResponse:
-        dialogue = call.dialogue
+    async def _attempt(self, call: _Call) -> AsyncIterator[str]:
+        """Make one request: yield its text, and add its response to the call."""
         tools = [
             ToolDefinition(name=t.name, description=t.description, parameters_json_schema=t.schema)
-            for t in dialogue.tools
+            for t in call.chat.tools
         ]
-        settings = ModelSettings(
-            max_tokens=max(self._output_tokens, dialogue.prompt.reply_tokens), max_retries=0
-        )
+        max_tokens = max(self._output_tokens, call.chat.prompt.reply_tokens)
+        settings = ModelSettings(max_tokens=max_tokens, max_retries=0)
         if not self._endpoint.base_url:
             settings["thinking"] = False  # the wearer is waiting
-        model = await self._model()
+        request = model_request_stream(
+            await self._model(),
+            to_messages(call.chat, call.pictures, self._grades),
+            model_settings=settings,
+            model_request_parameters=ModelRequestParameters(function_tools=tools),
+        )
+        # Each wait has the deadline to itself: a timeout around a yield would cancel the consumer.
+        deadline = partial(asyncio.timeout_at, asyncio.get_running_loop().time() + self._timeout_s)
         try:
-            async with (
-                asyncio.timeout(self._timeout_s),
-                model_request_stream(
-                    model,
-                    to_messages(dialogue, pictures, self._grades),
-                    model_settings=settings,
-                    model_request_parameters=ModelRequestParameters(function_tools=tools),
-                ) as stream,
-            ):
-                async for event in stream:
-                    piece = _text(event)
-                    call.written += len(piece.strip())
-                    call.write(piece)
-                    if call.written > MAX_REPLY_CHARS:
-                        break
-                return stream.get()
+            async with AsyncExitStack() as stack:
+                async with deadline():
+                    stream = await stack.enter_async_context(request)
+                events = aiter(stream)
+                while call.written <= MAX_REPLY_CHARS:
+                    async with deadline():
+                        if (event := await anext(events, None)) is None:
+                            break
+                    call.written += len((piece := _text(event)).strip())
+                    yield piece
+                call.responses.append(stream.get())
         except TimeoutError as error:
             message = f"{self._endpoint} did not answer within {self._timeout_s:g} s"
             raise ModelUnavailable(message, "The model is taking too long.") from error
@@ -174,7 +187,8 @@ def _text(event: messages.ModelResponseStreamEvent) -> str:
     return ""
 
 
-def _usage(pictures: int, responses: Sequence[messages.ModelResponse]) -> Usage:
+def _usage(call: _Call) -> Usage:
+    pictures, responses = call.pictures, call.responses
     if not all(response.usage.input_tokens for response in responses):
         return Usage(pictures, None, None, None)
     dollars = None

@@ -10,24 +10,24 @@ from cloud_bridge.models.tool_calls import ChatContext
 _LOW_RESOLUTION = {"media_resolution": {"level": "MEDIA_RESOLUTION_LOW"}}
 
 
-def count_pictures(dialogue: ChatContext) -> int:
-    shown = (len(each.pictures) for _, outcomes in dialogue.moves for each in outcomes)
-    return len(dialogue.prompt.pictures) + sum(shown)
+def count_pictures(chat: ChatContext) -> int:
+    shown = (len(each.pictures) for _, results in chat.steps for each in results)
+    return len(chat.prompt.pictures) + sum(shown)
 
 
-def to_messages(dialogue: ChatContext, pictures: int, grades: bool) -> list[messages.ModelMessage]:
+def to_messages(chat: ChatContext, pictures: int, grades: bool) -> list[messages.ModelMessage]:
     """If not all of the pictures fit, those that were asked for last are kept."""
-    prompt, later = dialogue.prompt, list[messages.ModelMessage]()
-    for move, outcomes in reversed(dialogue.moves):
+    prompt, later = chat.prompt, list[messages.ModelMessage]()
+    for response, results in reversed(chat.steps):
         parts: list[messages.ModelRequestPart] = [
-            messages.ToolReturnPart(call.tool_name, outcome.text, call.tool_call_id)
-            for call, outcome in zip(move.reply.tool_calls, outcomes, strict=True)
+            messages.ToolReturnPart(call.tool_name, result.text, call.tool_call_id)
+            for call, result in zip(response.reply.tool_calls, results, strict=True)
         ]
-        if shown := [picture for each in outcomes for picture in each.pictures]:
+        if shown := [picture for each in results for picture in each.pictures]:
             content = _content(shown[:pictures], grades) or ["The pictures are no longer shown."]
             parts.append(messages.UserPromptPart(content))
             pictures = max(pictures - len(shown), 0)
-        later[:0] = [move.reply, _request(parts, prompt)]
+        later[:0] = [response.reply, _request(parts, prompt)]
     content = [*_content(prompt.pictures[:pictures], grades), *filter(None, [prompt.notes])]
     return [_request([messages.UserPromptPart([*content, prompt.question])], prompt), *later]
 

@@ -13,9 +13,7 @@ _MAX_STARTS = 200
 
 
 async def whole_reply(model: VisionModel, prompt: Prompt) -> str:
-    pieces: list[str] = []
-    await model.reply(prompt, pieces.append, lambda _: None)
-    return "".join(pieces)
+    return "".join([event async for event in model.stream(prompt) if isinstance(event, str)])
 
 
 def json_objects(text: str, nested: bool = False) -> Iterator[dict[str, Any]]:

@@ -1,23 +1,16 @@
-"""What the agent knows about a model that can use tools."""
+"""The records of a conversation in which a model calls tools."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 from cloud_bridge.core.prompt import Picture, Prompt, Usage
-from cloud_bridge.models.base import ModelUnavailable
-
-
-class NoTools(ModelUnavailable):
-    def __init__(self, model: str) -> None:
-        super().__init__(
-            f"{model} cannot use tools: name a model that can",
-            "This model can't use tools, so I can't work with your files.",
-        )
 
 
 @dataclass(frozen=True)
 class Tool:
+    """A tool as it is described to a model, with the JSON schema of its arguments."""
+
     name: str
     description: str
     schema: dict[str, Any]
@@ -25,7 +18,7 @@ class Tool:
 
 @dataclass(frozen=True)
 class ToolCall:
-    """`arguments` is whatever the model wrote for JSON."""
+    """A model's request to run a tool. `arguments` is whatever it wrote for JSON."""
 
     name: str
     arguments: str
@@ -33,7 +26,10 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class ModelResponse:
-    """`reply` is the provider's own, which it wants back whole: Gemini signs its calls."""
+    """One reply of a model in an agent's run: text, tool calls, or both.
+
+    `reply` is the provider's own form, which it wants back whole: Gemini signs its calls.
+    """
 
     text: str
     calls: Sequence[ToolCall]
@@ -43,19 +39,16 @@ class ModelResponse:
 
 @dataclass(frozen=True)
 class ToolResult:
+    """What a tool gives back to the model."""
+
     text: str
     pictures: Sequence[Picture] = ()
 
 
 @dataclass(frozen=True)
 class ChatContext:
-    """Each move so far comes with an outcome for each of its calls."""
+    """All that a model is sent for a step: the prompt, the tools, and the steps so far."""
 
     prompt: Prompt
-    tools: Sequence[Tool]
-    moves: Sequence[tuple[ModelResponse, Sequence[ToolResult]]]
-
-
-@runtime_checkable
-class ToolModel(Protocol):
-    async def move(self, dialogue: ChatContext, notify: Callable[[str], None]) -> ModelResponse: ...
+    tools: Sequence[Tool] = ()
+    steps: Sequence[tuple[ModelResponse, Sequence[ToolResult]]] = ()

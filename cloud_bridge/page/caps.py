@@ -8,17 +8,21 @@ from aiohttp import web
 from cloud_bridge.jobs import spending
 from cloud_bridge.learning.skills.audit import SkillAudit
 from cloud_bridge.page.context import PageContext, PageRoutes, go_to
-from cloud_bridge.storage.ledger import JobName, Ledger
+from cloud_bridge.storage.ledger import JobName
 from saccade.errors import SaccadeError
 
 routes = PageRoutes()
 
 
 @routes.page("/spending")
-def _spending(visit: PageContext) -> web.Response:
-    wearer, settings, model = visit.wearer, visit.bridge.settings, visit.bridge.turns.answerer.model
-    devices = visit.devices()
-    return visit.show(
+def _spending(context: PageContext) -> web.Response:
+    wearer, settings, model = (
+        context.wearer,
+        context.services.settings,
+        context.services.models.answerer.model,
+    )
+    devices = context.devices()
+    return context.show(
         "spending",
         periods=[spending.over(wearer, model, settings.answers, days) for days in (1, 30)],
         jobs=[spending.of_job(wearer, settings, job) for job in get_args(JobName)],
@@ -32,17 +36,17 @@ def _spending(visit: PageContext) -> web.Response:
 
 
 @routes.action("/spending", on_error=_spending)
-def _set_caps(visit: PageContext) -> web.Response:
-    wearer = visit.wearer
+def _set_caps(context: PageContext) -> web.Response:
+    wearer = context.wearer
     with wearer.database.write():
         for job in get_args(JobName):
-            dollars = _amount(visit[job].replace("$", ""), f"the cap on the {job}")
-            most = spending.ceiling(visit.bridge.settings, job)
+            dollars = _amount(context[job].replace("$", ""), f"the cap on the {job}")
+            most = spending.ceiling(context.services.settings, job)
             if dollars is not None and most is not None and dollars > most:
                 raise SaccadeError(f"for over ${most:g}, raise {job}.daily_dollars in bridge.toml")
-            Ledger(wearer.database, job).set_own_cap(dollars)
-        daily_mb = _amount(visit["daily_mb"].lower().replace("mb", ""), "the data allowance")
-        SkillAudit(wearer).set_allowance(daily_mb)
+            wearer.ledger(job).set_own_cap(dollars)
+        daily_mb = _amount(context["daily_mb"].lower().replace("mb", ""), "the data allowance")
+        SkillAudit(wearer).set_data_budget(daily_mb)
     return go_to("/spending", done="saved")
 
 

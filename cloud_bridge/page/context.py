@@ -14,7 +14,6 @@ from cloud_bridge.core.images import media_type
 from cloud_bridge.learning.feedback import FeedbackRecorder
 from cloud_bridge.page.rendering import CSRF, render
 from cloud_bridge.page.sessions import FORM
-from cloud_bridge.pipeline.handlers.question import zone_of
 from cloud_bridge.services import CALLER, SERVICES, WEARER, Services
 from cloud_bridge.storage.devices import Caller
 from cloud_bridge.storage.wearers import Wearer
@@ -41,7 +40,7 @@ _DONE = {
 class PageContext:
     """`fields` are those of the path, else the form, else the query."""
 
-    bridge: Services
+    services: Services
     owner: Caller
     wearer: Wearer
     fields: Mapping[str, str]
@@ -61,14 +60,14 @@ class PageContext:
 
     @cached_property
     def zone(self) -> tzinfo | None:
-        return zone_of(self.wearer, self.bridge.settings.answers)
+        return self.wearer.device_status.zone() or self.services.settings.answers.zone
 
     @property
-    def lessons(self) -> FeedbackRecorder:
-        return FeedbackRecorder(self.wearer, self.bridge.turns.answerer.ranker.embed)
+    def recorder(self) -> FeedbackRecorder:
+        return FeedbackRecorder(self.wearer, self.services.models.answerer.ranker.embed)
 
     def devices(self) -> dict[str, Caller]:
-        return {d.name: d for d in self.bridge.devices.all() if d.wearer == self.owner.wearer}
+        return {d.name: d for d in self.services.devices.all() if d.wearer == self.owner.wearer}
 
     def number(self, name: str, default: int = 0) -> int:
         typed = self[name] or str(default)
@@ -82,7 +81,7 @@ class PageContext:
         return things[start : start + each], len(things) > start + each
 
     def show(self, template: str, **values: Any) -> web.Response:
-        known = {"visit": self, "owner": self.owner, "zone": self.zone, "error": self.error}
+        known = {"context": self, "owner": self.owner, "zone": self.zone, "error": self.error}
         done = "" if self.error else _DONE.get(self["done"], "")
         return render(template, 400 if self.error else 200, done=done, **known, **values)
 
@@ -103,16 +102,16 @@ class PageRoutes(web.RouteTableDef):
     ) -> Callable[[PageHandler], PageHandler]:
         def register(view: PageHandler) -> PageHandler:
             async def handle(request: web.Request) -> web.Response:
-                visit = PageContext.of(request)
+                context = PageContext.of(request)
                 try:
-                    return await asyncio.to_thread(view, visit)
+                    return await asyncio.to_thread(view, context)
                 except SaccadeError as error:
                     if on_error is None:
                         raise web.HTTPNotFound(text=str(error)) from error
-                    return await asyncio.to_thread(on_error, replace(visit, error=str(error)))
+                    return await asyncio.to_thread(on_error, replace(context, error=str(error)))
                 finally:
                     if on_error:
-                        visit.bridge.turns.news.set()
+                        context.services.feedback_received.set()
 
             self.route(method, path)(handle)
             return view

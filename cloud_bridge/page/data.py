@@ -20,15 +20,17 @@ _SAMPLE = 12
 routes = PageRoutes()
 
 
-def _stretch(visit: PageContext) -> tuple[float, float]:
+def _time_range(context: PageContext) -> tuple[float, float]:
     """The last minute counts whole, and so does an hour that a change of the clocks repeats."""
     try:
-        first, last = (datetime.fromisoformat(visit[name].strip()) for name in ("from", "to"))
-        start = first.replace(tzinfo=first.tzinfo or visit.zone).timestamp()
-        end = last.replace(tzinfo=last.tzinfo or visit.zone, fold=1, second=59).timestamp() + 0.999
+        first, last = (datetime.fromisoformat(context[name].strip()) for name in ("from", "to"))
+        start = first.replace(tzinfo=first.tzinfo or context.zone).timestamp()
+        end = (
+            last.replace(tzinfo=last.tzinfo or context.zone, fold=1, second=59).timestamp() + 0.999
+        )
     except (ValueError, OverflowError) as error:
         raise SaccadeError("give both times, each such as 2026-12-31 14:30") from error
-    if not all(":" in visit[name] for name in ("from", "to")):
+    if not all(":" in context[name] for name in ("from", "to")):
         raise SaccadeError("give the time of day as well as the date")
     if end < start:
         raise SaccadeError("the stretch ends before it begins")
@@ -38,51 +40,51 @@ def _stretch(visit: PageContext) -> tuple[float, float]:
 
 
 @routes.page("/data")
-def _choices(visit: PageContext) -> web.Response:
-    return visit.show("data", days=visit.bridge.settings.storage.days)
+def _choices(context: PageContext) -> web.Response:
+    return context.show("data", days=context.services.settings.storage.days)
 
 
 @routes.page("/delete")
-def _confirm(visit: PageContext) -> web.Response:
+def _confirm(context: PageContext) -> web.Response:
     try:
-        then = _stretch(visit)
+        then = _time_range(context)
     except SaccadeError as error:
-        visit.error = str(error)
-        return _choices(visit)
-    wearer = visit.wearer
-    return visit.show(
+        context.error = str(error)
+        return _choices(context)
+    wearer = context.wearer
+    return context.show(
         "delete",
         then=then,
         keyframes=wearer.timeline.count(*then),
         turns=wearer.turns.count(*then),
-        thumbnails=thumbnails(visit, wearer.timeline.spread(*then, _SAMPLE)[::-1]),
+        thumbnails=thumbnails(context, wearer.timeline.spread(*then, _SAMPLE)[::-1]),
     )
 
 
 @routes.action("/delete", on_error=_choices)
-def _delete(visit: PageContext) -> web.Response:
-    erasure.delete(visit.wearer, *_stretch(visit))
+def _delete(context: PageContext) -> web.Response:
+    erasure.delete(context.wearer, *_time_range(context))
     return go_to("/data", done="deleted")
 
 
 @routes.action("/delete-everything", on_error=_choices)
-def _delete_everything(visit: PageContext) -> web.Response:
-    if visit["wearer"].strip().casefold() != visit.owner.wearer.casefold():
-        raise SaccadeError(f"nothing was deleted: type {visit.owner.wearer} to confirm")
-    erasure.delete_everything(visit.wearer)
+def _delete_everything(context: PageContext) -> web.Response:
+    if context["wearer"].strip().casefold() != context.owner.wearer.casefold():
+        raise SaccadeError(f"nothing was deleted: type {context.owner.wearer} to confirm")
+    erasure.delete_everything(context.wearer)
     return go_to("/data", done="deleted")
 
 
 @routes.post("/export")
 async def _export(request: web.Request) -> web.StreamResponse:
-    visit = PageContext.of(request)
-    name = quote(f"saccade-{visit.owner.wearer}.zip")
+    context = PageContext.of(request)
+    name = quote(f"saccade-{context.owner.wearer}.zip")
     reply = web.StreamResponse(
         headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
     )
     reply.content_type = "application/zip"
-    with visit.bridge.limits.exports.hold(visit.owner):
-        pieces, whole = export(visit.wearer), False
+    with context.services.limits.exports.hold(context.owner):
+        pieces, whole = export(context.wearer), False
         piece = await asyncio.to_thread(next, pieces, b"")
         try:
             with suppress(ConnectionError, TimeoutError):

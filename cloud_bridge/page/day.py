@@ -9,10 +9,9 @@ from aiohttp import web
 
 from cloud_bridge.core.query import MAX_QUESTION_CHARS
 from cloud_bridge.core.turn_record import TurnRecord
-from cloud_bridge.intents.search import SearchQuery, topic_of
-from cloud_bridge.intents.times import parse_time_range
+from cloud_bridge.intents.search import SearchQuery, parse_keywords
 from cloud_bridge.page.context import PageContext, PageRoutes, found, picture
-from cloud_bridge.pipeline.handlers.question import typed_id
+from cloud_bridge.pipeline.router import typed_id
 from cloud_bridge.storage.timeline import KeyframeRef
 
 _HOUR_S = 3600
@@ -43,19 +42,19 @@ class _Hour:
     asked: list[TurnRecord]
 
 
-def thumbnails(visit: PageContext, sightings: Sequence[KeyframeRef]) -> list[Thumbnail]:
-    words = visit.wearer.index.words([each.id for each in sightings])
-    return [Thumbnail(s.id, s.at.utc, s.at.certain, words.get(s.id, "")) for s in sightings]
+def thumbnails(context: PageContext, keyframes: Sequence[KeyframeRef]) -> list[Thumbnail]:
+    words = context.wearer.index.words([each.id for each in keyframes])
+    return [Thumbnail(s.id, s.at.utc, s.at.certain, words.get(s.id, "")) for s in keyframes]
 
 
 @routes.page("/")
-def day(visit: PageContext) -> web.Response:
+def day(context: PageContext) -> web.Response:
     """With no date, the last day that has a picture."""
-    timeline, zone = visit.wearer.timeline, visit.zone
+    timeline, zone = context.wearer.timeline, context.zone
     latest = timeline.neighbours(time.time() + _HOUR_S)[0]
     chosen = datetime.fromtimestamp(latest.at.utc if latest else time.time(), zone).date()
     try:
-        chosen = date.fromisoformat(visit["day"]) if visit["day"] else chosen
+        chosen = date.fromisoformat(context["day"]) if context["day"] else chosen
         start, end = (
             int(datetime(each.year, each.month, each.day, tzinfo=zone).timestamp())
             for each in (chosen, chosen + timedelta(days=1))
@@ -65,11 +64,11 @@ def day(visit: PageContext) -> web.Response:
     hours = []
     for hour in reversed(range(start, end, _HOUR_S)):
         then = hour, min(hour + _HOUR_S, end) - _JUST_BEFORE
-        shown = thumbnails(visit, timeline.spread(*then, _SHOWN_OF_AN_HOUR)[::-1])
-        asked = visit.wearer.turns.between(*then, _ASKED_OF_AN_HOUR)[::-1]
+        shown = thumbnails(context, timeline.spread(*then, _SHOWN_OF_AN_HOUR)[::-1])
+        asked = context.wearer.turns.between(*then, _ASKED_OF_AN_HOUR)[::-1]
         if shown or asked:
             hours.append(_Hour(hour, timeline.count(*then), shown, asked))
-    return visit.show(
+    return context.show(
         "day",
         day=chosen,
         hours=hours,
@@ -82,40 +81,37 @@ def day(visit: PageContext) -> web.Response:
 
 
 @routes.page("/hours/{start}")
-def _hour(visit: PageContext) -> web.Response:
-    start, skipped = visit.number("start"), visit.number("page") * _ON_A_PAGE
-    then, timeline = (start, start + _HOUR_S - _JUST_BEFORE), visit.wearer.timeline
+def _hour(context: PageContext) -> web.Response:
+    start, skipped = context.number("start"), context.number("page") * _ON_A_PAGE
+    then, timeline = (start, start + _HOUR_S - _JUST_BEFORE), context.wearer.timeline
     shown, count = timeline.between(*then, _ON_A_PAGE, skipped), timeline.count(*then)
     more = count > skipped + _ON_A_PAGE
-    return visit.show(
-        "hour", start=start, count=count, thumbnails=thumbnails(visit, shown), more=more
+    return context.show(
+        "hour", start=start, count=count, thumbnails=thumbnails(context, shown), more=more
     )
 
 
 @routes.page("/search")
-def _search(visit: PageContext) -> web.Response:
-    wearer, turns, now = visit.wearer, visit.bridge.turns, time.time()
-    stretch, rest = parse_time_range(visit["q"][:200], now, visit.zone)
-    words = topic_of(rest)
-    matches = turns.search.find(wearer, SearchQuery(words, stretch), now, _MATCHES)
-    if stretch and not words:
-        matches = wearer.timeline.spread(stretch.start, stretch.end, _MATCHES)[::-1]
-    shown = thumbnails(visit, matches)
-    return visit.show(
-        "search", thumbnails=shown, stretch=stretch, words=words, on=bool(turns.describer)
-    )
+def _search(context: PageContext) -> web.Response:
+    wearer, services, now = context.wearer, context.services, time.time()
+    search = parse_keywords(context["q"][:200], now, context.zone) or SearchQuery([], None)
+    matches = services.search.find(wearer, search, now, _MATCHES)
+    if (then := search.time_range) and not search.words:
+        matches = wearer.timeline.spread(then.start, then.end, _MATCHES)[::-1]
+    shown, on = thumbnails(context, matches), bool(services.models.describer)
+    return context.show("search", thumbnails=shown, time_range=then, words=search.words, on=on)
 
 
 @routes.page("/keyframes/{id}")
-def _keyframe(visit: PageContext) -> web.Response:
-    timeline = visit.wearer.timeline
+def _keyframe(context: PageContext) -> web.Response:
+    timeline = context.wearer.timeline
     thumbnail = found(
-        next(iter(thumbnails(visit, timeline.sightings([visit["id"]]))), None), "keyframe"
+        next(iter(thumbnails(context, timeline.refs([context["id"]]))), None), "keyframe"
     )
     earlier, later = timeline.neighbours(thumbnail.utc)
-    return visit.show("keyframe", thumbnail=thumbnail, earlier=earlier, later=later)
+    return context.show("keyframe", thumbnail=thumbnail, earlier=earlier, later=later)
 
 
 @routes.page("/keyframes/{id}/picture")
-def _picture(visit: PageContext) -> web.Response:
-    return picture(visit.wearer.timeline.picture(visit["id"]))
+def _picture(context: PageContext) -> web.Response:
+    return picture(context.wearer.timeline.picture(context["id"]))

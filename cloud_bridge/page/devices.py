@@ -16,9 +16,9 @@ routes = PageRoutes()
 
 
 @routes.page("/devices")
-def _list(visit: PageContext) -> web.Response:
-    wearer, devices = visit.wearer, visit.devices()
-    return visit.show(
+def _list(context: PageContext) -> web.Response:
+    wearer, devices = context.wearer, context.devices()
+    return context.show(
         "devices",
         devices=sorted(devices.values(), key=lambda each: each.revoked),
         contacts=wearer.device_status.all(),
@@ -29,19 +29,19 @@ def _list(visit: PageContext) -> web.Response:
 
 
 @routes.action("/devices", on_error=_list)
-def _pair(visit: PageContext) -> web.Response:
-    name, own, devices = plain_name(visit["name"]), visit.devices(), visit.bridge.devices
+def _pair(context: PageContext) -> web.Response:
+    name, own, devices = plain_name(context["name"]), context.devices(), context.services.devices
     if name not in own and len(own) >= MAX_DEVICES:
         raise SaccadeError(f"a wearer has up to {MAX_DEVICES} names: use a revoked one again")
     if name not in own and any(each.name == name for each in devices.all()):
         raise SaccadeError(f"the name {name} is taken: choose another")
-    program = visit["role"] == "program"
+    program = context["role"] == "program"
     token = devices.pair(
-        name, visit.owner.wearer, "program" if program else "glasses", by_owner=True
+        name, context.owner.wearer, "program" if program else "glasses", by_owner=True
     )
-    server = visit.bridge.settings.server
-    url = server.public_url or visit.origin or server.address(server.port)
-    return visit.show(
+    server = context.services.settings.server
+    url = server.public_url or context.origin or server.address(server.port)
+    return context.show(
         "paired",
         name=name,
         token=token,
@@ -53,9 +53,9 @@ def _pair(visit: PageContext) -> web.Response:
 
 
 @routes.action("/devices/{device}/revoke", on_error=_list)
-def _revoke(visit: PageContext) -> web.Response:
-    device = found(visit.devices().get(visit["device"]), "device")
-    if not visit["sure"]:
+def _revoke(context: PageContext) -> web.Response:
+    device = found(context.devices().get(context["device"]), "device")
+    if not context["sure"]:
         raise SaccadeError(f"tick the box to revoke {device.name}")
-    visit.bridge.devices.revoke(device.name)
+    context.services.devices.revoke(device.name)
     return go_to("/devices", done="revoked")

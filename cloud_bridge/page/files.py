@@ -23,55 +23,57 @@ def _digest(content: bytes | None) -> str:
 
 
 @routes.page("/files")
-def _list(visit: PageContext) -> web.Response:
-    workspace = visit.wearer.workspace
+def _list(context: PageContext) -> web.Response:
+    workspace = context.wearer.workspace
     workspace.prepare()
-    shown, more = visit.page_of(sorted(workspace.folder.sizes().items()), _ON_A_PAGE)
-    return visit.show("files", files=shown, more=more, deeds=workspace.change_sets())
+    shown, more = context.page_of(sorted(workspace.folder.sizes().items()), _ON_A_PAGE)
+    return context.show("files", files=shown, more=more, change_sets=workspace.change_sets())
 
 
 @routes.page("/file")
-def _file(visit: PageContext) -> web.Response:
+def _file(context: PageContext) -> web.Response:
     """One that is too large, or is not text, can only be downloaded."""
-    folder, name, text, digest = visit.wearer.workspace.folder, visit["name"], None, ""
-    if not visit.error:
+    folder, name, text, digest = context.wearer.workspace.folder, context["name"], None, ""
+    if not context.error:
         found(folder.sizes().get(inside(name)), "file")
     with suppress(SaccadeError):
         digest = _digest(folder.read(name))
         folder.read(name, MAX_EDITED_BYTES)
         text = StagedWorkspace(folder, "read").text(name)
-    text = visit.fields.get("text", text) if visit.error else text
-    return visit.show("file", name=name, text=None if "\0" in (text or "") else text, digest=digest)
+    text = context.fields.get("text", text) if context.error else text
+    return context.show(
+        "file", name=name, text=None if "\0" in (text or "") else text, digest=digest
+    )
 
 
 @routes.page("/file/download")
-def _download(visit: PageContext) -> web.Response:
-    content = found(visit.wearer.workspace.folder.read(visit["name"]), "file")
-    name = quote(PurePosixPath(inside(visit["name"])).name, safe="")
+def _download(context: PageContext) -> web.Response:
+    content = found(context.wearer.workspace.folder.read(context["name"]), "file")
+    name = quote(PurePosixPath(inside(context["name"])).name, safe="")
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
     return web.Response(body=content, content_type="application/octet-stream", headers=headers)
 
 
 @routes.action("/file", on_error=_file)
-def _save(visit: PageContext) -> web.Response:
-    workspace, name = visit.wearer.workspace, inside(visit["name"])
-    with visit.wearer.database.write():  # the agent writes under this lock
-        if _digest(workspace.folder.read(name)) != visit["digest"]:
+def _save(context: PageContext) -> web.Response:
+    workspace, name = context.wearer.workspace, inside(context["name"])
+    with context.wearer.database.write():  # the agent writes under this lock
+        if _digest(workspace.folder.read(name)) != context["digest"]:
             raise SaccadeError(f"{name} has changed since you opened it: save again to replace it")
-        if len(visit["text"].encode()) > MAX_EDITED_BYTES:
+        if len(context["text"].encode()) > MAX_EDITED_BYTES:
             raise SaccadeError(f"the page edits files of up to {MAX_EDITED_BYTES:,} bytes")
-        draft = StagedWorkspace(workspace.folder, "change")
-        draft.write(name, visit["text"])
-        for change in draft.changes:
+        files = StagedWorkspace(workspace.folder, "change")
+        files.write(name, context["text"])
+        for change in files.changes:
             workspace.folder.write(change.name, change.after)
     return go_to("/file", name=name, done="saved")
 
 
 @routes.action("/file/delete", on_error=_file)
-def _delete(visit: PageContext) -> web.Response:
-    if not visit["sure"]:
+def _delete(context: PageContext) -> web.Response:
+    if not context["sure"]:
         raise SaccadeError("tick the box to delete this file")
-    if inside(name := visit["name"]) != name:  # that would be another file
+    if inside(name := context["name"]) != name:  # that would be another file
         raise SaccadeError("a file with such a name can only be deleted on the bridge itself")
-    visit.wearer.workspace.remove(name)
+    context.wearer.workspace.remove(name)
     return go_to("/files", done="removed")

@@ -66,6 +66,8 @@ _templates.filters.update(
     when=_when, dollars=_dollars, size=_size, span=duration_in_words, counted=_counted
 )
 _templates.globals.update(style=Markup(_STYLE), owner=None, error="", done="", part="")
+for _name in ("base", "parts", "sign-in", "error"):  # these are rendered on the event loop
+    _templates.get_template(f"{_name}.html")
 
 
 def render(template: str, status: int = 200, /, **values: Any) -> web.Response:

@@ -26,8 +26,8 @@ routes = web.RouteTableDef()
 async def owner_of(request: web.Request) -> Caller:
     session = request.cookies.get(COOKIE, "")
     if (owner := await asyncio.to_thread(request.app[SERVICES].devices.signed_in, session)) is None:
-        unsaved = "you are signed out, so nothing was changed" * (request.method == "POST")
-        raise _unknown(unsaved)
+        posted = request.method == "POST"
+        raise _unknown("you are signed out, so nothing was changed" if posted else "")
     request[CSRF] = hmac.new(session.encode(), b"form", hashlib.sha256).hexdigest()
     return owner
 
@@ -46,10 +46,10 @@ async def _offer(request: web.Request) -> web.Response:
 
 @routes.post(SIGN_IN_ROUTE)
 async def _sign_in(request: web.Request) -> web.Response:
-    bridge = request.app[SERVICES]
-    bridge.limits.sign_ins.count(_network_of(request))
+    services = request.app[SERVICES]
+    services.limits.sign_ins.count(_network_of(request))
     key = (await _read_form(request, _SIGN_IN_BYTES)).get("key", "").strip()
-    if (session := await asyncio.to_thread(bridge.devices.sign_in, key)) is None:
+    if (session := await asyncio.to_thread(services.devices.sign_in, key)) is None:
         raise _unknown("that is not an owner's key, or it has been replaced")
     reply = web.Response(status=303, headers={"Location": "/"})
     # Behind a proxy, only the browser knows that it used TLS.

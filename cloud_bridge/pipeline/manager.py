@@ -1,134 +1,131 @@
-"""The turns that are under way, each run once however often it is sent."""
+"""The turn manager, which runs each turn once and streams its replies."""
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
-from contextlib import ExitStack
-from functools import partial
+import time
+from collections.abc import AsyncIterator
+from typing import NamedTuple
 
-from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.jobs.priority import ForegroundActivity
-from cloud_bridge.models.base import ModelError, Transcriber
-from cloud_bridge.pipeline.handlers.agent import AgentHandler
-from cloud_bridge.pipeline.handlers.question import QuestionHandler, TypedQuestion
+from cloud_bridge.models.base import ModelError
 from cloud_bridge.pipeline.replies import ReplyStream
-from cloud_bridge.pipeline.router import IntentRouter, heard
-from cloud_bridge.pipeline.transcription import SpeculativeTranscription, UtteranceBuffer
+from cloud_bridge.pipeline.router import IntentRouter, TypedQuestion
+from cloud_bridge.pipeline.transcription import UtteranceBuffer
+from cloud_bridge.pipeline.turn import Turn
 from cloud_bridge.privacy.erasure import erase_if_overtaken
-from cloud_bridge.retrieval.describers import Describer
-from cloud_bridge.retrieval.search import IndexSearch
-from cloud_bridge.settings import BridgeSettings
 from cloud_bridge.storage.devices import Caller
 from cloud_bridge.storage.wearers import Wearer
 from saccade import wire
+from saccade.errors import SaccadeError
 
 MAX_TURNS = 200
-_FINISH_S = 60
 _BROKEN = wire.Failed(cause="the bridge has a fault; see its log", spoken="The bridge has a fault.")
-
-Take = Callable[[ReplyStream], Awaitable[TurnRecord | None]]
 
 log = logging.getLogger(__name__)
 
 
+class _Key(NamedTuple):
+    """What makes two requests the same turn."""
+
+    wearer: str
+    id: str
+    commands_only: bool = False
+
+
 class TurnManager:
-    """A turn outlives its connection, and a question sent twice is answered and paid for once."""
+    """The owner of the turns that are under way.
+
+    A turn outlives its connection, and one that is sent twice is answered and paid for once.
+    """
 
     def __init__(
-        self,
-        transcriber: Transcriber,
-        answerer: Answerer,
-        describer: Describer | None = None,
-        settings: BridgeSettings | None = None,
+        self, router: IntentRouter, foreground: ForegroundActivity, view_wait_s: float
     ) -> None:
-        settings = settings or BridgeSettings()
-        self._transcriber = transcriber
-        self.search = IndexSearch(describer)
-        self.describer = describer
-        self.answerer = answerer
-        self.floor = ForegroundActivity()
-        self.news = asyncio.Event()  # for the evolver
-        self._questions = QuestionHandler(answerer, self.search, settings.questions)
-        chores = AgentHandler(answerer, settings.agent)
-        self._responder = IntentRouter(
-            answerer, self._questions, chores, self._let_finish, self.news
-        )
-        self.models = f"{answerer.model.name} and {transcriber.name}"
-        self._running: dict[tuple[str, str], tuple[ReplyStream, asyncio.Task[None]]] = {}
+        self._router, self._foreground, self._view_wait_s = router, foreground, view_wait_s
+        self._streams: dict[_Key, ReplyStream] = {}
+        self._tasks: dict[_Key, asyncio.Task[None]] = {}
 
     @property
     def full(self) -> bool:
-        return len(self._running) >= MAX_TURNS
+        return len(self._tasks) >= MAX_TURNS
 
-    def draft(self, wearer: Wearer) -> UtteranceBuffer:
-        parts = (self._transcriber, self.answerer, self.search)
-        return UtteranceBuffer(
-            lambda ask, packets: SpeculativeTranscription(wearer, ask, packets, *parts)
-        )
-
-    def join(
-        self, device: Caller, wearer: Wearer, ask: wire.Ask, draft: UtteranceBuffer
+    def spoken(
+        self, caller: Caller, wearer: Wearer, ask: wire.Ask, utterance: UtteranceBuffer
     ) -> ReplyStream:
-        async def take(turn: ReplyStream) -> TurnRecord | None:
-            with ExitStack() as afterwards:
-                afterwards.callback((hearing := draft.finish(ask)).drop)
-                return await self._responder.take(device, wearer, ask, hearing, turn)
+        """Start a spoken turn, or join it if it is under way."""
+        question, key = ask.question, _Key(wearer.name, ask.question.id, ask.commands_only)
+        if key in self._tasks:
+            utterance.close()
+            return self._streams[key]
+        stream = ReplyStream(self._view_wait_s, question.source_px)
+        turn = Turn(
+            wearer,
+            TurnRecord(id=question.id, device=caller.name, asked_at=time.time(), at=question.at),
+            renderer=stream.renderer if ask.renders else None,
+            previous=self._tasks.get(_Key(wearer.name, question.after or "")),
+            kept=not ask.commands_only,
+        )
+        self._start(key, turn, self._router.spoken(turn, ask, utterance), stream)
+        self._tasks[key].add_done_callback(lambda _: utterance.close())
+        return stream
 
-        new = ReplyStream(self.answerer.settings.device_wait_s, ask.question.source_px)
-        turn, task = self._once(device, wearer, ask.question.id, ask.commands_only, new, take)
-        if turn is new:
-            task.add_done_callback(lambda _: draft.drop())
-        else:
-            draft.drop()
-        return turn
-
-    def type(self, device: Caller, wearer: Wearer, typed: TypedQuestion) -> ReplyStream:
-        take = partial(self._questions.take_typed, device, wearer, typed)
-        return self._once(device, wearer, typed.id, False, ReplyStream(0), take)[0]
-
-    def _once(
-        self, device: Caller, wearer: Wearer, id: str, screened: bool, turn: ReplyStream, take: Take
-    ) -> tuple[ReplyStream, asyncio.Task[None]]:
-        key = (device.wearer, id + "?" * screened)
-        if key not in self._running:
-            task = asyncio.create_task(self._run(device, wearer, id, screened, turn, take))
-            task.add_done_callback(lambda _: self._running.pop(key))
-            self._running[key] = (turn, task)
-        return self._running[key]
+    def typed(self, caller: Caller, wearer: Wearer, typed: TypedQuestion) -> ReplyStream:
+        """Start a typed turn, or join it if it is under way."""
+        if (key := _Key(wearer.name, typed.id)) not in self._tasks:
+            turn = Turn(wearer, TurnRecord(id=typed.id, device=caller.name, asked_at=time.time()))
+            self._start(key, turn, self._router.typed(turn, typed), ReplyStream(0))
+        return self._streams[key]
 
     async def close(self) -> None:
-        tasks = [task for _, task in self._running.values()]
-        for task in tasks:
+        for task in self._tasks.values():
             task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await asyncio.gather(*self._tasks.values(), return_exceptions=True)
+
+    def _start(
+        self, key: _Key, turn: Turn, replies: AsyncIterator[wire.Reply], stream: ReplyStream
+    ) -> None:
+        self._streams[key] = stream
+        self._tasks[key] = task = asyncio.create_task(self._run(turn, replies, stream))
+        task.add_done_callback(lambda _: (self._tasks.pop(key), self._streams.pop(key)))
 
     async def _run(
-        self, device: Caller, wearer: Wearer, id: str, screened: bool, turn: ReplyStream, take: Take
+        self, turn: Turn, replies: AsyncIterator[wire.Reply], stream: ReplyStream
     ) -> None:
-        send = turn.add
+        """Answer from the stored record if there is one. Otherwise handle the turn and store it."""
+        wearer, erasures = turn.wearer, turn.wearer.erasures.additions
         try:
-            if exchange := await asyncio.to_thread(wearer.turns.get, id):
-                if exchange.command or not screened:
-                    send(heard(exchange, remark=not exchange.answer and not exchange.failure))
-                    for sentence in exchange.sentences:
-                        send(wire.Sentence(text=sentence))
+            if record := await asyncio.to_thread(wearer.turns.get, turn.record.id):
+                for reply in record.replies() if turn.kept or record.command else ():
+                    stream.add(reply)
             else:
-                erasures = wearer.erasures.additions
-                with self.floor.take():
-                    exchange = await take(turn)
-                if exchange:
-                    await asyncio.to_thread(wearer.turns.add, exchange)
-                    await asyncio.to_thread(erase_if_overtaken, wearer, exchange, erasures)
-            send((exchange and exchange.failure) or wire.Done())
-        except ModelError as error:  # a screened turn was not heard, and stays to be sent again
-            send(wire.Failed(cause=str(error)[:1000], spoken=error.spoken))
+                record = turn.record
+                record.failure = await self._relay(turn, replies, stream)
+                if record.failure:
+                    log.info("No answer for %s: %s", record.device, record.failure.cause)
+                if turn.kept:
+                    await turn.commit()
+                    await asyncio.to_thread(erase_if_overtaken, wearer, record, erasures)
+            stream.add(record.failure or wire.Done())
         except Exception:  # one wearer's turn must not leave them in silence, or harm another's
-            log.exception("The turn of %s broke", device.name)
-            send(_BROKEN)
+            log.exception("The turn of %s broke", turn.record.device)
+            stream.add(_BROKEN)
 
-    async def _let_finish(self, device: Caller, ask: wire.Ask) -> None:
-        """The wearer may object to an answer that is still being written."""
-        after = ask.question.after
-        if after and after != ask.question.id and (device.wearer, after) in self._running:
-            await asyncio.wait([self._running[device.wearer, after][1]], timeout=_FINISH_S)
+    async def _relay(
+        self, turn: Turn, replies: AsyncIterator[wire.Reply], stream: ReplyStream
+    ) -> wire.Failed | None:
+        """Pass the router's replies to the stream, within a deadline. Return what went wrong."""
+        try:
+            with self._foreground.active():
+                async with asyncio.timeout(wire.MAX_TURN_S):
+                    async for reply in replies:
+                        stream.add(reply)
+        except TimeoutError:
+            cause = f"no answer within {wire.MAX_TURN_S} s"
+            return wire.Failed(cause=cause, spoken="The model is taking too long.")
+        except SaccadeError as error:
+            # A turn that was checked only for commands comes again, whole, and fails then. But if
+            # the transcriber failed, the glasses must know that it has not been checked.
+            if turn.kept or isinstance(error, ModelError):
+                return wire.Failed(cause=str(error)[:1000], spoken=error.spoken)
+        return None

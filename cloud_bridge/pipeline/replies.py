@@ -1,4 +1,4 @@
-"""One turn's replies, which outlive the connection that asked for them."""
+"""The buffer of a turn's replies, which outlives the connection that asked for them."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -8,12 +8,15 @@ from saccade import wire
 
 
 class ReplyStream:
-    """Replies so far, for any number of connections to follow."""
+    """The replies to one turn so far, which any number of connections can follow from the start.
 
-    def __init__(self, wait_s: float, source_px: int | None = None) -> None:
+    Its `renderer` asks the glasses for views through it.
+    """
+
+    def __init__(self, view_wait_s: float, source_px: int | None = None) -> None:
         self._replies: list[wire.Reply] = []
         self._more = asyncio.Event()
-        self.glasses = DeviceRenderer(source_px or wire.MAX_PICTURE_EDGE, wait_s, self.add)
+        self.renderer = DeviceRenderer(source_px or wire.MAX_PICTURE_EDGE, view_wait_s, self.add)
 
     def add(self, reply: wire.Reply) -> None:
         self._replies.append(reply)
@@ -21,10 +24,11 @@ class ReplyStream:
         self._more = asyncio.Event()
 
     async def follow(self) -> AsyncIterator[wire.Reply]:
+        """Yield every reply up to the Done or Failed, but no request for views that has lapsed."""
         given = 0
         while not (given and isinstance(self._replies[given - 1], wire.Done | wire.Failed)):
             if given == len(self._replies):
                 await self._more.wait()
             reply, given = self._replies[given], given + 1
-            if not isinstance(reply, wire.WantViews) or self.glasses.awaits(reply.number):
+            if not isinstance(reply, wire.WantViews) or self.renderer.awaits(reply.number):
                 yield reply

@@ -1,166 +1,145 @@
-"""What a turn's words lead to: an order, a remark that is noted, a chore, or an answer."""
+"""The router, which decides what a turn's words mean and passes the turn to its handler."""
 
 import asyncio
-import time
-from collections.abc import Awaitable, Callable
-from dataclasses import replace
+import secrets
+from collections.abc import AsyncIterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
 
 from cloud_bridge.answering.answerer import Answerer
-from cloud_bridge.core.prompt import Picture
-from cloud_bridge.core.query import Query
-from cloud_bridge.core.turn_record import TurnRecord
+from cloud_bridge.core.evidence import Evidence
+from cloud_bridge.core.times import Moment
 from cloud_bridge.intents.commands import is_echo, parse_command
 from cloud_bridge.intents.feedback import FeedbackIntent, parse_feedback
-from cloud_bridge.intents.files import parse_undo
-from cloud_bridge.learning.feedback import FeedbackRecorder
-from cloud_bridge.models.base import ModelError
+from cloud_bridge.intents.files import parse_undo, permission_for
 from cloud_bridge.pipeline.handlers.agent import AgentHandler
+from cloud_bridge.pipeline.handlers.command import handle_command
 from cloud_bridge.pipeline.handlers.feedback import FeedbackHandler
-from cloud_bridge.pipeline.handlers.question import QuestionHandler, recording_failure
-from cloud_bridge.pipeline.replies import ReplyStream
-from cloud_bridge.pipeline.transcription import NothingSaid, SpeculativeTranscription
-from cloud_bridge.privacy.erasure import erase
-from cloud_bridge.storage.devices import Caller
-from cloud_bridge.storage.wearers import Wearer
+from cloud_bridge.pipeline.handlers.question import QuestionHandler
+from cloud_bridge.pipeline.transcription import SpeculativeTranscription, UtteranceBuffer
+from cloud_bridge.pipeline.turn import Turn
+from cloud_bridge.retrieval.frames import FrameRetriever
+from cloud_bridge.retrieval.search import IndexSearch
+from cloud_bridge.settings import BridgeSettings
 from saccade import wire
+from saccade.errors import SaccadeError
 
-_PICTURES_FOR_A_CHORE = 3
+
+def typed_id() -> str:
+    return f"typed-{secrets.token_hex(12)}"
 
 
-def heard(exchange: TurnRecord, remark: bool) -> wire.Heard:
-    return wire.Heard(text=exchange.question, no_question=remark, command=exchange.command)
+@dataclass(frozen=True)
+class TypedQuestion:
+    """A question from the page or the chat API. It is never taken for a command or feedback."""
+
+    question: str
+    id: str = field(default_factory=typed_id)
+    photo: bytes | None = None
+    history: Sequence[tuple[str, str]] = ()
 
 
 class IntentRouter:
-    """`let_finish` waits for the turn that a remark is about. `news` wakes the evolver."""
+    """The stage that reads a turn's words, and yields the replies of the handlers for them.
+
+    In order of precedence, a spoken turn is an echo, a command for the glasses, an undo, feedback,
+    a request for the agent, or a question. Feedback may be followed by one of the last two.
+    """
 
     def __init__(
         self,
         answerer: Answerer,
-        questions: QuestionHandler,
-        chores: AgentHandler,
-        let_finish: Callable[[Caller, wire.Ask], Awaitable[None]],
-        news: asyncio.Event,
+        search: IndexSearch,
+        settings: BridgeSettings,
+        feedback_received: asyncio.Event,
     ) -> None:
-        self._answerer = answerer
-        self._questions = questions
-        self._chores = chores
-        self._let_finish = let_finish
-        self._news = news
+        self._answerer, self._search = answerer, search
+        self._feedback_received = feedback_received
+        self._questions = QuestionHandler(answerer, settings.questions)
+        self._agent = AgentHandler(answerer, settings.agent)
 
-    async def take(
-        self,
-        device: Caller,
-        wearer: Wearer,
-        ask: wire.Ask,
-        hearing: SpeculativeTranscription,
-        turn: ReplyStream,
-    ) -> TurnRecord | None:
-        """None means that there is nothing to answer or to record."""
-        asked, question = await hearing.asked, ask.question
-        exchange = TurnRecord(
-            id=question.id,
-            device=device.name,
-            asked_at=asked.utc,
-            at=question.at,
-            dated=asked.certain,
-        )
-        async with recording_failure(exchange, unless=ModelError if ask.commands_only else ()):
-            try:
-                exchange.question, exchange.transcription_s = await hearing.words, hearing.seconds
-            except NothingSaid:
-                if question.follow_up:
-                    return None
-                raise
-            if is_echo(exchange.question, ask):
-                return None
-            if ask.takes_commands and (order := parse_command(exchange.question, question, asked)):
-                if order.erasure:
-                    await asyncio.to_thread(erase, wearer, order.erasure)
-                exchange.command = order
-                turn.add(heard(exchange, remark=True))
-            elif not ask.commands_only and parse_undo(exchange.question):
-                await self._undo(device, wearer, ask, turn, exchange)
-            elif not ask.commands_only:
-                await self._reply(device, wearer, ask, hearing, turn, exchange)
-        return exchange if exchange.command or not ask.commands_only else None
+    async def spoken(
+        self, turn: Turn, ask: wire.Ask, utterance: UtteranceBuffer
+    ) -> AsyncIterator[wire.Reply]:
+        record = turn.record
+        with closing(utterance.finish(ask)) as transcription:
+            asked = await transcription.asked
+            record.asked_at, record.dated = asked.utc, asked.certain
+            record.question, record.transcription_s = await transcription.text
+            words = record.question
+            if not words and not ask.question.follow_up:
+                raise SaccadeError("no words were heard", "I didn't catch that.")
+            if not words or is_echo(words, ask):
+                turn.kept = False
+            elif ask.takes_commands and (command := parse_command(words, ask.question, asked)):
+                yield await handle_command(turn, command, ask)
+            elif ask.commands_only:
+                return
+            elif parse_undo(words):
+                yield wire.Heard(text=words, no_question=True)
+                yield await self._agent.undo(turn)
+            else:
+                async for reply in self._converse(turn, ask.question, transcription):
+                    yield reply
 
-    async def _undo(
-        self, device: Caller, wearer: Wearer, ask: wire.Ask, turn: ReplyStream, exchange: TurnRecord
-    ) -> None:
-        turn.add(heard(exchange, remark=True))
-        await self._let_finish(device, ask)
-        await self._chores.undo(wearer, exchange)
-        for sentence in exchange.sentences:
-            turn.add(wire.Sentence(text=sentence))
+    async def typed(self, turn: Turn, typed: TypedQuestion) -> AsyncIterator[wire.Reply]:
+        wearer, now = turn.wearer, turn.record.asked_at
+        turn.record.question = typed.question
+        zone = await asyncio.to_thread(wearer.device_status.zone) or self._answerer.settings.zone
+        photo = Evidence(typed.id, typed.photo, 0, fresh=True) if typed.photo else None
+        retriever = FrameRetriever(wearer, self._search, Moment(now), zone, photo)
+        frames = await asyncio.to_thread(self._answerer.retrieve_frames, typed.question, retriever)
+        query = replace(turn.query(typed.question, frames), history=typed.history)
+        async for reply in self._questions.handle(turn, query):
+            yield reply
 
-    async def _reply(
-        self,
-        device: Caller,
-        wearer: Wearer,
-        ask: wire.Ask,
-        hearing: SpeculativeTranscription,
-        turn: ReplyStream,
-        exchange: TurnRecord,
-    ) -> None:
-        question = exchange.question
-        if remark := parse_feedback(question):
-            await self._let_finish(device, ask)
-        earlier = await asyncio.to_thread(wearer.turns.leading_to, exchange)
-        last = earlier[-1] if earlier else None
-        exchange.permission = self._chores.leave(question, remark, last)
-        if remark and (remark.kind == "wrong" or not exchange.permission):
-            remark = replace(remark, question=question) if exchange.permission else remark
-            await asyncio.to_thread(self._note, wearer, exchange, remark, ask.question.after)
-            question = remark.question if exchange.feedback else question
-        turn.add(heard(exchange, remark=not question))
-        if exchange.feedback:
-            turn.add(wire.Sentence(text=exchange.feedback.said))
-            await asyncio.to_thread(wearer.memories.load)
-            self._news.set()
+    async def _converse(
+        self, turn: Turn, sent: wire.Question, transcription: SpeculativeTranscription
+    ) -> AsyncIterator[wire.Reply]:
+        """Handle any feedback, and then the request or the question, if there is one."""
+        record, words = turn.record, turn.record.question
+        if intent := parse_feedback(words):
+            await turn.wait_for_previous()
+        history = await asyncio.to_thread(turn.wearer.turns.leading_to, record)
+        record.permission = permission_for(words, intent, history[-1] if history else None)
+        if record.permission == "read" and not self._agent.available:
+            record.permission = None  # the pictures may answer it
+        feedback = await self._feedback(turn, intent, sent.after)
+        question = feedback.intent.question if feedback else words
+        yield wire.Heard(text=words, no_question=not question)
+
+        if feedback:
+            yield await feedback.handle()
+            await asyncio.to_thread(turn.wearer.memories.load)  # now, not in the next question
+            self._feedback_received.set()
         if not question:
             return
-        gathered = await (hearing.gather(question) if exchange.feedback else hearing.gathered)
-        if not (gathered.seen or exchange.permission == "read") and (
-            flaw := (await hearing.photo)[1]
-        ):
-            turn.add(wire.Notice(text=flaw))
-        exchange.pictures = [each.id for each in gathered.evidence]
-        # A small model repeats any note, so it gets one only where the question leans on it.
-        leans = ask.question.follow_up or not self._answerer.model.small
-        query = Query(
-            question,
-            gathered.evidence,
-            asked_at=exchange.asked_at,
-            id=exchange.id,
-            originals=turn.glasses if ask.renders else None,
-            earlier=[(each.question, " ".join(each.sentences)) for each in earlier] * leans,
-            low_vision=ask.question.low_vision,
-            seen=gathered.seen,
+
+        retriever, photo_warning = await transcription.retriever
+        frames = await transcription.frames(question)
+        if photo_warning and not (frames.time_note or record.permission == "read"):
+            yield wire.Notice(text=photo_warning)
+        query = replace(
+            turn.query(question, frames),
+            history=[(each.question, " ".join(each.sentences)) for each in history],
+            follow_up=sent.follow_up,
+            low_vision=sent.low_vision,
         )
-        if not exchange.permission:
-            await self._questions.answer(wearer, exchange, query, turn)
-            return
+        if record.permission:
+            replies = self._agent.handle(turn, query, retriever)
+        else:
+            replies = self._questions.handle(turn, query)
+        async for reply in replies:
+            yield reply
 
-        async def look(sought: str) -> list[Picture]:
-            found = (await hearing.gather(f"Where did I see {sought}?")).evidence
-            exchange.pictures += [each.id for each in found]
-            return [Picture(each.caption, each.jpeg) for each in found if not each.fresh]
-
-        # It can look for the rest.
-        query = replace(query, evidence=query.evidence[:_PICTURES_FOR_A_CHORE])
-        await self._chores.do(wearer, exchange, query, look, hearing.zone, turn.add)
-
-    def _note(
-        self, wearer: Wearer, turn: TurnRecord, remark: FeedbackIntent, after: str | None
-    ) -> None:
-        """A remark is stored with its effect, or "forget that" sent again might forget more."""
-        with wearer.database.write():
-            answers = wearer.turns
-            last = answers.get(after) if after else answers.last_told(turn.device, turn.asked_at)
-            turn.feedback = FeedbackHandler(
-                FeedbackRecorder(wearer, self._answerer.ranker.embed), turn, last
-            ).take(remark)
-            turn.told_at = time.time()
-            if turn.feedback and not remark.question:
-                answers.add(turn)
+    async def _feedback(
+        self, turn: Turn, intent: FeedbackIntent | None, after: str | None
+    ) -> FeedbackHandler | None:
+        """The handler for a turn's feedback, if in its context it is feedback."""
+        if intent is None or (turn.record.permission and intent.kind != "wrong"):
+            return None
+        if turn.record.permission:  # "no, oat milk" marks the agent's work wrong, and mends it
+            intent = replace(intent, question=turn.record.question)
+        embed = self._answerer.ranker.embed
+        handler = await asyncio.to_thread(FeedbackHandler, turn, intent, after, embed)
+        return handler if handler.applies else None

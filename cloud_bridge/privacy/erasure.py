@@ -23,10 +23,6 @@ from saccade.errors import SaccadeError
 from saccade.skills.bank import Bank
 from saccade.wire import DeviceTime, Erasure
 
-_PERSONAL = (  # triggers take what hangs on these
-    *("keyframes", "returns", "answers", "cases", "memories", "deeds", "unwritten"),
-    *("proposals", "evolver_marks", "bank_versions", "skills"),
-)
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -82,8 +78,9 @@ def _delete(wearer: Wearer, erasure: Erasure, whole: bool) -> None:
         wearer.erasures.add_deletion(erasure, whole)
         if whole:
             gate = wearer.bank().gate
-            for table in _PERSONAL:
-                db.execute(f"DELETE FROM {table}")
+            for table in (table for store in wearer.stores for table in store.tables):
+                if table.erased != "never":
+                    db.execute(f"DELETE FROM {table.name}")
             wearer.set_bank(Bank(seed_bank().skills.values(), gate), "the seed skills")
             for folder in filter(Path.exists, (wearer.workspace.folder.root, wearer.evolution)):
                 shutil.rmtree(folder)
@@ -110,7 +107,7 @@ def _erase(wearer: Wearer, erasure: Erasure) -> None:
         wearer.proposals.drop_written_from(set(turns))
         # Deleted words stay in the full-text index until its pieces are merged.
         db.execute("INSERT INTO entry_words (entry_words) VALUES ('optimize')")
-    wearer.index.let_go()
+    wearer.index.drop_cache()
     wearer.memories.load()
     wearer.database.scrub()
 
@@ -121,10 +118,10 @@ def _turns_that_know(
     """Those from then, and later ones that used its pictures or its memories."""
     since = erasure.utc[0] - DAY_S if erasure.utc else 0
     rows = db.execute(f"SELECT exchange FROM answers WHERE {ASKED_AT} >= ? ORDER BY seq", [since])
-    exchanges = [TurnRecord.model_validate_json(text) for (text,) in rows]
-    turns = {e.id: e for e in exchanges if covers(erasure, e.at, Moment(e.asked_at, e.dated))}
+    records = [TurnRecord.model_validate_json(text) for (text,) in rows]
+    turns = {e.id: e for e in records if covers(erasure, e.at, Moment(e.asked_at, e.dated))}
     erased = gone | turns.keys()
-    for each in exchanges:
+    for each in records:
         used = [*each.pictures, *(each.answer.memories if each.answer else [])]
         if erased.intersection([*used, each.feedback and each.feedback.about]):
             turns[each.id] = each

@@ -1,13 +1,10 @@
-"""Deleting whatever has been kept long enough."""
+"""Retention: the background job that deletes whatever has been kept long enough."""
 
 import asyncio
-import logging
-import sqlite3
 import time
-from collections import deque
-from collections.abc import Callable
 
 from cloud_bridge.core.times import DAY_S
+from cloud_bridge.jobs.scheduler import BackgroundJob
 from cloud_bridge.privacy.erasure import drop_turns
 from cloud_bridge.storage.turns import ASKED_AT
 from cloud_bridge.storage.wearers import Wearer
@@ -16,11 +13,24 @@ SWEEP_S = 3600
 _FIRST_SWEEP_S = 600  # by then a Pi has set its clock
 _AT_ONCE = 500
 
-log = logging.getLogger(__name__)
+
+def retention_job(days: float) -> BackgroundJob:
+    """A clock that jumps ahead is believed only after a day, so that a wrong one costs nothing."""
+    offsets: dict[float, float] = {}  # UTC less the monotonic clock, at each sweep of the last day
+
+    async def sweep(wearer: Wearer) -> None:
+        now = time.monotonic()
+        offsets.setdefault(now // SWEEP_S, time.time() - now)
+        for old in [hour for hour in offsets if now - hour * SWEEP_S > DAY_S]:
+            del offsets[old]
+        earliest = min(time.time(), min(offsets.values()) + now)
+        await asyncio.to_thread(expire, wearer, earliest - days * DAY_S)
+
+    return BackgroundJob("retention", sweep, SWEEP_S, retry_s=0, first_after_s=_FIRST_SWEEP_S)
 
 
 def expire(wearer: Wearer, before: float) -> None:
-    """In pieces, so that a question never waits long. Memories and skills stay."""
+    """Delete what is older, in pieces, so that no question waits long. Memories and skills stay."""
     more = True
     while more:
         with wearer.database.write() as db:
@@ -32,19 +42,4 @@ def expire(wearer: Wearer, before: float) -> None:
     for report in wearer.evolution.glob("*/report.html"):
         if report.stat().st_mtime < before:
             report.unlink()
-    wearer.index.let_go()
-
-
-async def keep_expiring(everyone: Callable[[], list[Wearer]], days: float) -> None:
-    """A clock that jumps ahead is believed only after a day, so that a wrong one costs nothing."""
-    offsets: deque[float] = deque(maxlen=DAY_S // SWEEP_S)
-    await asyncio.sleep(_FIRST_SWEEP_S)
-    while True:
-        offsets.append(time.time() - time.monotonic())
-        before = min(offsets) + time.monotonic() - days * DAY_S
-        for wearer in await asyncio.to_thread(everyone):
-            try:
-                await asyncio.to_thread(expire, wearer, before)
-            except (sqlite3.DatabaseError, OSError) as error:
-                log.error("Cannot delete old records in %s: %s", wearer.database.path, error)
-        await asyncio.sleep(SWEEP_S)
+    wearer.index.drop_cache()

@@ -14,6 +14,7 @@ from cloud_bridge.core.similarity import Vector
 from cloud_bridge.jobs.priority import at_low_priority
 from cloud_bridge.models.base import ModelError, VisionModel
 from cloud_bridge.models.download import fetch
+from cloud_bridge.models.replies import whole_reply
 from cloud_bridge.storage.index import IndexEntry
 from saccade import ocr, pictures
 from saccade.errors import one_line
@@ -111,15 +112,16 @@ class CaptionDescriber:
 
     async def describe(self, previews: Sequence[bytes], model: VisionModel) -> list[IndexEntry]:
         """A tile that the reply leaves out gets an entry that nothing finds, and no second bill."""
-        sheet, pieces = await at_low_priority(_sheet, previews), list[str]()
+        sheet = await at_low_priority(_sheet, previews)
         question = f"Describe tiles 1 to {len(previews)}."
         prompt = Prompt(_INSTRUCTIONS, [Picture("The sheet:", sheet)], question)
-        await model.reply(prompt, pieces.append, lambda _: None)
-        captions = {int(n): one_line(text)[:300] for n, text in _CAPTION.findall("".join(pieces))}
+        reply = await whole_reply(model, prompt)
+        captions = {int(n): one_line(text)[:300] for n, text in _CAPTION.findall(reply)}
         texts = [captions.get(number, "") for number in range(1, len(previews) + 1)]
-        return await at_low_priority(
-            lambda: [IndexEntry(self._embed(text) * bool(text), text) for text in texts]
-        )
+        return await at_low_priority(lambda: [*map(self._entry, texts)])
+
+    def _entry(self, text: str) -> IndexEntry:
+        return IndexEntry(self._embed(text) if text else np.zeros_like(self._embed(text)), text)
 
     def embed(self, topic: str) -> Vector | None:
         return self._embed(topic)

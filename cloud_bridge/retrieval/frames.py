@@ -1,14 +1,13 @@
-"""The pictures that go with a wearer's question."""
+"""The retrieval of the pictures that go with a wearer's question."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 
-from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.similarity import image_descriptor
 from cloud_bridge.core.times import Moment, time_in_words
-from cloud_bridge.intents.search import parse_search
+from cloud_bridge.intents.search import SearchQuery
 from cloud_bridge.retrieval.keyframes import choose_keyframes
 from cloud_bridge.retrieval.search import IndexSearch
 from cloud_bridge.storage.timeline import KeyframeRef
@@ -20,58 +19,58 @@ _LATELY_S = 120
 
 @dataclass(frozen=True)
 class RetrievedFrames:
-    """`seen` says when the best picture of a question about the past was taken."""
+    """The pictures that were chosen for a question, the most useful first.
+
+    A question about the past may have a `best_match`, and a `time_note` that says when it is from.
+    """
 
     evidence: list[Evidence]
-    seen: str = ""
+    time_note: str = ""
+    best_match: Evidence | None = None
 
 
-def retrieve_frames(
-    wearer: Wearer,
-    search: IndexSearch,
-    answerer: Answerer,
-    question: str,
-    photo: Evidence | None,
-    asked: Moment,
-    zone: tzinfo | None,
-) -> RetrievedFrames:
-    """It blocks."""
-    timeline, model = wearer.timeline, answerer.model
-    fresh = [photo] if photo else []
-    count = min(answerer.settings.keyframes, model.max_pictures - len(fresh))
-    sought = parse_search(question, asked.utc, zone)
-    if sought and model.small and not sought.surely_past:
-        sought = None
-    stretch = sought.stretch if sought else None
-    # Half are left for the latest keyframes, which may not be in the index yet.
-    share = count if stretch and asked.utc - stretch.end > _LATELY_S else (count + 1) // 2
-    found = search.find(wearer, sought, asked.utc, share) if sought else []
+@dataclass(frozen=True)
+class FrameRetriever:
+    """A wearer's pictures as they stood when a question was `asked`, with its fresh `photo`."""
 
-    def shown(sightings: Sequence[KeyframeRef]) -> list[Evidence]:
-        pictured = ((each, timeline.picture(each.id)) for each in sightings)
-        return [_dated(each, picture, asked, zone) for each, picture in pictured if picture]
+    wearer: Wearer
+    index: IndexSearch
+    asked: Moment
+    zone: tzinfo | None
+    photo: Evidence | None = None
 
-    if stretch:
-        others = timeline.spread(stretch.start, stretch.end, count - len(found))
-    else:
-        earlier, room = timeline.before(asked.utc, KEYFRAMES_CONSIDERED), count - len(found)
-        view = image_descriptor(photo.picture) if photo and len(earlier) > room else None
-        others = choose_keyframes(question, earlier, asked.utc, view, room)
-    matches = shown(found)
-    rest = shown([each for each in others if each.id not in {f.id for f in found}])
-    if not (matches and sought and sought.surely_past):
-        empty = stretch and not rest
-        return RetrievedFrames(
-            [*fresh, *matches, *rest], "I have no pictures from that time." if empty else ""
-        )
-    when = time_in_words(asked.utc - matches[0].age_s, asked.utc, zone)
-    when = when if matches[0].certain else f"{when} or earlier"
-    # A small model cannot tell one picture from another.
-    evidence = matches[:1] if model.small else [*fresh, *matches, *rest]
-    return RetrievedFrames(evidence, f"The best match that I have is from {when}.")
+    def retrieve(self, question: str, search: SearchQuery | None, count: int) -> RetrievedFrames:
+        """The photo, then the search's matches, then other keyframes up to `count`. It blocks."""
+        now, then = self.asked.utc, search.time_range if search else None
+        # Half are left for the latest keyframes, which may not be in the index yet.
+        share = count if then and now - then.end > _LATELY_S else (count + 1) // 2
+        found = self.index.find(self.wearer, search, now, share) if search else []
+        if then:
+            others = self.wearer.timeline.spread(then.start, then.end, count - len(found))
+        else:
+            others = self._recent(question, count - len(found))
+        matches = self._load(found)
+        rest = self._load([each for each in others if each.id not in {f.id for f in found}])
+        evidence = [*filter(None, [self.photo]), *matches, *rest]
+        if not (matches and search and search.surely_past):
+            nothing = "I have no pictures from that time." if then and not rest else ""
+            return RetrievedFrames(evidence, nothing)
+        when = time_in_words(now - matches[0].age_s, now, self.zone)
+        when = when if matches[0].certain else f"{when} or earlier"
+        return RetrievedFrames(evidence, f"The best match that I have is from {when}.", matches[0])
 
+    def _recent(self, question: str, count: int) -> list[KeyframeRef]:
+        recent = self.wearer.timeline.before(self.asked.utc, KEYFRAMES_CONSIDERED)
+        photo = image_descriptor(self.photo.picture) if self.photo and len(recent) > count else None
+        return choose_keyframes(question, recent, self.asked.utc, photo, count)
 
-def _dated(sighting: KeyframeRef, picture: bytes, asked: Moment, zone: tzinfo | None) -> Evidence:
-    evidence = sighting.evidence(picture, asked)
-    long_ago = evidence.certain and evidence.age_s >= 3600
-    return replace(evidence, clock=time_in_words(sighting.at.utc, asked.utc, zone) * long_ago)
+    def _load(self, keyframes: Sequence[KeyframeRef]) -> list[Evidence]:
+        """One that has been erased meanwhile is left out."""
+        loaded = ((each, self.wearer.timeline.picture(each.id)) for each in keyframes)
+        return [self._dated(each, picture) for each, picture in loaded if picture]
+
+    def _dated(self, keyframe: KeyframeRef, picture: bytes) -> Evidence:
+        evidence = keyframe.evidence(picture, self.asked)
+        if not evidence.certain or evidence.age_s < 3600:
+            return evidence
+        return replace(evidence, clock=time_in_words(keyframe.at.utc, self.asked.utc, self.zone))

@@ -19,20 +19,20 @@ T = TypeVar("T")
 
 
 def choose_keyframes(
-    question: str, sightings: Sequence[KeyframeRef], now: float, photo: bytes | None, count: int
+    question: str, keyframes: Sequence[KeyframeRef], now: float, photo: bytes | None, count: int
 ) -> list[KeyframeRef]:
-    """Both lists go by when each was last seen: `sightings` from the oldest, the result the newest.
+    """Both lists go by when each was last seen: `keyframes` from the oldest, the result the newest.
 
     `photo` is the view of the picture that goes with the question anyway, if there is one.
     """
-    if len(sightings) <= count or not count or _JUST_NOW.search(question):
-        return mostly_recent(sightings, count)
-    views = [each.view for each in sightings]
-    apart = distances([*views, photo or views[-1]], views)
+    if len(keyframes) <= count or not count or _JUST_NOW.search(question):
+        return mostly_recent(keyframes, count)
+    descriptors = [each.descriptor for each in keyframes]
+    apart = distances([*descriptors, photo or descriptors[-1]], descriptors)
     stands_for = np.exp(-apart / _REACH)
-    weights = np.sqrt(_looked_at(sightings, now))
-    taken = np.array([each.at.utc for each in sightings])
-    chosen, covered = [] if photo else [len(views) - 1], stands_for[-1]
+    weights = np.sqrt(_looked_at(keyframes, now))
+    taken = np.array([each.at.utc for each in keyframes])
+    chosen, covered = [] if photo else [len(descriptors) - 1], stands_for[-1]
     while len(chosen) < count:
         gains = (np.maximum(stands_for[:-1] - covered, 0) * weights).sum(axis=1)
         gains[chosen] = -1
@@ -42,13 +42,13 @@ def choose_keyframes(
         alike = np.flatnonzero(same[0] & ~same[1:].any(axis=0)).tolist()
         chosen.append(max(alike, key=lambda i: (taken[i], i), default=best))
         covered = np.maximum(covered, stands_for[[best, chosen[-1]]].max(axis=0))
-    return [sightings[i] for i in sorted(chosen, reverse=True)]
+    return [keyframes[i] for i in sorted(chosen, reverse=True)]
 
 
-def _looked_at(sightings: Sequence[KeyframeRef], now: float) -> list[float]:
+def _looked_at(keyframes: Sequence[KeyframeRef], now: float) -> list[float]:
     """Seconds, each look lasting until the next."""
-    looks = [(t, i) for i, s in enumerate(sightings) for t in (s.at.utc, s.again) if t is not None]
-    seconds = [0.25] * len(sightings)
+    looks = [(t, i) for i, s in enumerate(keyframes) for t in (s.at.utc, s.again) if t is not None]
+    seconds = [0.25] * len(keyframes)
     for (start, i), (end, _) in itertools.pairwise([*sorted(looks), (now, 0)]):
         seconds[i] = min(seconds[i] + max(end - start, 0), _LONGEST_LOOK_S)
     return seconds

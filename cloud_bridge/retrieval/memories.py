@@ -1,23 +1,22 @@
-"""Which memories go with a question, and how they are put so that then is not taken for now."""
+"""The retrieval of the memories that bear on a question, and their wording in a prompt."""
 
 import json
 import math
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import Self
 
 from cloud_bridge.core.query import Query
-from cloud_bridge.core.similarity import Vector, distances
+from cloud_bridge.core.similarity import Vector, distances, image_descriptor
 from cloud_bridge.core.times import duration_in_words
-from cloud_bridge.core.words import estimate_tokens, key_words
+from cloud_bridge.core.words import estimate_tokens
 from cloud_bridge.settings import AnswerSettings
-from cloud_bridge.storage.memories import MAX_FACTS, Memory, MemoryMatch, MemoryStore
+from cloud_bridge.storage.memories import MAX_FACT_CHARS, MAX_FACTS, Memory, MemoryStore
 
 NEAR = 0.55
-NEAR_FACT = 0.4  # for a small model, which cannot be given them all
 SAME_SCENE = 0.03
-_QUOTED_CHARS = 400
 
 _HEALTH = re.compile(
     r"allerg|anaphyla|intoleran|c(?:o)?eliac|gluten|lactose|diabet|insulin|epilep|asthma|pregnan"
@@ -25,12 +24,7 @@ _HEALTH = re.compile(
     r"|\bi(?:'m on| take)\b|(?:n't|not|never) (?:eat|drink|have|take)\b",
     re.IGNORECASE,
 )
-_SWALLOWS = re.compile(
-    r"\b(?:eat|drink|safe|swallow|ingredients?|allerg\w*|contains?|menu|order|suitable)\b"
-    r"|\bi (?:take|have) th|\b(?:ok|okay|fine|good) for me\b",
-    re.IGNORECASE,
-)
-_POINTS = re.compile(
+_DEICTIC = re.compile(
     r"\b(?:this|that|these|those|it|here|there|see|now|in front|am i|i am|i'm|does the)\b", re.I
 )
 
@@ -46,106 +40,85 @@ def about_health(fact: str) -> bool:
     return bool(_HEALTH.search(fact))
 
 
+def is_deictic(question: str) -> bool:
+    """Whether a question points at what is in sight, as with "this" or "here"."""
+    return bool(_DEICTIC.search(question))
+
+
+def quoted(text: str) -> str:
+    return json.dumps(text[:MAX_FACT_CHARS], ensure_ascii=False)
+
+
 @dataclass(frozen=True)
 class RetrievedMemories:
-    """Ages count from `now`. `same_view` has the ids of answers whose picture was like this one."""
+    """The facts and earlier answers that were retrieved for a question, the nearest first.
+
+    Ages count from `now`. `same_scene` has the ids of answers whose picture was like this
+    question's, and `cosines` each fact's nearness to the question.
+    """
 
     now: float = 0
     facts: Sequence[Memory] = ()
     answers: Sequence[Memory] = ()
-    same_view: frozenset[str] = field(default_factory=frozenset)
+    same_scene: frozenset[str] = frozenset()
+    cosines: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def ids(self) -> list[str]:
         return [memory.id for memory in (*self.facts, *self.answers)]
 
+    def within_budget(self, settings: AnswerSettings) -> Self:
+        """Only as many as the settings allow in a prompt.
+
+        A fact seldom resembles the question that needs it, so all go in for as long as they fit:
+        the three nearest, then those about health, then the rest by nearness.
+        """
+        rest = sorted(self.facts[3:], key=lambda fact: not about_health(fact.text))
+        facts, tokens = [], 0
+        for fact in (*self.facts[:3], *rest):
+            tokens += estimate_tokens(fact.text[:MAX_FACT_CHARS]) + 5
+            if tokens > settings.fact_tokens:
+                break
+            facts.append(fact)
+        return replace(self, facts=facts, answers=self.answers[: settings.memories])
+
     def notes(self) -> str:
-        facts = [f"- {self._age(fact)}: {quoted(fact.text)}" for fact in self.facts]
-        answers = [self._record(memory) for memory in self.answers]
-        sections = {_FACTS: facts, _ANSWERS: answers}
+        """The memories for a prompt, each with its age, so that then is not taken for now."""
+        facts = [f"- {self.age(fact)}: {quoted(fact.text)}" for fact in self.facts]
+        sections = {_FACTS: facts, _ANSWERS: [self._line(memory) for memory in self.answers]}
         return "\n\n".join("\n".join([head, *lines]) for head, lines in sections.items() if lines)
 
-    def bare_notes(self) -> str:
-        """A small model follows these, and is lost among ages and warnings."""
-        return "\n".join(f"Note: {m.text[:_QUOTED_CHARS]}." for m in (*self.facts, *self.answers))
+    def age(self, memory: Memory) -> str:
+        known = math.isfinite(self.now)
+        return f"{duration_in_words(self.now - memory.at)} ago" if known else "earlier"
 
-    def attribute(self, sentence: str, question: str) -> str:
-        """A small model gives a note as if it saw it, so the source is put before its words."""
-        said = set(key_words(sentence)) - set(key_words(question))
-        for memory in (*self.answers, *self.facts):
-            if said & set(key_words(memory.text)):
-                return f"Going by what you told me {self._age(memory)}: {sentence}"
-        return sentence
-
-    def reminders(self) -> list[str]:
-        return [f"You told me: {fact.text}." for fact in self.facts if about_health(fact.text)]
-
-    def _record(self, memory: Memory) -> str:
-        view = "a similar" if memory.id in self.same_view else "another"
+    def _line(self, memory: Memory) -> str:
+        likeness = "a similar" if memory.id in self.same_scene else "another"
         did = "confirmed the answer" if memory.kind == "confirmed" else "corrected the answer to"
         return (
-            f"- {self._age(memory)}, facing {view} view, the wearer asked "
+            f"- {self.age(memory)}, facing {likeness} view, the wearer asked "
             f"{quoted(memory.question)} and {did} {quoted(memory.text)}"
         )
 
-    def _age(self, memory: Memory) -> str:
-        return (
-            f"{duration_in_words(self.now - memory.at)} ago"
-            if math.isfinite(self.now)
-            else "earlier"
-        )
-
-
-def quoted(text: str) -> str:
-    return json.dumps(text[:_QUOTED_CHARS], ensure_ascii=False)
-
 
 def retrieve_memories(
-    memories: MemoryStore,
+    store: MemoryStore,
     query: Query,
     vector: Vector,
-    view: Callable[[], bytes | None],
-    settings: AnswerSettings,
-    small: bool,
+    describe: Callable[[bytes], bytes] = image_descriptor,
 ) -> RetrievedMemories:
-    """`view` describes the question's best picture, and is called only if it is needed."""
-    facts = memories.facts(vector, query.asked_at)
-    near = [m for m in memories.answers(vector, NEAR, query.asked_at) if m.memory.id != query.id]
-    pictured = {match.memory.id: match.view for match in near if match.view}
-    same_view: frozenset[str] = frozenset()
-    if pictured and (now := view()):
-        apart = distances([now], [*pictured.values()])[0].tolist()
-        same_view = frozenset(id for id, d in zip(pictured, apart, strict=True) if d <= SAME_SCENE)
+    """All facts, and the answers to like questions. `vector` embeds the question. It blocks."""
+    facts = store.facts(vector, query.asked_at)
+    near = [m for m in store.answers(vector, NEAR, query.asked_at) if m.memory.id != query.id]
+    pictured = {match.memory.id: match.descriptor for match in near if match.descriptor}
+    same_scene: frozenset[str] = frozenset()
+    if pictured and query.evidence:
+        apart = distances([describe(query.evidence[0].picture)], [*pictured.values()])[0]
+        same_scene = frozenset(id for id, d in zip(pictured, apart, strict=True) if d <= SAME_SCENE)
     answers = [match.memory for match in near]
-    if points := bool(_POINTS.search(query.question)):
-        answers.sort(key=lambda memory: memory.id not in same_view)
-    if small:
-        # "What is this?" matches every "what is this?" there has been, whatever it was about.
-        fitting = [m for m in answers if m.id in same_view or not points][: settings.memories]
-        answers = [m for m in sorted(fitting, key=lambda m: m.at)[-1:] if m.kind == "corrected"]
-        swallows = _SWALLOWS.search(query.question)
-        facts = [
-            m for m in facts if m.cosine >= NEAR_FACT or (swallows and about_health(m.memory.text))
-        ][:3]
+    if is_deictic(query.question):
+        answers.sort(key=lambda memory: memory.id not in same_scene)
+    cosines = {match.memory.id: match.cosine for match in facts}
     return RetrievedMemories(
-        query.asked_at,
-        within_budget(facts, settings.fact_tokens),
-        answers[: settings.memories],
-        same_view,
+        query.asked_at, [m.memory for m in facts], answers, same_scene, cosines
     )
-
-
-def within_budget(facts: Sequence[MemoryMatch], tokens: int) -> list[Memory]:
-    """A fact seldom resembles the question that needs it, so all go in for as long as they fit.
-
-    The three nearest come first, then those about health, then the rest by nearness.
-    """
-    rest = sorted(facts[3:], key=lambda match: not about_health(match.memory.text))
-    kept = []
-    for match in (*facts[:3], *rest):
-        cost = estimate_tokens(match.memory.text[:_QUOTED_CHARS]) + 5
-        if cost > tokens:
-            break
-        tokens -= cost
-        kept.append(match.memory)
-    return kept

@@ -28,14 +28,14 @@ class IndexSearch:
         self._lock = threading.Lock()
 
     def find(
-        self, wearer: Wearer, sought: SearchQuery, now: float, count: int
+        self, wearer: Wearer, search: SearchQuery, now: float, count: int
     ) -> list[KeyframeRef]:
         """The latest of the best matches first, and then other looks by how well they match."""
-        stretch = sought.stretch or TimeRange(0, now)
-        scores = self._scores(wearer.index, sought.words, stretch)
+        time_range = search.time_range or TimeRange(0, now)
+        scores = self._scores(wearer.index, search.words, time_range)
         ids = wearer.index.ids([*scores])
         score = {ids[seq]: each for seq, each in scores.items() if seq in ids}
-        ranked = sorted(wearer.timeline.sightings([*score]), key=lambda each: -score[each.id])
+        ranked = sorted(wearer.timeline.refs([*score]), key=lambda each: -score[each.id])
         if not (ranked and count):
             return []
         near = [each for each in ranked if score[each.id] >= score[ranked[0].id] - _AS_GOOD]
@@ -43,7 +43,7 @@ class IndexSearch:
         for each in ranked:
             if len(chosen) == count:
                 break
-            if distances([each.view], [c.view for c in chosen]).min() > _SAME_LOOK:
+            if distances([each.descriptor], [c.descriptor for c in chosen]).min() > _SAME_LOOK:
                 chosen.append(each)
         return chosen
 
@@ -69,4 +69,4 @@ class IndexSearch:
             others, self._held[used] = list(self._held), None
             while others and sum(index.held_bytes for index in self._held) > MAX_HELD_BYTES:
                 del self._held[oldest := others.pop(0)]
-                oldest.let_go()
+                oldest.drop_cache()

@@ -1,6 +1,6 @@
 """Answered questions with the very pictures that were sent, so that they can be asked again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Annotated, Literal
 
@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from sqlite_utils import Migrations
 
 from cloud_bridge.core.evidence import Evidence
+from cloud_bridge.storage.store import ExportFile, Store, Table, picture_file
 from saccade.database import Database
 
 UNJUDGED_KEPT = 200
@@ -61,9 +62,14 @@ class EvalCase(BaseModel):
     tries: int = 0
 
 
-class CaseStore:
+class CaseStore(Store):
+    tables = (
+        Table("cases", "by time", "verdicts.jsonl", "body AS line"),
+        Table("case_pictures", "by time", "answers/*/evidence-*"),
+    )
+
     def __init__(self, database: Database, judged_kept: int) -> None:
-        self._database = database
+        super().__init__(database)
         self._judged_kept = judged_kept
 
     def add(self, case: EvalCase, evidence: Sequence[Evidence]) -> list[Evidence]:
@@ -120,6 +126,12 @@ class CaseStore:
         with self._database.read() as db:
             row = db.execute("SELECT evidence FROM case_pictures WHERE id = ?", [id]).fetchone()
         return [Evidence(**each) for each in msgpack.unpackb(row[0])] if row else []
+
+    def export(self) -> Iterator[ExportFile]:
+        yield from super().export()
+        for id in (row["id"] for row in self._rows("cases", "id")):
+            for each in self.evidence(id):
+                yield from picture_file(f"answers/{id}/evidence-{each.id}", each.picture)
 
     def _where(self, condition: str, *values: object) -> list[EvalCase]:
         with self._database.read() as db:

@@ -2,11 +2,13 @@
 
 import time
 from dataclasses import dataclass
+from zoneinfo import ZoneInfo
 
 import sqlite_utils
 from sqlite_utils import Migrations
 
-from saccade.database import Database
+from cloud_bridge.core.times import zone_named
+from cloud_bridge.storage.store import Store, Table
 from saccade.wire import DeviceStatus
 
 _HOUR_S = 3600
@@ -34,9 +36,11 @@ class LastContact:
     status: DeviceStatus | None
 
 
-class DeviceStatusStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class DeviceStatusStore(Store):
+    tables = (
+        Table("contacts", "never", "devices.jsonl", "device, seen, watched_s"),
+        Table("traffic", "never", "traffic.jsonl", "hour, bytes, watched_s"),
+    )
 
     def note(
         self, device: str, size: int, status: DeviceStatus | None = None, store: str = ""
@@ -75,6 +79,11 @@ class DeviceStatusStore:
                 )
                 for device, seen, status in rows
             }
+
+    def zone(self) -> ZoneInfo | None:
+        """The time zone of the glasses that were last heard from."""
+        names = (each.status.time_zone for each in self.all().values() if each.status)
+        return next(filter(None, map(zone_named, names)), None)
 
     def traffic(self, days: float) -> tuple[float, float]:
         """Bytes, and seconds watched, by whole hours."""

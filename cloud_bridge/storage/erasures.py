@@ -7,7 +7,7 @@ import sqlite_utils
 from sqlite_utils import Migrations
 
 from cloud_bridge.core.times import Moment
-from saccade.database import Database
+from cloud_bridge.storage.store import Store, Table
 from saccade.wire import MAX_BATCH_RECORDS, BootSpan, Deletion, DeviceTime, Erasure
 
 KEPT = 1000
@@ -46,10 +46,13 @@ def covers(erasure: Erasure, at: DeviceTime | None, moment: Moment) -> bool:
     return bool(at and any(span.holds(at) for span in erasure.spans))
 
 
-class ErasureLog:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        self.additions = 0
+class ErasureLog(Store):
+    tables = (
+        Table("erasures", "never", "erasures.jsonl", "body AS line"),
+        Table("deletions", "never", export=None),
+        Table("deleted_on", "never", export=None),
+    )
+    additions = 0
 
     def add(self, erasure: Erasure) -> None:
         with self._database.write() as db:

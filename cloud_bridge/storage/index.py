@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sqlite_utils import Migrations
 
 from cloud_bridge.core.similarity import Vector
+from cloud_bridge.storage.store import Store, Table
 from saccade.database import Database
 
 MAX_SEARCHED = 250_000  # the newest; about a month
@@ -55,13 +56,18 @@ def _bytewise(vector: Vector) -> NDArray[np.int8]:
     return np.round(vector * (127 / (np.abs(vector).max() or 1))).astype(np.int8)
 
 
-class KeyframeIndex:
+class KeyframeIndex(Store):
     """A `space` names the model of a vector. Those that were searched stay in memory, as bytes."""
+
+    tables = (
+        Table("entries", "by time", export=None),
+        Table("entry_words", "by time", "keyframes.jsonl"),
+    )
 
     def __init__(self, database: Database, moves: Callable[[], int]) -> None:
         """`moves` counts the times that keyframes were given other times."""
         self._moves = moves
-        self._database = database
+        super().__init__(database)
         self._lock = threading.Lock()
         self._held_for = ("", 0)
         self._blocks: list[_Block] = []
@@ -130,7 +136,7 @@ class KeyframeIndex:
     def held_bytes(self) -> int:
         return sum(block.vectors.nbytes for block in self._blocks)
 
-    def let_go(self) -> None:
+    def drop_cache(self) -> None:
         with self._lock:
             self._blocks = []
 

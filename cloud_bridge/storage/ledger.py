@@ -2,13 +2,13 @@
 
 import math
 import time
-from collections.abc import Sequence
 from typing import Literal
 
 import sqlite_utils
 from sqlite_utils import Migrations
 
 from cloud_bridge.core.times import DAY_S
+from cloud_bridge.storage.store import Store, Table
 from saccade.database import Database
 
 JobName = Literal["questions", "index", "evolver", "agent"]
@@ -34,12 +34,17 @@ def m002_caps(db: sqlite_utils.Database) -> None:
     db.execute("CREATE TABLE caps (job TEXT PRIMARY KEY, dollars REAL NOT NULL)")
 
 
-class Ledger:
+class Ledger(Store):
     """Calls are booked to a `job`, each of which has its own cap."""
 
-    def __init__(self, database: Database, job: JobName = "evolver") -> None:
+    tables = (
+        Table("calls", "never", "calls.jsonl", "job, at, dollars"),
+        Table("caps", "never", "caps.jsonl", "job, dollars"),
+    )
+
+    def __init__(self, database: Database, job: JobName) -> None:
         self.job = job
-        self._database = database
+        super().__init__(database)
 
     def own_cap(self) -> float | None:
         """Dollars in 24 hours, if the owner has set that on the page."""
@@ -67,11 +72,6 @@ class Ledger:
     def end_call(self, call: int, dollars: float | None) -> None:
         with self._database.write() as db:
             db.execute("UPDATE calls SET dollars = ? WHERE rowid = ?", [dollars, call])
-
-    def add_calls(self, dollars: Sequence[float | None]) -> None:
-        with self._database.write():
-            for each in dollars:
-                self.end_call(self.begin_call(), each)
 
     def spent(self, days: float = 1) -> tuple[int, float, int]:
         """Calls, their dollars, and how many of the calls have no known price."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sqlite_utils import Migrations
 
 from cloud_bridge.core.similarity import SENTENCE_DIMENSIONS, Vector
+from cloud_bridge.storage.store import Store, Table
 from saccade.database import Database
 from saccade.errors import SaccadeError
 
@@ -55,7 +56,7 @@ class Memory:
 class MemoryMatch:
     memory: Memory
     cosine: float
-    view: bytes | None = None
+    descriptor: bytes | None = None
 
 
 @dataclass(frozen=True)
@@ -68,15 +69,21 @@ class _Index:
     fact_vectors: Vector
 
 
-class MemoryStore:
+class MemoryStore(Store):
     """The vectors are held in memory, and read again whenever any process has changed them."""
 
+    tables = (
+        Table("memories", "by time", "memories.jsonl", _FIELDS),
+        Table("memory_views", "by time", export=None),
+        Table("memory_stamp", "never", export=None),
+    )
+
     def __init__(self, database: Database, kept: int) -> None:
-        self._database = database
+        super().__init__(database)
         self._kept = kept
         self._held: _Index | None = None
 
-    def add(self, memory: Memory, vector: Vector, view: bytes | None = None) -> None:
+    def add(self, memory: Memory, vector: Vector, descriptor: bytes | None = None) -> None:
         """It replaces one with its id, or the same fact. Old answers make room; facts never go."""
         with self._database.write() as db:
             self.remove(memory.id)
@@ -92,8 +99,8 @@ class MemoryStore:
                 f"INSERT INTO memories ({_FIELDS}, vector) VALUES (?, ?, ?, ?, ?, ?)",
                 [*vars(memory).values(), vector.astype("<f2").tobytes()],
             ).lastrowid
-            if view:
-                db.execute("INSERT INTO memory_views VALUES (?, ?)", [seq, view])
+            if descriptor:
+                db.execute("INSERT INTO memory_views VALUES (?, ?)", [seq, descriptor])
             db.execute(
                 "DELETE FROM memories WHERE seq <= ? - ? AND kind IN ('confirmed', 'corrected')",
                 [seq, self._kept],

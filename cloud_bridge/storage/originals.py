@@ -1,9 +1,11 @@
 """The whole photos of judged questions, if the owner shares them, for evolving views."""
 
+from collections.abc import Iterator
+
 import sqlite_utils
 from sqlite_utils import Migrations
 
-from saccade.database import Database
+from cloud_bridge.storage.store import ExportFile, Store, Table, picture_file
 
 _WANTED_AT_ONCE = 4
 
@@ -23,9 +25,8 @@ def m001_originals(db: sqlite_utils.Database) -> None:
         db.execute(statement)
 
 
-class OriginalStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class OriginalStore(Store):
+    tables = (Table("originals", "by time", "answers/*/original.*"),)
 
     def wanted(self, device: str) -> list[str]:
         """Of this device's questions, those with a known answer that it has not yet sent."""
@@ -56,3 +57,7 @@ class OriginalStore:
         with self._database.read() as db:
             row = db.execute("SELECT picture FROM originals WHERE id = ?", [id]).fetchone()
         return row[0] if row else None
+
+    def export(self) -> Iterator[ExportFile]:
+        for id in sorted(self.ids()):
+            yield from picture_file(f"answers/{id}/original", self.get(id))

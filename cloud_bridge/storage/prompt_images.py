@@ -1,6 +1,6 @@
 """The very pictures that a model was sent for an answer. They last as long as its case."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import msgpack
 import sqlite_utils
@@ -9,6 +9,7 @@ from sqlite_utils import Migrations
 from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.prompt import Picture
 from cloud_bridge.storage.cases import CaseStore
+from cloud_bridge.storage.store import ExportFile, Store, Table, picture_file
 from saccade.database import Database
 
 schema = Migrations("shown")
@@ -23,11 +24,13 @@ def m001_shown(db: sqlite_utils.Database) -> None:
     )
 
 
-class PromptImageStore:
+class PromptImageStore(Store):
     """Most are a case's evidence as a JPEG, which is four times its size, so that is made again."""
 
+    tables = (Table("shown", "by time", "answers/*/sent-*"),)
+
     def __init__(self, database: Database, cases: CaseStore) -> None:
-        self._database = database
+        super().__init__(database)
         self._cases = cases
 
     def add(self, id: str, steps: Sequence[Sequence[Picture]], kept: Sequence[Evidence]) -> None:
@@ -50,6 +53,13 @@ class PromptImageStore:
             return None
         _, picture = steps[step][place]
         return evidence[picture].jpeg if isinstance(picture, int) else picture
+
+    def export(self) -> Iterator[ExportFile]:
+        for id in (row["id"] for row in self._rows("shown", "id")):
+            for step, captions in enumerate(self.captions(id) or []):
+                for place in range(len(captions)):
+                    name = f"answers/{id}/sent-{step + 1}-{place + 1}"
+                    yield from picture_file(name, self.jpeg(id, step, place))
 
     def _steps(self, id: str) -> list[list[tuple[str, int | bytes]]] | None:
         with self._database.read() as db:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from saccade.database import Database
+from cloud_bridge.storage.store import Store, Table
 from saccade.skills.skill import MAX_SKILLS, Skill, parse_skill
 
 _TURNED_DOWN_KEPT = 500
@@ -15,7 +15,7 @@ ProposalStatus = Literal[
 """Waiting for its replay, stopped by a filter, harmful, too few questions, waiting for the owner,
 in the bank, pruned."""
 
-Mark = Literal["round_at", "retry_at", "pruned_at_question"]
+Mark = Literal["round_at", "pruned_at_question"]
 
 
 class Proposal(BaseModel):
@@ -43,9 +43,11 @@ class Proposal(BaseModel):
         return self.model_copy(update={"status": status, "reason": reason, **more})
 
 
-class ProposalStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class ProposalStore(Store):
+    tables = (
+        Table("proposals", "with everything", "proposals.jsonl", "body AS line"),
+        Table("evolver_marks", "with everything", export=None),
+    )
 
     def put(self, proposal: Proposal) -> None:
         with self._database.write() as db:

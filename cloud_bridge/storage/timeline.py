@@ -1,7 +1,7 @@
 """A wearer's keyframes in order of time, and the link between a device's clock and UTC."""
 
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import sqlite_utils
@@ -10,13 +10,16 @@ from sqlite_utils import Migrations
 from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.similarity import image_descriptor
 from cloud_bridge.core.times import Moment
+from cloud_bridge.storage.store import ExportFile, Store, Table, picture_file
 from saccade.database import Database
 from saccade.wire import BootSpan, DeviceTime, Keyframe, Revisit
 
 _CLOCK_STEP_S = 120  # longer than any request may take, so only a changed clock explains it
 _WORTH_MOVING_S = 0.1
 _BOOTS_KEPT = 10_000
-_RETURNS_KEPT = 200_000
+_REVISITS_KEPT = 200_000
+_EXPORTED = """id, device, utc, certain, novelty,
+    (SELECT words FROM entry_words WHERE rowid = (SELECT seq FROM entries WHERE id = t.id)) words"""
 
 schema = Migrations("timeline")
 
@@ -62,7 +65,7 @@ class KeyframeRef:
 
     id: str
     at: Moment
-    view: bytes
+    descriptor: bytes
     again: float | None = None
 
     def evidence(self, picture: bytes, asked: Moment) -> Evidence:
@@ -71,9 +74,16 @@ class KeyframeRef:
         return Evidence(self.id, picture, age_s, certain, again_s=again_s, preview=True)
 
 
-class Timeline:
+class Timeline(Store):
+    tables = (
+        Table("keyframes", "by time", "keyframes.jsonl", _EXPORTED),
+        Table("returns", "by time", "returns.jsonl", "keyframe, utc, certain"),
+        Table("boots", "never", export=None),
+        Table("keyframe_bytes", "never", export=None),
+    )
+
     def __init__(self, database: Database, max_bytes: float) -> None:
-        self._database = database
+        super().__init__(database)
         self._max_bytes = max_bytes
         self.additions = 0
         self.moves = 0
@@ -107,7 +117,7 @@ class Timeline:
         device: str,
         now: DeviceTime,
         records: Sequence[Keyframe | Revisit],
-        views: Mapping[str, bytes],
+        descriptors: Mapping[str, bytes],
     ) -> None:
         """Store those not yet stored, then forget the oldest if the timeline is over its size."""
         with self._database.write() as db:
@@ -121,11 +131,11 @@ class Timeline:
                 self.additions += 1
                 db.execute(
                     "INSERT OR IGNORE INTO keyframes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    [new.id, device, *when, new.novelty, new.picture, views.get(new.id)],
+                    [new.id, device, *when, new.novelty, new.picture, descriptors.get(new.id)],
                 )
             db.execute(
                 "DELETE FROM returns WHERE rowid <= (SELECT max(rowid) FROM returns) - ?",
-                [_RETURNS_KEPT],
+                [_REVISITS_KEPT],
             )
             while db.execute("SELECT total FROM keyframe_bytes").fetchone()[0] > self._max_bytes:
                 db.execute(
@@ -150,17 +160,9 @@ class Timeline:
                 GROUP BY id ORDER BY coalesce(max(again), utc) DESC, t DESC LIMIT ?2""",
                 [utc, limit],
             ).fetchall()
-            return [
-                KeyframeRef(
-                    id,
-                    Moment(at, bool(sure)),
-                    view or image_descriptor(self.picture(id) or b""),
-                    again,
-                )
-                for id, at, sure, view, again in rows[::-1]
-            ]
+            return [self._ref(*row) for row in rows[::-1]]
 
-    def sightings(self, ids: Sequence[str]) -> list[KeyframeRef]:
+    def refs(self, ids: Sequence[str]) -> list[KeyframeRef]:
         return self._where(f"id IN ({', '.join('?' * len(ids))})", *ids)
 
     def spread(self, start: float, end: float, count: int) -> list[KeyframeRef]:
@@ -214,19 +216,29 @@ class Timeline:
     def _where(self, condition: str, *values: object) -> list[KeyframeRef]:
         with self._database.read() as db:
             query = f"SELECT id, utc, certain, view FROM keyframes WHERE {condition}"
-            return [
-                KeyframeRef(
-                    id, Moment(at, bool(sure)), view or image_descriptor(self.picture(id) or b"")
-                )
-                for id, at, sure, view in db.execute(
-                    f"{query} ORDER BY utc DESC", values
-                ).fetchall()
-            ]
+            rows = db.execute(f"{query} ORDER BY utc DESC", values).fetchall()
+            return [self._ref(*row) for row in rows]
+
+    def _ref(
+        self,
+        id: str,
+        utc: float,
+        certain: int,
+        descriptor: bytes | None,
+        again: float | None = None,
+    ) -> KeyframeRef:
+        descriptor = descriptor or image_descriptor(self.picture(id) or b"")  # old rows have none
+        return KeyframeRef(id, Moment(utc, bool(certain)), descriptor, again)
 
     def picture(self, id: str) -> bytes | None:
         with self._database.read() as db:
             row = db.execute("SELECT picture FROM keyframes WHERE id = ?", [id]).fetchone()
         return row[0] if row else None
+
+    def export(self) -> Iterator[ExportFile]:
+        yield from super().export()
+        for row in self._rows("keyframes", "id"):
+            yield from picture_file(f"keyframes/{row['id']}", self.picture(row["id"]))
 
     @staticmethod
     def _started(db: sqlite_utils.Database, boot: str) -> float | None:

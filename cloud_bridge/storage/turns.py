@@ -4,6 +4,7 @@ import sqlite_utils
 from sqlite_utils import Migrations
 
 from cloud_bridge.core.turn_record import TurnRecord
+from cloud_bridge.storage.store import Store, Table
 from saccade.database import Database
 
 CONVERSATION_S = 300
@@ -23,15 +24,17 @@ def m001_answers(db: sqlite_utils.Database) -> None:
     db.execute(f"CREATE INDEX answers_by_time ON answers ({ASKED_AT})")
 
 
-class TurnStore:
+class TurnStore(Store):
+    tables = (Table("answers", "by time", "answers.jsonl", "exchange AS line"),)
+
     def __init__(self, database: Database, kept: int) -> None:
-        self._database = database
+        super().__init__(database)
         self._kept = kept
 
-    def add(self, exchange: TurnRecord) -> None:
+    def add(self, record: TurnRecord) -> None:
         with self._database.write() as db:
             insert = "INSERT OR IGNORE INTO answers (id, exchange) VALUES (?, ?)"
-            db.execute(insert, [exchange.id, exchange.model_dump_json()])
+            db.execute(insert, [record.id, record.model_dump_json()])
             old = "DELETE FROM answers WHERE seq <= (SELECT max(seq) FROM answers) - ?"
             db.execute(old, [self._kept])
 
@@ -40,16 +43,16 @@ class TurnStore:
             row = db.execute("SELECT exchange FROM answers WHERE id = ?", [id]).fetchone()
         return TurnRecord.model_validate_json(row[0]) if row else None
 
-    def last_told(self, device: str, before: float) -> TurnRecord | None:
+    def last_told(self, turn: TurnRecord) -> TurnRecord | None:
         """For a device that does not say which reply its wearer heard last."""
-        told = [e for e in self.latest(200) if e.device == device and e.sentences]
-        heard = (e for e in reversed(told) if (e.told_at or e.asked_at) <= before)
-        return max(heard, key=lambda exchange: exchange.told_at or exchange.asked_at, default=None)
+        told = [e for e in self.latest(200) if e.device == turn.device and e.sentences]
+        heard = (e for e in reversed(told) if (e.told_at or e.asked_at) <= turn.asked_at)
+        return max(heard, key=lambda record: record.told_at or record.asked_at, default=None)
 
     def following(self, turn: TurnRecord, within_s: float) -> TurnRecord | None:
         """The next thing that was said, if it has overtaken this turn."""
         later = (e for e in self.latest(20) if 0 < e.asked_at - turn.asked_at <= within_s)
-        return min(later, key=lambda exchange: exchange.asked_at, default=None)
+        return min(later, key=lambda record: record.asked_at, default=None)
 
     def leading_to(self, turn: TurnRecord) -> list[TurnRecord]:
         """The last few turns on its device shortly before it."""

@@ -3,7 +3,7 @@
 import sqlite_utils
 from sqlite_utils import Migrations
 
-from saccade.database import Database
+from cloud_bridge.storage.store import Store, Table
 from saccade.wire import UploadCursor
 
 _KEPT = 1000
@@ -20,9 +20,8 @@ def m001_marks(db: sqlite_utils.Database) -> None:
     )
 
 
-class UploadCursorStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class UploadCursorStore(Store):
+    tables = (Table("marks", "never", export=None),)
 
     def advance(self, device: str, theirs: UploadCursor, stored_more: bool) -> int | None:
         """Return the mark known here if the device has got further than that."""

@@ -23,49 +23,50 @@ from cloud_bridge.storage import (
     upload_cursors,
     workspace,
 )
+from cloud_bridge.storage.bank import BankStore
 from cloud_bridge.storage.devices import plain_name
+from cloud_bridge.storage.ledger import JobName, Ledger
+from cloud_bridge.storage.store import Store
 from saccade.database import Database
 from saccade.errors import SaccadeError
 from saccade.skills import history
 from saccade.skills.bank import Bank
 
 BANK_VERSIONS_KEPT = 500
+_WITH_SCHEMAS = (  # in this order, since one's triggers may be on another's tables
+    *(timeline, turns, history, upload_cursors, cases, memories, ledger, originals, index),
+    *(erasures, workspace, device_status, prompt_images),
+)
 
 
 class Wearer:
+    """One wearer's database, and the stores in it. `evolution` is view evolution's folder."""
+
     def __init__(self, path: Path, settings: StorageSettings) -> None:
-        parts = (
-            timeline,
-            turns,
-            history,
-            upload_cursors,
-            cases,
-            memories,
-            ledger,
-            originals,
-            index,
-            erasures,
-            workspace,
-            device_status,
-            prompt_images,
-        )
-        self.database = Database(path, *(part.schema for part in parts))
-        self.evolution = path.parent.with_name("evolution") / path.stem
-        self.timeline = timeline.Timeline(self.database, settings.keyframes_mb * 1e6)
-        self.turns = turns.TurnStore(self.database, settings.answers)
-        self.upload_cursors = upload_cursors.UploadCursorStore(self.database)
-        self.bank_history = history.BankHistory(self.database, BANK_VERSIONS_KEPT)
-        self.cases = cases.CaseStore(self.database, settings.judged)
-        self.prompt_images = prompt_images.PromptImageStore(self.database, self.cases)
-        self.device_status = device_status.DeviceStatusStore(self.database)
-        self.memories = memories.MemoryStore(self.database, settings.memories)
-        self.originals = originals.OriginalStore(self.database)
-        self.ledger = ledger.Ledger(self.database)
-        self.proposals = proposals.ProposalStore(self.database)
-        self.index = index.KeyframeIndex(self.database, lambda: self.timeline.moves)
-        self.erasures = erasures.ErasureLog(self.database)
-        files = path.parent.with_name(workspace.FOLDER) / path.stem
-        self.workspace = workspace.Workspace(self.database, files)
+        self.name, data = path.stem, path.parent.parent
+        self.database = database = Database(path, *(module.schema for module in _WITH_SCHEMAS))
+        self.evolution = data / "evolution" / self.name
+        self.timeline = timeline.Timeline(database, settings.keyframes_mb * 1e6)
+        self.turns = turns.TurnStore(database, settings.answers)
+        self.upload_cursors = upload_cursors.UploadCursorStore(database)
+        self.bank_history = BankStore(database, BANK_VERSIONS_KEPT)
+        self.cases = cases.CaseStore(database, settings.judged)
+        self.prompt_images = prompt_images.PromptImageStore(database, self.cases)
+        self.device_status = device_status.DeviceStatusStore(database)
+        self.memories = memories.MemoryStore(database, settings.memories)
+        self.originals = originals.OriginalStore(database)
+        self.proposals = proposals.ProposalStore(database)
+        self.index = index.KeyframeIndex(database, lambda: self.timeline.moves)
+        self.erasures = erasures.ErasureLog(database)
+        self.workspace = workspace.Workspace(database, data / workspace.FOLDER / self.name)
+
+    @property
+    def stores(self) -> list[Store]:
+        """Every store, for erasure and export. Any job's ledger stands for them all."""
+        return [*(s for s in vars(self).values() if isinstance(s, Store)), self.ledger("questions")]
+
+    def ledger(self, job: JobName) -> Ledger:
+        return Ledger(self.database, job)
 
     def close(self) -> None:
         self.database.close()
@@ -96,7 +97,7 @@ class WearerRegistry:
             if name not in self._open:
                 self._open[name] = Wearer(self._folder / f"{name}.db", self._settings)
                 with suppress(OSError):  # the next request for the agent reports it
-                    self._open[name].workspace.settle()
+                    self._open[name].workspace.flush()
             return self._open[name]
 
     def everyone(self) -> list[Wearer]:

@@ -1,15 +1,23 @@
 """A wearer's plain files, and a journal of what the agent did to them, so that it can be undone."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
+from typing import Any
 
 import msgpack
 import sqlite_utils
 from rapidfuzz.distance import Indel
 from sqlite_utils import Migrations
 
+from cloud_bridge.storage.store import (
+    ExportFile,
+    Store,
+    Table,
+    export_folder,
+    json_lines,
+)
 from saccade.database import Database
 from saccade.errors import SaccadeError
 from saccade.folder import Folder
@@ -95,31 +103,44 @@ class ChangeSet:
     request: str
     changes: Sequence[FileChange]
 
+    def summary(self) -> dict[str, Any]:
+        return {"at": self.at, "request": self.request, "files": [c.name for c in self.changes]}
 
-class Workspace:
+
+class Workspace(Store):
     """A change is stored with its turn, and then written, so a crash neither loses nor doubles it.
 
     Every method blocks.
     """
 
+    tables = (
+        Table("deeds", "by time", "file-changes.jsonl"),
+        Table("unwritten", "by time", "workspace/*"),
+    )
+
     def __init__(self, database: Database, root: Path) -> None:
         self.folder = Folder(root)
-        self._database = database
+        super().__init__(database)
 
     def prepare(self) -> None:
         self.folder.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.settle()
+        self.flush()
         for name in INSTRUCTION_FILES:
             if not self.folder.path(name).exists():
                 self.folder.write(name, (_TEMPLATES / name).read_bytes())
 
-    def do(self, deed: ChangeSet) -> None:
-        """`settle` writes it, once the caller's transaction has ended."""
+    def apply(self, change_set: ChangeSet) -> None:
+        """`flush` writes it, once the caller's transaction has ended."""
         with self._database.write() as db:
-            changes = self._queue(db, deed.changes)
+            changes = self._queue(db, change_set.changes)
             db.execute(
                 "INSERT INTO deeds (id, at, request, changes) VALUES (?, ?, ?, ?)",
-                [deed.id, deed.at, deed.request, msgpack.packb([*map(astuple, changes)])],
+                [
+                    change_set.id,
+                    change_set.at,
+                    change_set.request,
+                    msgpack.packb([*map(astuple, changes)]),
+                ],
             )
             db.execute(
                 "DELETE FROM deeds WHERE seq IN "
@@ -127,21 +148,21 @@ class Workspace:
                 [CHANGE_SETS_KEPT],
             )
 
-    def undo(self, deed: ChangeSet, turn: str) -> None:
+    def undo(self, change_set: ChangeSet, turn: str) -> None:
         with self._database.write() as db:
-            self._queue(db, [change.reverse for change in deed.changes])
-            db.execute("UPDATE deeds SET undone_by = ? WHERE id = ?", [turn, deed.id])
+            self._queue(db, [change.reverse for change in change_set.changes])
+            db.execute("UPDATE deeds SET undone_by = ? WHERE id = ?", [turn, change_set.id])
 
     def redo(self, turn: str) -> ChangeSet | None:
         """Do again what that turn undid."""
         with self._database.write() as db:
-            for deed in self._select("undone_by = ?", turn):
-                self._queue(db, deed.changes)
-                db.execute("UPDATE deeds SET undone_by = NULL WHERE id = ?", [deed.id])
-                return deed
+            for change_set in self._select("undone_by = ?", turn):
+                self._queue(db, change_set.changes)
+                db.execute("UPDATE deeds SET undone_by = NULL WHERE id = ?", [change_set.id])
+                return change_set
         return None
 
-    def settle(self) -> None:
+    def flush(self) -> None:
         with self._database.write() as db:
             for seq, packed in db.execute("SELECT * FROM unwritten ORDER BY seq").fetchall():
                 change = FileChange(*msgpack.unpackb(packed))
@@ -154,35 +175,44 @@ class Workspace:
         return self._select("undone_by IS NULL")
 
     def erase(self, turns: Collection[str]) -> None:
-        """Undo what those turns did. Other deeds on the same files quote it, so they go too."""
+        """Undo what those turns did. Other change sets on those files quote it, so they go too."""
         with self._database.write() as db:
-            self.settle()
+            self.flush()
             for change in (
-                c for deed in self.change_sets() if deed.id in turns for c in deed.changes
+                c
+                for change_set in self.change_sets()
+                if change_set.id in turns
+                for c in change_set.changes
             ):
                 with suppress(SaccadeError):
                     self._queue(db, [change.reverse])
-                self.settle()
-            theirs = (deed for deed in self._select("1") if deed.id in turns)
-            self._drop_deeds_on({change.name for deed in theirs for change in deed.changes})
+                self.flush()
+            theirs = (change_set for change_set in self._select("1") if change_set.id in turns)
+            self._drop_change_sets_on(
+                {change.name for change_set in theirs for change in change_set.changes}
+            )
 
     def remove(self, name: str) -> None:
         """The file, and the journal's copies of it."""
         with self._database.write():
-            self.settle()
+            self.flush()
             self.folder.write(name, None)
-            self._drop_deeds_on({name})
+            self._drop_change_sets_on({name})
         self._database.scrub()
 
-    def _drop_deeds_on(self, names: set[str]) -> None:
+    def _drop_change_sets_on(self, names: set[str]) -> None:
         with self._database.write() as db:
-            for deed in self._select("1"):
-                if names.intersection(change.name for change in deed.changes):
-                    db.execute("DELETE FROM deeds WHERE id = ?", [deed.id])
+            for change_set in self._select("1"):
+                if names.intersection(change.name for change in change_set.changes):
+                    db.execute("DELETE FROM deeds WHERE id = ?", [change_set.id])
 
     def expire(self, before: float) -> None:
         with self._database.write() as db:
             db.execute("DELETE FROM deeds WHERE at < ?", [before])
+
+    def export(self) -> Iterator[ExportFile]:
+        yield "file-changes.jsonl", json_lines(each.summary() for each in self.change_sets())
+        yield from export_folder("workspace", self.folder)
 
     def _select(self, condition: str, *values: object) -> list[ChangeSet]:
         query = f"SELECT id, at, request, changes FROM deeds WHERE {condition} ORDER BY seq DESC"

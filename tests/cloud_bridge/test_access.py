@@ -18,8 +18,6 @@ from cloud_bridge import limits
 from cloud_bridge.api import uploads
 from cloud_bridge.page import sessions
 from cloud_bridge.routes import make_app
-from cloud_bridge.services import Services
-from cloud_bridge.settings import BridgeSettings
 from cloud_bridge.storage import backup, devices
 from cloud_bridge.storage.devices import Caller, DeviceRegistry
 from device.sync.client import LinkDown
@@ -35,7 +33,7 @@ OPEN = ("/healthz", "/sign-in")
 
 def routes(name="x"):
     """Every method and path that the router has, with that name in each of a path's gaps."""
-    app = make_app(Services(None, None, None, BridgeSettings()))
+    app = make_app(None)
     return [(r.method, re.sub(r"{\w+}", name, r.resource.canonical)) for r in app.router.routes()]
 
 
@@ -168,15 +166,15 @@ async def test_requests_have_a_rate_for_each_token(bridge):
 
 
 async def test_a_bridge_that_is_behind_turns_uploads_away_until_it_has_room(bridge, monkeypatch):
-    busy, free, view_of = threading.Event(), threading.Event(), uploads.view_of
+    busy, free, image_descriptor = threading.Event(), threading.Event(), uploads.image_descriptor
 
     def slowly(picture):
         busy.set()
         free.wait(30)
-        return view_of(picture)
+        return image_descriptor(picture)
 
     monkeypatch.setattr(limits, "UPLOADS_AT_ONCE", 1)
-    monkeypatch.setattr(uploads, "view_of", slowly)
+    monkeypatch.setattr(uploads, "image_descriptor", slowly)
     token = bridge.devices.pair("bo")
     async with bridge.up(), bridge.link() as ada, bridge.link(token=token) as bo:
         first = asyncio.create_task(ada.upload([keyframe("k1")]))

@@ -6,13 +6,11 @@ from contextlib import closing
 
 import pytest
 
-from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.intents.files import parse_permission, parse_undo
 from cloud_bridge.models.embedded import VISION, EmbeddedModel
 from cloud_bridge.models.hosted import HostedModel
-from cloud_bridge.models.tool_calls import NoTools
 from cloud_bridge.pipeline.handlers import agent
-from cloud_bridge.settings import AgentSettings, AnswerSettings, StorageSettings
+from cloud_bridge.settings import StorageSettings
 from cloud_bridge.storage import workspace
 from cloud_bridge.storage.wearers import WearerRegistry
 from device.sync.client import BridgeClient, LinkDown
@@ -140,7 +138,7 @@ async def test_a_crash_before_the_write_neither_loses_nor_doubles_it(
     say, bridge, files, monkeypatch
 ):
     with monkeypatch.context() as crash:
-        crash.setattr(workspace.Workspace, "settle", lambda _: None)
+        crash.setattr(workspace.Workspace, "flush", lambda _: None)
         await say(ADD, id="a")
     assert not (files / LIST).exists()
     for _ in range(2):
@@ -206,13 +204,13 @@ async def test_a_plain_question_gets_no_tools_and_does_not_wait_for_work(
     bridge, model, room, files, monkeypatch
 ):
     monkeypatch.setattr(agent, "FIRST_NOTICE_S", 0.05)
-    move, go_on = HostedModel.move, asyncio.Event()
+    move, go_on = HostedModel.respond, asyncio.Event()
 
     async def slowly(*arguments):
         await go_on.wait()
         return await move(*arguments)
 
-    monkeypatch.setattr(HostedModel, "move", slowly)
+    monkeypatch.setattr(HostedModel, "respond", slowly)
     model.script, model.transcript = MILK, ADD
     async with bridge.up(), worn(bridge):
         room.ask()
@@ -330,12 +328,13 @@ async def test_a_server_that_takes_no_tools_is_named_aloud(say, bridge, model, c
     assert "can't use tools" in bridge.wearer.turns.latest(1)[0].failure.spoken
 
 
-async def test_the_embedded_model_says_so_and_still_reads_a_paper_list(bridge, ranker):
-    answerer = Answerer(EmbeddedModel(VISION), ranker, AnswerSettings())
-    small = agent.AgentHandler(answerer, AgentSettings())
-    assert small.leave("Read my shopping list.", None, None) is None
-    with pytest.raises(NoTools):
-        await small.do(bridge.wearer, *[None] * 5)
+async def test_a_model_without_tools_says_so_and_still_reads_a_paper_list(say, bridge, model):
+    embedded = EmbeddedModel(VISION).capabilities
+    bridge.models.answerer.model.capabilities.uses_tools = embedded.uses_tools
+    assert await say("Read my shopping list.") == "It is a cat."
+    await say(ADD)
+    assert "can't use tools" in bridge.wearer.turns.latest(1)[0].failure.spoken
+    assert ["tools" in body for body in model.requests] == [False]
 
 
 async def test_forgetting_a_stretch_takes_its_work_out_too(say, model, bridge, files, room):

@@ -64,10 +64,10 @@ def test_keyframes_cover_the_views_with_the_latest_picture_of_each(looks, count)
     views = [row.tobytes() for row in np.eye(13, dtype="<f2")]
     seen = [KeyframeRef(str(t), Moment(t), views[view]) for t, view in enumerate(looks)]
     chosen = choose_keyframes("Where are my keys?", seen, len(looks), views[12], count)
-    latest = {each.view: each for each in seen}
+    latest = {each.descriptor: each for each in seen}
     assert len({each.id for each in chosen}) == min(count, len(looks))
-    assert len({each.view for each in chosen}) == min(count, len(latest))
-    assert all(latest[each.view] in chosen for each in chosen)
+    assert len({each.descriptor for each in chosen}) == min(count, len(latest))
+    assert all(latest[each.descriptor] in chosen for each in chosen)
 
 
 @pytest.mark.parametrize(

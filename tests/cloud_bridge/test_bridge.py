@@ -101,7 +101,7 @@ async def test_wearers_are_apart(bridge):
     ):
         await ada.upload([keyframe("k")])
         await ask(bo, question("q"))
-    assert bridge.wearers.get("bo").answers.get("q").answer.frames == ["q"]
+    assert bridge.wearers.get("bo").turns.get("q").answer.frames == ["q"]
     assert bridge.wearer.turns.get("q") is None
 
 

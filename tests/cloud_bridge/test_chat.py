@@ -7,7 +7,6 @@ import openai
 import pytest
 from PIL import Image
 
-from cloud_bridge.storage.ledger import Ledger
 from saccade import pictures
 from tests.fakes.model_server import pictures_in, refusal, texts_in
 from tests.support import keyframe, scene
@@ -112,7 +111,7 @@ async def test_a_failure_is_an_error_that_the_client_does_not_try_again(client, 
     for stream in (False, True):
         with pytest.raises(openai.InternalServerError, match="no such model"):
             await ask(client, user("What?"), stream=stream)
-    Ledger(bridge.wearer.database, "questions").set_own_cap(0)
+    bridge.wearer.ledger("questions").set_own_cap(0)
     with pytest.raises(openai.RateLimitError, match="cap"):
         await ask(client, user("What?"))
     assert len(model.requests) == 2

@@ -63,7 +63,9 @@ NOW = datetime(
 )
 def test_a_spoken_time_is_in_the_wearers_zone(words, start, end):
     sought = parse_search(f"What was on that sign {words}?", NOW, LONDON)
-    times = [f"{datetime.fromtimestamp(t, LONDON):%d %H:%M}" for t in vars(sought.stretch).values()]
+    times = [
+        f"{datetime.fromtimestamp(t, LONDON):%d %H:%M}" for t in vars(sought.time_range).values()
+    ]
     assert (times, sought.words) == ([start, end], ["sign"])
 
 
@@ -95,7 +97,7 @@ def test_a_question_about_the_present_searches_nothing(question):
 )
 def test_what_may_be_in_view_keeps_its_photo(question, surely_past, timed):
     sought = parse_search(question, NOW, LONDON)
-    assert (sought.surely_past, bool(sought.stretch)) == (surely_past, timed)
+    assert (sought.surely_past, bool(sought.time_range)) == (surely_past, timed)
 
 
 PIECES = (
@@ -164,7 +166,7 @@ async def test_captions_stop_at_the_cap_and_leave_the_evolvers_alone(bridge, mod
     )
     assert [await indexer.step(wearer) for _ in range(2)] == [16, 0]  # this hour's share
     await day.index_all(wearer, indexer, 100)
-    assert (len(model.requests), wearer.ledger.spent()[0]) == (3, 0)
+    assert (len(model.requests), wearer.ledger("evolver").spent()[0]) == (3, 0)
 
 
 @pytest.mark.timeout(600)

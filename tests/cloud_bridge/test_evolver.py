@@ -41,7 +41,7 @@ class School:
     """A wearer's evolver, and a quick way to give it a past."""
 
     def __init__(self, wearer, model, ranker):
-        self.wearer, self.model, self.ranker, self.floor = (
+        self.wearer, self.model, self.ranker, self.foreground = (
             wearer,
             model,
             ranker,
@@ -80,7 +80,7 @@ class School:
     async def step(self, demanded=False, **settings):
         settings = EvolverSettings(**{"nightly": False} | settings)
         evolver = SkillEvolver(
-            self.wearer, self.answerer, self._client("writer"), settings, self.floor
+            self.wearer, self.answerer, self._client("writer"), settings, self.foreground
         )
         return {each.skill.name: each.status for each in await evolver.step(demanded)}
 
@@ -217,7 +217,7 @@ async def test_a_round_goes_on_after_its_cap_a_failure_and_a_restart(school, bri
 
 
 async def test_the_cap_counts_dollars(school):
-    school.wearer.ledger.end_call(school.wearer.ledger.begin_call(), 0.5)
+    school.wearer.ledger("evolver").end_call(school.wearer.ledger("evolver").begin_call(), 0.5)
     school.fail()
     with pytest.raises(CapReached, match=r"\$0.50"):
         await school.step()
@@ -229,7 +229,7 @@ async def test_the_evolver_gives_way_to_a_wearer(school, model):
     model.delay_s = 60
     step = asyncio.create_task(school.step())
     await until(lambda: model.requests)
-    with school.floor.take():
+    with school.foreground.active():
         model.delay_s = 0
         await asyncio.sleep(0.3)
         assert (len(model.requests), step.done()) == (1, False)

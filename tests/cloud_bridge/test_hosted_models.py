@@ -19,10 +19,12 @@ def compatible(url, name="scripted", **settings):
 
 
 async def ask(client, notices=None):
-    pieces = []
-    notify = [].append if notices is None else notices.append
-    usage = await client.reply(Prompt("Be brief.", PICTURES, "What?"), pieces.append, notify)
-    return "".join(pieces), usage
+    *events, usage = [
+        event async for event in client.stream(Prompt("Be brief.", PICTURES, "What?"))
+    ]
+    if notices is not None:
+        notices += [event.text for event in events if not isinstance(event, str)]
+    return "".join(event for event in events if isinstance(event, str)), usage
 
 
 @pytest.fixture

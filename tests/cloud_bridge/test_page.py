@@ -16,7 +16,6 @@ from cloud_bridge.privacy import erasure
 from cloud_bridge.seeds import seed_bank
 from cloud_bridge.storage import backup
 from cloud_bridge.storage.devices import plain_name
-from cloud_bridge.storage.ledger import Ledger
 from cloud_bridge.storage.proposals import Proposal
 from device.system import clock
 from saccade import wire
@@ -96,7 +95,7 @@ async def test_a_typed_question_is_paid_for_once_and_a_correction_is_used(owner,
     form = {"id": (await owner.get("/")).field("id"), "question": "What is my cat called?"}
     answer, again = await owner.post("/ask", form), await owner.post("/ask", form)
     assert (answer.path, len(model.requests)) == (again.path, 1)
-    page = await owner.post(f"{answer.path}/verdict", verdict="wrong", reference="She is called Mo")
+    page = await owner.post(f"{answer.path}/verdict", verdict="wrong", truth="She is called Mo")
     assert "Corrected to: She is called Mo" in page.text
     await owner.say("What is my cat called?")
     assert "She is called Mo" in owner.say.prompt
@@ -254,7 +253,7 @@ async def test_spending_stands_beside_a_stream_and_stops_at_the_owners_cap(owner
     assert bridge.wearer.bank().gate == {"daily_mb": 50}
     for bad in ({"index": "9"}, {"agent": "1,5"}, {"agent": "nan"}, {"daily_mb": "-1"}):
         assert (await owner.post("/spending", bad)).status == 400
-    assert Ledger(bridge.wearer.database, "questions").own_cap() == 0.002
+    assert bridge.wearer.ledger("questions").own_cap() == 0.002
 
 
 @pytest.mark.parametrize("overtaken", [False, True])

@@ -94,7 +94,7 @@ def test_the_chosen_option(reply, choice):
 
 
 @pytest.mark.parametrize(
-    ("reply", "truth", "same"),
+    ("reply", "reference", "same"),
     [
         ("That is a carton of oat milk.", "it's oat milk", True),
         ("That is soy milk.", "it's oat milk", False),

@@ -16,8 +16,8 @@ from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.images import pixels_of
 from cloud_bridge.core.query import Query
 from cloud_bridge.learning.examples import Example, Splits, capped, split
-from cloud_bridge.learning.journal import Journal
 from cloud_bridge.learning.views.edits import ProposalRefused, SkillEdit, apply
+from cloud_bridge.learning.views.journal import Journal
 from cloud_bridge.learning.views.model_proposer import read_edit
 from cloud_bridge.learning.views.mutations import BUILTIN_MUTATIONS
 from cloud_bridge.learning.views.rules import EvolutionRules
@@ -215,7 +215,7 @@ async def test_the_book_aims_at_the_commonest_failure_and_records_what_came_of_i
 
 async def test_the_search_needs_no_writer(play):
     model = answering()
-    model.small, script = True, model.script
+    model.capabilities.follows_instructions, script = False, model.script
     model.script = lambda p: script(p) if len(p.pictures) == 1 else "too many"
     history = await play(model=model, writer=model)
     assert (history.proposer, history.rules.scope) == ("search", "interface")

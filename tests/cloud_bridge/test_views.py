@@ -13,6 +13,7 @@ from cloud_bridge.answering.answerer import Answerer, EmptyReply
 from cloud_bridge.answering.executor.actions import read_action
 from cloud_bridge.answering.executor.renderers import LocalRenderer
 from cloud_bridge.answering.executor.steps import Trace
+from cloud_bridge.core.answer import Answer
 from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.images import pixels_of
 from cloud_bridge.core.query import Query
@@ -111,9 +112,11 @@ def ask(ranker):
             "What is it?", evidence, originals=LocalRenderer(lambda i: frames[int(i)]), **query
         )
         bank, trace = Bank([skill("look", view=view or {}, layout=layout)]), Trace()
-        say = (lambda each: said.append(each.text)) if said is not None else lambda _: None
         answerer = Answerer(actor, ranker, AnswerSettings(steps=6))
-        return await answerer.answer(query, bank, say=say, trace=trace), trace
+        async for event in answerer.stream(query, bank, trace=trace):
+            if said is not None and not isinstance(event, Answer):
+                said.append(event.text)
+        return event, trace
 
     return ask
 
@@ -121,12 +124,13 @@ def ask(ranker):
 async def test_a_plain_question_is_one_call_and_streams(ask):
     said, actor = [], in_turn("")
 
-    async def reply(prompt, write, notify, whole=actor.reply):
-        write("It is a label. It")
+    async def stream(prompt, whole=actor.stream):
+        yield "It is a label. It"
         assert said == ["It is a label."]
-        return await whole(prompt, write, notify)
+        async for event in whole(prompt):
+            yield event
 
-    actor.reply = reply
+    actor.stream = stream
     answer, _ = await ask(actor, said=said)
     assert (answer.steps, len(actor.prompts), answer.interface) == (1, 1, "look")
 

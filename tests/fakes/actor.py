@@ -3,25 +3,24 @@
 import json
 
 from cloud_bridge.core.prompt import Usage
+from cloud_bridge.models.base import Capabilities, VisionModel
 
 
-class Actor:
+class Actor(VisionModel):
     """`script` takes a prompt, and gives text, or something to be written as JSON."""
 
-    name, max_pictures, small, own = "actor", 8, False, False
+    name = "actor"
 
     def __init__(self, script):
         self.script, self.prompts = script, []
+        self.capabilities = Capabilities(max_pictures=8)
 
-    async def load(self):
-        pass
-
-    async def reply(self, prompt, write, notify):
+    async def stream(self, prompt):
         self.prompts.append(prompt)
         said = self.script(prompt)
         for word in (said if isinstance(said, str) else json.dumps(said)).split(" "):
-            write(f"{word} ")
-        return Usage(len(prompt.pictures), 100 * len(prompt.pictures), 5, 0.001)
+            yield f"{word} "
+        yield Usage(len(prompt.pictures), 100 * len(prompt.pictures), 5, 0.001)
 
 
 def in_turn(*replies):

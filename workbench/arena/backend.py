@@ -3,16 +3,17 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
-from cloud_bridge.agent import prompts
 from cloud_bridge.agent.loop import AgentRun
+from cloud_bridge.agent.prompts import agent_prompt
 from cloud_bridge.agent.staging import StagedWorkspace
 from cloud_bridge.agent.tools import Toolbox
+from cloud_bridge.answering.context import RetrievedContext
 from cloud_bridge.core.evidence import Evidence
-from cloud_bridge.core.prompt import Picture, Prompt, Usage
-from cloud_bridge.models.base import ModelUnavailable, VisionModel
-from cloud_bridge.models.tool_calls import NoTools, ToolModel
+from cloud_bridge.core.prompt import Picture, Usage
+from cloud_bridge.models.base import ModelUnavailable, NoTools, VisionModel
 from saccade.errors import SaccadeError
 from saccade.folder import Folder
 
@@ -31,7 +32,7 @@ class Assignment:
     workspace: Folder
     frames: Sequence[Evidence]
     shows: bool
-    counsel: prompts.RetrievedContext
+    context: RetrievedContext
     dollars: float
 
 
@@ -54,35 +55,27 @@ class Backend(Protocol):
 
 class OwnAgent:
     def __init__(self, model: VisionModel) -> None:
-        self.model = model.name
-        if not isinstance(model, ToolModel):
+        if not model.capabilities.uses_tools:
             raise NoTools(model.name)
-        self._user = model
+        self.model, self._model = model.name, model
 
     async def attempt(self, assignment: Assignment) -> Attempt:
-        draft, counsel = StagedWorkspace(assignment.workspace, "change"), assignment.counsel
+        files = StagedWorkspace(assignment.workspace, "change")
         pictures = [Picture(each.caption, each.jpeg) for each in assignment.frames[::-1]]
 
-        async def look(_sought: str) -> Sequence[Picture]:
+        async def look(_keywords: str) -> Sequence[Picture]:
             return pictures
 
-        def brief() -> Prompt:
-            return Prompt(
-                prompts.RULES + prompts.workspace_instructions(draft) + counsel.skills,
-                pictures * assignment.shows,
-                assignment.request,
-                "\n\n".join(filter(None, [counsel.notes, prompts.files_note(draft)])),
-                prompts.REPLY_TOKENS,
-            )
-
-        work = AgentRun(self._user, Toolbox(draft, look), STEPS, assignment.dollars)
+        shown = pictures if assignment.shows else []
+        prompt = partial(agent_prompt, files, assignment.context, shown, assignment.request)
+        work = AgentRun(self._model, Toolbox(files, look), STEPS, assignment.dollars)
         try:
             async with asyncio.timeout(ROUND_S):
-                reply = await work.run(await asyncio.to_thread(brief))
-            for change in draft.changes:
+                reply = await work.run(await asyncio.to_thread(prompt))
+            for change in files.changes:
                 await asyncio.to_thread(assignment.workspace.write, change.name, change.after)
         except ModelUnavailable:
             raise
         except (SaccadeError, TimeoutError) as error:
-            return Attempt("", work.usage, len(work.moves), str(error) or f"over {ROUND_S} s")
-        return Attempt(reply, work.usage, len(work.moves))
+            return Attempt("", work.usage, len(work.steps), str(error) or f"over {ROUND_S} s")
+        return Attempt(reply, work.usage, len(work.steps))

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Sequence
 from pathlib import Path
 
-from cloud_bridge.agent.prompts import RetrievedContext, retrieve_context
 from cloud_bridge.answering.answerer import Answerer
+from cloud_bridge.answering.context import RetrievedContext, retrieve_context
+from cloud_bridge.answering.policy import AnswerPolicy
 from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.query import Query
-from cloud_bridge.jobs.priority import ForegroundActivity
 from cloud_bridge.learning.feedback import FeedbackRecorder
 from cloud_bridge.learning.skills.evolver import SkillEvolver
 from cloud_bridge.models.base import VisionModel
@@ -48,18 +48,18 @@ class Learner:
             }
             evolving = setting.evolving(settings.evolver).model_copy(update=rules)
             answerer = Answerer(writer, ranker, settings.answers)
-            self._evolver = SkillEvolver(
-                self.wearer, answerer, writer, evolving, ForegroundActivity()
-            )
+            self._evolver = SkillEvolver(self.wearer, answerer, writer, evolving)
 
-    async def counsel(self, id: str, question: str) -> RetrievedContext:
+    async def retrieve(self, id: str, question: str) -> RetrievedContext:
         # A run that was killed may have learnt this round without recording its score.
         if self._evolver and not await asyncio.to_thread(self.wearer.cases.get, id):
             await self._evolver.step()
         now = PACE_S * (await asyncio.to_thread(self.wearer.cases.asked) + 1)
         query = Query(question[:_QUESTION_CHARS], [], asked_at=now, id=id)
+        bank, policy = await asyncio.to_thread(self.wearer.bank), AnswerPolicy(self._answers)
+        memories = self.wearer.memories
         return await asyncio.to_thread(
-            retrieve_context, query, self.wearer, self._ranker, self._answers
+            retrieve_context, query, bank, memories, self._ranker, policy
         )
 
     def learn(self, id: str, round: Round, result: Result, shown: Sequence[Evidence]) -> None:

@@ -61,9 +61,9 @@ class Program(ABC):
     def _read(self, events: Sequence[dict[str, Any]]) -> Attempt | None: ...
 
     async def attempt(self, assignment: Assignment) -> Attempt:
-        counsel, folder = assignment.counsel, assignment.workspace.root
+        context, folder = assignment.context, assignment.workspace.root
         prompt = "\n\n".join(
-            filter(None, [_RULES, counsel.skills, counsel.notes, assignment.request])
+            filter(None, [_RULES, context.skills.text, context.notes, assignment.request])
         )
         with tempfile.TemporaryDirectory(prefix="saccade-home-") as home:
             arguments, own = self._start(assignment, Path(home))

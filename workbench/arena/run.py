@@ -151,10 +151,10 @@ class Run:
         frames: Sequence[Evidence],
     ) -> Result:
         id, shows = f"{scenario.id}/{round.id}", keyframes.cites_the_clip(round.question)
-        counsel, shown = await learner.counsel(id, round.question), [*frames] * shows
+        context, shown = await learner.retrieve(id, round.question), [*frames] * shows
         request, started = _request(round, shown), time.monotonic()
         attempt = await self._backend.attempt(
-            Assignment(request, files, frames, shows, counsel, self._plan.round_dollars)
+            Assignment(request, files, frames, shows, context, self._plan.round_dollars)
         )
         seconds = time.monotonic() - started
         if attempt.error:
@@ -171,7 +171,7 @@ class Run:
             error=attempt.error,
             reply=attempt.reply,
             frames=len(shown),
-            skills=counsel.hot,
+            skills=context.skills.hot,
             steps=attempt.steps,
             input_tokens=attempt.usage.input_tokens,
             output_tokens=attempt.usage.output_tokens,

@@ -46,8 +46,8 @@ def measure(
 ) -> dict[str, Any]:
     """Only Saccade pays for skills, and for a fresh photo."""
     model = choose_model(settings.model, to_call=False)
-    limits = settings.answers.keyframes, model.max_pictures
-    model.max_pictures = MOST
+    limits = settings.answers.keyframes, model.capabilities.max_pictures
+    model.capabilities.max_pictures = MOST
     answerer = Answerer(model, SkillRanker(Embedder().embed), settings.answers)
     labelling, seeds = Labelling(folder), seed_bank()
     clips: list[Labels] = []
@@ -65,7 +65,7 @@ def measure(
         }
         for name, evidence in ways.items():
             bank = seeds if name.startswith("Saccade") else Bank([])
-            executor = answerer.prepare(Query(QUESTION, evidence), bank).executor
+            executor, _ = answerer.prepare(Query(QUESTION, evidence), bank)
             prompt = asyncio.run(executor.first_prompt())
             tokens[name].append(prices.prompt_tokens(model.name, prompt))
             kept[name].append({sample_at(float(each.id)) for each in evidence})

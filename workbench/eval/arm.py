@@ -11,7 +11,6 @@ from cloud_bridge.answering.answerer import Answerer, EmptyReply
 from cloud_bridge.core.answer import Answer
 from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.query import Query
-from cloud_bridge.jobs.priority import ForegroundActivity
 from cloud_bridge.learning.feedback import FeedbackRecorder, as_case
 from cloud_bridge.learning.scorers import PASS, chosen_option, score
 from cloud_bridge.learning.skills.evolver import SkillEvolver
@@ -88,9 +87,7 @@ class Arm:
         self._evolver = None
         if setting.evolves:
             evolving = setting.evolving(settings.evolver)
-            self._evolver = SkillEvolver(
-                self.wearer, self._answerer, writer, evolving, ForegroundActivity()
-            )
+            self._evolver = SkillEvolver(self.wearer, self._answerer, writer, evolving)
 
     async def ask(self, item: Item, query: Query, scorer: Scorer) -> Result:
         """The reference is first touched when the answer is in."""
@@ -124,7 +121,7 @@ class Arm:
 
 
 def evolution(wearer: Wearer) -> dict[str, Any]:
-    calls, dollars, unpriced = wearer.ledger.spent(days=30)
+    calls, dollars, unpriced = wearer.ledger("evolver").spent(days=30)
     statuses = Counter(each.status for each in wearer.proposals.by_digest().values())
     return {"calls": calls, "dollars": None if unpriced else dollars, "skills": dict(statuses)}
 

@@ -168,7 +168,7 @@ def evaluate(
     from workbench.eval.plan import Plan
 
     bridge = settings_from(**models)
-    bare = choose_model(bridge.model, to_call=False).small and not bank
+    bare = not (bank or choose_model(bridge.model, to_call=False).capabilities.follows_instructions)
     settings = settings_of(frames, learning, "plain" if bare else "seeds")
     if plot:
         require_writable(plot, ".png")

@@ -37,7 +37,7 @@ def price(plan: Plan) -> dict[str, Any]:
         for setting in plan.settings:
             answerer = Answerer(model, ranker, setting.answers(plan.bridge.answers))
             query = query_for(item, place, scenes.within_limit(chosen[setting.frames]), plan.scorer)
-            executor = answerer.prepare(query, setting.bank(plan.seeds)).executor
+            executor, _ = answerer.prepare(query, setting.bank(plan.seeds))
             prompt = asyncio.run(executor.first_prompt())
             recalled = setting.remembers * plan.bridge.answers.memories * _MEMORY_TOKENS
             tokens = prices.prompt_tokens(model.name, prompt) + recalled

@@ -77,7 +77,7 @@ class Run:
         if resumed := len(self._questions.ready) - len(left):
             click.echo(f"Resuming after {resumed} questions", err=True)
         # A provider takes the settings side by side. A model of one's own takes them in turn.
-        self._turn = asyncio.Semaphore(1 if self._model.own else len(arms))
+        self._turn = asyncio.Semaphore(len(arms) if self._model.capabilities.concurrent else 1)
         for place, item in count_off(left, "Questions"):
             try:
                 chosen = await asyncio.to_thread(self._scenes.evidence, item.source, item.question)

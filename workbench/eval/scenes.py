@@ -32,8 +32,10 @@ class Scenes:
         settings: AnswerSettings,
     ) -> None:
         self._library, self._policies, self._gate, self._model = library, policies, gate, model
-        self._limits = settings.keyframes, model.max_pictures
-        model.max_pictures = MOST_FOR_A_SMALL_MODEL if model.small else MOST  # for the baselines
+        self._limits = settings.keyframes, model.capabilities.max_pictures
+        model.capabilities.max_pictures = (
+            MOST if model.capabilities.follows_instructions else MOST_FOR_A_SMALL_MODEL
+        )  # for the baselines
         self._last: tuple[Source, Watched] | None = None
 
     def evidence(self, source: Source, question: str) -> dict[Policy, list[Evidence]]:
@@ -48,7 +50,7 @@ class Scenes:
 
     def within_limit(self, evidence: Sequence[Evidence]) -> list[Evidence]:
         """Thinned evenly, where the model itself would drop the oldest."""
-        return [*evidence[:1], *evenly(evidence[1:], self._model.max_pictures - 1)]
+        return [*evidence[:1], *evenly(evidence[1:], self._model.capabilities.max_pictures - 1)]
 
     def originals(self, source: Source) -> LocalRenderer | None:
         return originals_of(self._paths(source)) if source.images else None

@@ -18,13 +18,13 @@ class LocalRenderer:
     def __init__(self, load: Callable[[str], Pixels | None]) -> None:
         self._load = load
 
-    async def render(self, skill: Skill, orders: Sequence[wire.ViewRequest]) -> Renders:
-        def one(order: wire.ViewRequest) -> wire.RenderedView | None:
-            source = self._load(order.id)
-            return None if source is None else render(source, view, order)
+    async def render(self, skill: Skill, requests: Sequence[wire.ViewRequest]) -> Renders:
+        def one(request: wire.ViewRequest) -> wire.RenderedView | None:
+            source = self._load(request.id)
+            return None if source is None else render(source, view, request)
 
-        view = read_interface(skill.files).view
-        return [await asyncio.to_thread(one, order) for order in orders]
+        view = (await asyncio.to_thread(read_interface, skill.files)).view
+        return [await asyncio.to_thread(one, request) for request in requests]
 
 
 class DeviceRenderer:
@@ -39,10 +39,10 @@ class DeviceRenderer:
         self._awaited: dict[int, asyncio.Future[Renders]] = {}
         self._away = False
 
-    async def render(self, skill: Skill, orders: Sequence[wire.ViewRequest]) -> Renders:
+    async def render(self, skill: Skill, requests: Sequence[wire.ViewRequest]) -> Renders:
         views: Renders = []
         if not self._away:
-            number, newest = next(self._numbers), [*orders[-wire.MAX_VIEWS :]]
+            number, newest = next(self._numbers), [*requests[-wire.MAX_VIEWS :]]
             reply = self._awaited[number] = asyncio.get_running_loop().create_future()
             self._send(
                 wire.WantViews(number=number, bank=self.bank, skill=skill.digest, requests=newest)
@@ -54,7 +54,7 @@ class DeviceRenderer:
             finally:
                 del self._awaited[number]
             views = views if len(views) == len(newest) else []
-        return [*[None] * (len(orders) - len(views)), *views]
+        return [*[None] * (len(requests) - len(views)), *views]
 
     def awaits(self, number: int) -> bool:
         return number in self._awaited and not self._awaited[number].done()
@@ -63,7 +63,7 @@ class DeviceRenderer:
         if self.awaits(reply.number):
             self._awaited[reply.number].set_result(reply.views)
 
-    def leave(self) -> None:
+    def disconnect(self) -> None:
         self._away = True
         for number in self._awaited:
             self.receive(wire.RenderedViews(number=number, views=[]))

@@ -41,7 +41,7 @@ def _tile(view: View, number: int, pool: Sequence[Evidence], long_edge: int = 40
 
 
 def _sheet(picture: Pixels, views: Sequence[View]) -> View:
-    units = {unit for view in views for unit in (view.unit, *view.of) if unit is not None}
+    units = {unit for view in views for unit in view.units}
     origin = "original" if any(view.origin == "original" for view in views) else views[0].origin
     return View("sheet", pack(picture), origin=origin, of=tuple(sorted(units)))
 

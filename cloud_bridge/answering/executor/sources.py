@@ -30,6 +30,10 @@ class View:
     origin: Literal["preview", "original"] = "preview"
     of: tuple[int, ...] = ()
 
+    @property
+    def units(self) -> tuple[int, ...]:
+        return self.of if self.unit is None else (self.unit,)
+
 
 class ViewSources:
     """The pool has the oldest first. `fetched_bytes` are of the views before any is on a sheet."""
@@ -64,20 +68,20 @@ class ViewSources:
 
     async def fetch(self, wants: Sequence[Want], previews: bool = False) -> list[View]:
         """A focus that is not found is left out."""
-        orders = await asyncio.to_thread(lambda: [self._order(*want) for want in wants])
-        far = [i for i, want in enumerate(wants) if self._needs_original(want[0], orders[i])]
+        requests = await asyncio.to_thread(lambda: [self._request(*want) for want in wants])
+        far = [i for i, want in enumerate(wants) if self._needs_original(want[0], requests[i])]
         got: dict[int, wire.RenderedView | None] = {}
         if far and self._originals and not previews:
-            renders = await self._originals.render(self._skill, [orders[i] for i in far])
+            renders = await self._originals.render(self._skill, [requests[i] for i in far])
             got = dict(zip(far, renders, strict=True))
         views = [
-            await asyncio.to_thread(self._finish, unit, orders[i], got.get(i))
+            await asyncio.to_thread(self._finish, unit, requests[i], got.get(i))
             for i, (unit, _) in enumerate(wants)
         ]
         self.fetched_bytes += sum(len(view.picture) for view in views if view)
         return [*filter(None, views)]
 
-    def _order(self, unit: int, part: Box | Literal["focus"]) -> wire.ViewRequest:
+    def _request(self, unit: int, part: Box | Literal["focus"]) -> wire.ViewRequest:
         if unit not in self._preview_px:
             self._preview_px[unit] = max(size_of(self.pool[unit].picture))
         return wire.ViewRequest(
@@ -88,32 +92,34 @@ class ViewSources:
             facts=self.facts | {"media_index": unit},
         )
 
-    def _needs_original(self, unit: int, order: wire.ViewRequest) -> bool:
-        whole, have = not (order.box or order.focus), self._preview_px[unit]
+    def _needs_original(self, unit: int, request: wire.ViewRequest) -> bool:
+        whole, have = not (request.box or request.focus), self._preview_px[unit]
         if whole and self._view.overview_long_edge_px == "preview":
             return False
         if not (self._originals and self._originals.long_edge):
             return True
-        return self.source_px(unit) > have and (order.long_edge > have or not whole)
+        return self.source_px(unit) > have and (request.long_edge > have or not whole)
 
     def _finish(
-        self, unit: int, order: wire.ViewRequest, got: wire.RenderedView | None
+        self, unit: int, request: wire.ViewRequest, got: wire.RenderedView | None
     ) -> View | None:
-        preview, whole = self.pool[unit].picture, not (order.box or order.focus)
+        preview, whole = self.pool[unit].picture, not (request.box or request.focus)
         origin: Literal["preview", "original"] = "original"
-        if got and _is_sound(got, order):
+        if got and _is_sound(got, request):
             self._source_px[unit] = got.source_px
-        elif whole and order.long_edge >= self._preview_px[unit] and not changes_pixels(self._view):
+        elif (
+            whole and request.long_edge >= self._preview_px[unit] and not changes_pixels(self._view)
+        ):
             return View("overview", preview, unit)
         else:
-            got, origin = render(pixels_of(preview), self._view, order), "preview"
+            got, origin = render(pixels_of(preview), self._view, request), "preview"
         if got.picture is None:
             return None
         return View("overview" if whole else "crop", got.picture, unit, Box(*got.box), origin)
 
 
-def _is_sound(got: wire.RenderedView, order: wire.ViewRequest) -> bool:
+def _is_sound(got: wire.RenderedView, request: wire.ViewRequest) -> bool:
     try:
-        return bool(decode(got.picture)) if got.picture is not None else order.focus
+        return bool(decode(got.picture)) if got.picture is not None else request.focus
     except SaccadeError:
         return False

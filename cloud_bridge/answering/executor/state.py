@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 from cloud_bridge.answering.executor.actions import MAX_LISTED, Mark, ViewAction
@@ -19,35 +19,32 @@ from saccade.views.selection import select
 _UNION_AREA = 0.6
 
 
-@dataclass(frozen=True)
-class Refusal:
-    """Why an action did nothing, in words for the model."""
-
-    reason: str
-
-
 class ViewState:
     """`shown` is what the next request holds, in order, and what an action's numbers refer to."""
 
-    def __init__(self, query: Query, skill: Skill, most: int) -> None:
+    def __init__(self, query: Query, skill: Skill, max_pictures: int) -> None:
         self.interface = read_interface(skill.files)
         layout = self.interface.layout
-        own = MAX_ITEMS if layout.max_images_per_request == "all" else layout.max_images_per_request
-        self.cap = min(own, most, skill.images or most, query.images or most)
-        self.sources = ViewSources(query, skill, own if layout.sheets_only else self.cap)
+        wanted = (
+            MAX_ITEMS if layout.max_images_per_request == "all" else layout.max_images_per_request
+        )
+        self.cap = min(
+            wanted, max_pictures, skill.images or max_pictures, query.images or max_pictures
+        )
+        self.sources = ViewSources(query, skill, wanted if layout.sheets_only else self.cap)
         self.shown: list[View] = []
         self._overviews: dict[int, View] = {}
         self._requested: list[int] = []  # since the last crop
         self._made: list[View] = []
-        self._fresh = 0  # how many of those the last action made
+        self._just_made = 0  # how many of those the last action made
         self._notes: dict[str, PlacedMark] = {}
         self._crops = 0
 
     @classmethod
-    async def open(cls, query: Query, skill: Skill, most: int) -> Self:
-        desk = await asyncio.to_thread(cls, query, skill, most)
-        await desk._start()
-        return desk
+    async def open(cls, query: Query, skill: Skill, max_pictures: int) -> Self:
+        state = await asyncio.to_thread(cls, query, skill, max_pictures)
+        await state._start()
+        return state
 
     async def _start(self) -> None:
         view, sources = self.interface.view, self.sources
@@ -63,7 +60,7 @@ class ViewState:
             await self._add_overviews(units)
         await self._arrange()
 
-    async def act(self, action: ViewAction, step: int, steps_left: int) -> Refusal | None:
+    async def act(self, action: ViewAction, step: int, steps_left: int) -> str | None:
         if action.kind == "zoom":
             refusal = await self._zoom(action, {"step": step, "steps_left": steps_left})
         elif action.kind == "note":
@@ -82,13 +79,13 @@ class ViewState:
         view = self.shown[image - 1] if 0 < image <= len(self.shown) else None
         return view if view and view.unit is not None else None
 
-    async def _zoom(self, action: ViewAction, facts: dict[str, float]) -> Refusal | None:
+    async def _zoom(self, action: ViewAction, facts: dict[str, float]) -> str | None:
         view, boxes = self.interface.view, []
         for image, box in action.regions[: view.max_crops_per_step]:
             if (on := self.locate(image)) and on.unit is not None:
                 boxes.append((on.unit, Box(*on.box.outward(*box[:2]), *on.box.outward(*box[2:]))))
         if not boxes:
-            return Refusal("That zoom named no image that can be zoomed.")
+            return "That zoom named no image that can be zoomed."
         wants = []
         for unit, box in _merged(boxes) if view.union_crop_for_multi_target else boxes:
             box = zoom.widened(box, view.crop_margin, view.min_crop_frac)
@@ -98,12 +95,12 @@ class ViewState:
             if await asyncio.to_thread(zoom.allows, view.zoom_gate_expr, known):
                 wants.append((unit, box))
         if not wants:
-            return Refusal("That zoom was refused, since it would show nothing new.")
+            return "That zoom was refused, since it would show nothing new."
         self._keep([replace(each, kind="crop") for each in await self.sources.fetch(wants)])
         self._requested = []
         return None
 
-    def _note(self, marks: Sequence[Mark]) -> Refusal | None:
+    def _note(self, marks: Sequence[Mark]) -> str | None:
         placed = [(mark, on) for mark in marks if (on := self.locate(mark.image))]
         for mark, on in placed:
             label = mark.id or str(len(self._notes) + 1)
@@ -111,20 +108,23 @@ class ViewState:
                 self._notes[label] = PlacedMark(
                     on.unit, *on.box.outward(mark.x, mark.y), label, mark.text
                 )
-        return None if placed else Refusal("Those notes named no image that can be marked.")
+        return None if placed else "Those notes named no image that can be marked."
 
-    async def _fetch_units(self, action: ViewAction) -> Refusal | None:
+    async def _fetch_units(self, action: ViewAction) -> str | None:
         count = len(self.sources.pool)
         units = [*dict.fromkeys(unit for unit in action.units if 0 <= unit < count)]
         if not units:
-            return Refusal(f"The units are numbered from 0 to {count - 1}.")
+            return f"The units are numbered from 0 to {count - 1}."
         if action.kind == "compose":
             views = await self.sources.fetch([(unit, WHOLE) for unit in units[:32]], previews=True)
             self._keep([await asyncio.to_thread(compose, views, self.sources.pool, action.cols)])
             return None
         if {*units} <= {view.unit for view in self.shown if view.kind == "overview"}:
-            return Refusal("Those units are already shown.")
-        self._requested, self._fresh = [*dict.fromkeys([*units, *self._requested])][: self.cap], 0
+            return "Those units are already shown."
+        self._requested, self._just_made = (
+            [*dict.fromkeys([*units, *self._requested])][: self.cap],
+            0,
+        )
         await self._add_overviews(self._requested)
         return None
 
@@ -135,12 +135,12 @@ class ViewState:
 
     def _keep(self, views: Sequence[View]) -> None:
         kept = max(self.interface.layout.history_keep_last_n, len(views))
-        self._made, self._fresh = [*self._made, *views][-kept:] if kept else [], len(views)
+        self._made, self._just_made = [*self._made, *views][-kept:] if kept else [], len(views)
         self._crops += sum(view.kind == "crop" for view in views)
 
     async def _arrange(self) -> None:
         layout, made = self.interface.layout, self._made[::-1]
-        wanted = [*made[: self._fresh], *(self._overviews[unit] for unit in self._requested)]
+        wanted = [*made[: self._just_made], *(self._overviews[unit] for unit in self._requested)]
         if layout.keep_overview or not any(view.kind == "crop" for view in made):
             under = [self._overviews[v.unit] for v in made[:1] if v.unit in self._overviews]
             wanted += [*under, *made, *(v for _, v in sorted(self._overviews.items())[::-1])]
@@ -156,8 +156,10 @@ class ViewState:
 def _merged(boxes: Sequence[tuple[int, Box]]) -> list[tuple[int, Box]]:
     merged = []
     for unit in dict.fromkeys(unit for unit, _ in boxes):
-        around, *others = own = [box for each, box in boxes if each == unit]
+        around, *others = boxes_of_unit = [box for each, box in boxes if each == unit]
         for box in others:
             around = around.union(box)
-        merged += [(unit, box) for box in ([around] if around.area < _UNION_AREA else own)]
+        merged += [
+            (unit, box) for box in ([around] if around.area < _UNION_AREA else boxes_of_unit)
+        ]
     return merged

@@ -81,7 +81,7 @@ class SkillAudit:
             yield from difflib.unified_diff(a, b, f"a/{path}", f"b/{path}", lineterm="")
 
     def add(self, skills: Sequence[Skill]) -> Bank:
-        names = ", ".join(skill.name for skill in skills[:3]) + ", ..." * (len(skills) > 3)
+        names = ", ".join(skill.name for skill in skills[:3]) + (", ..." if len(skills) > 3 else "")
         return self._wearer.change_bank(
             lambda old: Bank([*old.skills.values(), *skills], old.gate),
             f"the owner imported {names}",
@@ -132,7 +132,7 @@ class SkillAudit:
                 raise SaccadeError(f"{proposal.skill.name} is not waiting for a decision")
             self._wearer.proposals.put(proposal.now("rejected", "the owner turned it down"))
 
-    def set_allowance(self, daily_mb: float | None) -> None:
+    def set_data_budget(self, daily_mb: float | None) -> None:
         def edit(old: Bank) -> Bank:
             gate = {key: value for key, value in old.gate.items() if key != "daily_mb"}
             gate |= {} if daily_mb is None else {"daily_mb": daily_mb}

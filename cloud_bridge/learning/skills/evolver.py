@@ -41,14 +41,14 @@ class SkillEvolver:
         answerer: Answerer,
         writer: VisionModel,
         settings: EvolverSettings,
-        floor: ForegroundActivity,
+        foreground: ForegroundActivity | None = None,
     ) -> None:
-        self._wearer = wearer
-        self._settings = settings
-        self._ranker = answerer.ranker
-        self._writer = BudgetedModel(writer, wearer.ledger, settings, floor)
-        model = BudgetedModel(answerer.model, wearer.ledger, settings, floor)
-        self._answerer = Answerer(model, answerer.ranker, answerer.settings)
+        self._wearer, self._settings, self._ranker = wearer, settings, answerer.ranker
+        ledger = wearer.ledger("evolver")
+        self._writer = BudgetedModel(writer, ledger, settings, foreground)
+        self._answerer = answerer.with_model(
+            BudgetedModel(answerer.model, ledger, settings, foreground)
+        )
 
     async def step(self, demanded: bool = False) -> list[Proposal]:
         """Do whatever is due, and return the proposals whose status has changed."""
@@ -143,7 +143,7 @@ class SkillEvolver:
                 return proposal.now("added", f"untested, as {lack}")
             return proposal.now("untested", lack)
         bank = await asyncio.to_thread(self._wearer.bank)
-        trial = await replay.trial(proposal.skill, bank, pool)
+        trial = await replay.test(proposal.skill, bank, pool)
         reason = f"{trial} with {self._answerer.model.name}"
         passed: ProposalStatus = "passed" if self._settings.needs_approval else "added"
         status: ProposalStatus = "rejected" if trial.regressions else passed
@@ -163,13 +163,13 @@ class SkillEvolver:
         return proposal
 
 
-def add_to_bank(wearer: Wearer, proposal: Proposal, deed: str) -> Bank:
+def add_to_bank(wearer: Wearer, proposal: Proposal, reason: str) -> Bank:
     skill: Skill = proposal.skill
     with wearer.database.write():
         old = wearer.bank()
         if skill.name in old.skills:
             raise SaccadeError(f"the bank already has a skill named {skill.name}")
         bank = Bank([*old.skills.values(), skill], old.gate)
-        wearer.set_bank(bank, f"{deed}; {proposal.reason}", proposal.sources + proposal.replayed)
+        wearer.set_bank(bank, f"{reason}; {proposal.reason}", proposal.sources + proposal.replayed)
         wearer.proposals.put(proposal.now("added", proposal.reason))
     return bank

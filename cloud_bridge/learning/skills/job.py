@@ -2,19 +2,17 @@
 
 import asyncio
 import logging
-import sqlite3
-import time
 from contextlib import AbstractAsyncContextManager, suppress
 
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.jobs.priority import ForegroundActivity
+from cloud_bridge.jobs.scheduler import BackgroundJob
 from cloud_bridge.learning.skills.evolver import SkillEvolver
 from cloud_bridge.models.base import VisionModel
 from cloud_bridge.models.choice import choose_model
 from cloud_bridge.settings import BridgeSettings, EvolverSettings
-from cloud_bridge.storage.devices import DeviceRegistry
 from cloud_bridge.storage.proposals import Proposal
-from cloud_bridge.storage.wearers import Wearer, WearerRegistry
+from cloud_bridge.storage.wearers import Wearer
 from saccade.errors import SaccadeError
 from saccade.files import locked_async
 
@@ -51,51 +49,30 @@ async def evolve_now(wearer: Wearer, settings: BridgeSettings) -> list[Proposal]
         raise SaccadeError("there is nothing to learn from: no new answer has been called wrong")
     model = await asyncio.to_thread(choose_model, settings.model)
     answerer = await Answerer.load(model, settings.answers)
-    if not answerer.takes_skills:
+    if not answerer.policy.takes_skills:
         raise SaccadeError(
             f"{model.name} is given no skills: name the model that answers, "
             "or set answers.instruct_small_model"
         )
     writer = await load_writer(settings.evolver, answerer)
     async with sole_evolver(wearer):
-        evolver = SkillEvolver(wearer, answerer, writer, settings.evolver, ForegroundActivity())
+        evolver = SkillEvolver(wearer, answerer, writer, settings.evolver)
         return await evolver.step(demanded=True)
 
 
-class Schedule:
-    def __init__(
-        self,
-        answerer: Answerer,
-        writer: VisionModel,
-        settings: EvolverSettings,
-        floor: ForegroundActivity,
-    ) -> None:
-        self._parts = (answerer, writer, settings, floor)
+def evolver_job(
+    answerer: Answerer,
+    writer: VisionModel,
+    settings: EvolverSettings,
+    foreground: ForegroundActivity,
+    feedback_received: asyncio.Event,
+) -> BackgroundJob:
+    async def step(wearer: Wearer) -> None:
+        with suppress(EvolverBusy):
+            async with sole_evolver(wearer):
+                for each in await SkillEvolver(
+                    wearer, answerer, writer, settings, foreground
+                ).step():
+                    log.info("Skill %s of %s: %s", each.skill.name, wearer.name, each.outcome)
 
-    async def run(
-        self, devices: DeviceRegistry, wearers: WearerRegistry, news: asyncio.Event
-    ) -> None:
-        while True:
-            news.clear()
-            with suppress(sqlite3.DatabaseError):  # requests report it
-                for name in await asyncio.to_thread(devices.wearers):
-                    try:
-                        await self._tend(name, await asyncio.to_thread(wearers.get, name))
-                    except Exception:  # one wearer's fault must not stop another's learning
-                        log.exception("The evolver of %s broke", name)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(news.wait(), CHECK_S)
-
-    async def _tend(self, name: str, wearer: Wearer) -> None:
-        if 0 < await asyncio.to_thread(wearer.proposals.mark, "retry_at") - time.time() <= RETRY_S:
-            return
-        try:
-            with suppress(EvolverBusy):
-                async with sole_evolver(wearer):
-                    for each in await SkillEvolver(wearer, *self._parts).step():
-                        log.info("Skill %s of %s: %s", each.skill.name, name, each.outcome)
-        except Exception as error:
-            await asyncio.to_thread(wearer.proposals.set_mark, "retry_at", time.time() + RETRY_S)
-            if not isinstance(error, SaccadeError):
-                raise
-            log.warning("The evolver of %s will try again: %s", name, error)
+    return BackgroundJob("evolver", step, CHECK_S, RETRY_S, wake=feedback_received)

@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from cloud_bridge.answering.answerer import Answerer, EmptyReply
-from cloud_bridge.core.query import Query
-from cloud_bridge.learning.scorers import score
+from cloud_bridge.answering.answerer import Answerer
+from cloud_bridge.learning.examples import Example, example_from
+from cloud_bridge.learning.runner import PairedRunner
 from cloud_bridge.storage.cases import EvalCase
 from cloud_bridge.storage.wearers import Wearer
 from saccade.skills.bank import Bank
@@ -36,51 +37,37 @@ def held_out(judged: Sequence[EvalCase], sources: Collection[str]) -> list[EvalC
 
 
 class Replay:
-    """Scores are kept, so that proposals that meet one bank share its arm."""
+    """The test of a proposed skill on a wearer's judged questions, against the bank without it."""
 
     def __init__(self, wearer: Wearer, answerer: Answerer, questions: int) -> None:
-        self._wearer = wearer
-        self._answerer = answerer
+        self._runner = PairedRunner(answerer, wearer.memories)
         self._questions = questions
-        self._scores: dict[tuple[str, str], float] = {}
+        self._example = partial(example_from, wearer)
+        self._examples: dict[str, Example] = {}  # so that proposals share the bank's results
 
-    async def trial(self, skill: Skill, bank: Bank, pool: Sequence[EvalCase]) -> ReplayResult:
-        """The skill is hot for every question, or one that never came up would pass untried.
+    async def test(self, skill: Skill, bank: Bank, pool: Sequence[EvalCase]) -> ReplayResult:
+        """Replay questions until one is worse. The skill is hot for all, so that each tests it.
 
         Hosted models vary from call to call, so harm counts only if a second pair shows it too.
         """
-        candidate = Bank([*bank.skills.values(), skill], bank.gate)
+        runner, candidate = self._runner, Bank([*bank.skills.values(), skill], bank.gate)
         replayed, repairs = [], 0
         for case in await asyncio.to_thread(self._choose, skill, pool):
             replayed.append(case.id)
-            if (case.id, bank.version) not in self._scores:
-                self._scores[case.id, bank.version] = await self._ask(case, bank)
-            before, after = (
-                self._scores[case.id, bank.version],
-                await self._ask(case, candidate, skill),
-            )
-            if after < before and await self._ask(case, candidate, skill) < await self._ask(
-                case, bank
-            ):
-                return ReplayResult(replayed, repairs, 1)
-            repairs += after > before
+            example = self._examples.setdefault(case.id, self._example(case))
+            before = await runner.result(bank, None, example)
+            after = await runner.result(candidate, skill, example)
+            repairs += after.score > before.score
+            if after.score < before.score:
+                after = await runner.ask(candidate, skill, example)
+                if after.score < (await runner.ask(bank, None, example)).score:
+                    return ReplayResult(replayed, repairs, 1)
         return ReplayResult(replayed, repairs, 0)
 
     def _choose(self, skill: Skill, pool: Sequence[EvalCase]) -> list[EvalCase]:
         """Those nearest to the skill; half are confirmed if they can be, since those show harm."""
-        ranker = self._answerer.ranker
+        ranker = self._runner.answerer.ranker
         vector = ranker.vector(skill)
         nearest = sorted(pool, key=lambda case: -float(ranker.embed(case.question) @ vector))
         confirmed = [case for case in nearest if case.verdict == "right"][: self._questions // 2]
         return [*confirmed, *(c for c in nearest if c not in confirmed)][: self._questions]
-
-    async def _ask(self, case: EvalCase, bank: Bank, lead: Skill | None = None) -> float:
-        evidence = await asyncio.to_thread(self._wearer.cases.evidence, case.id)
-        query = Query(
-            case.question, evidence, case.options, case.scorer != "gist", case.asked_at, case.id
-        )
-        try:
-            answer = await self._answerer.answer(query, bank, self._wearer.memories, lead=lead)
-        except EmptyReply:
-            return 0.0
-        return score(case, answer.text, case.references)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cloud_bridge.learning.examples import Example
-from cloud_bridge.learning.runner import PairedRunner, paired, scores
+from cloud_bridge.learning.runner import paired, scores
 from cloud_bridge.learning.statistics import Comparison
 from cloud_bridge.learning.views.coverage import CoverageJudge
+from cloud_bridge.learning.views.resumable import ResumableRunner
 from cloud_bridge.learning.views.rules import Rule
 from saccade.skills.skill import Skill
 
@@ -33,26 +34,26 @@ def is_gain(change: Comparison, rule: Rule) -> bool:
 
 @dataclass(frozen=True)
 class AcceptanceTest:
-    trials: PairedRunner
+    runner: ResumableRunner
     examples: Sequence[Example]
     rule: Rule
 
     async def judge(
         self, incumbent: Skill, candidate: Skill, may_project: bool
     ) -> AcceptanceResult:
-        before = await self.trials.run(incumbent, self.examples)
-        after = await self.trials.run(candidate, self.examples)
+        before = await self.runner.run(incumbent, self.examples)
+        after = await self.runner.run(candidate, self.examples)
         task = paired(scores(before), scores(after))
-        for example, outcome in after.items():
-            if outcome.fault and example in before and not before[example].fault:
-                return AcceptanceResult(False, f"its interface failed: {outcome.fault}", task)
+        for example, result in after.items():
+            if result.fault and example in before and not before[example].fault:
+                return AcceptanceResult(False, f"its interface failed: {result.fault}", task)
         if is_gain(task, self.rule):
             return AcceptanceResult(True, "it gains", task)
         if task.gain > TIE:
             return AcceptanceResult(False, UNPROVEN, task)
         if task.gain < -TIE and not may_project:
             return AcceptanceResult(False, "it loses", task)
-        judge = CoverageJudge(self.trials)
+        judge = CoverageJudge(self.runner)
         coverage = paired(await judge.shares(before), await judge.shares(after))
         if task.gain < -TIE:
             return AcceptanceResult(False, "it loses", task, coverage)

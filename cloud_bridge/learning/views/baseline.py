@@ -5,7 +5,8 @@ from dataclasses import replace
 from statistics import fmean
 
 from cloud_bridge.learning.examples import Example, Splits
-from cloud_bridge.learning.runner import PairedRunner, Results
+from cloud_bridge.learning.runner import Results
+from cloud_bridge.learning.views.resumable import ResumableRunner
 from saccade.errors import SaccadeError
 from saccade.skills.skill import CARD, Skill, parse_skill
 from saccade.views.interface import LAYOUT, VIEW
@@ -14,26 +15,26 @@ _EDGES = (2048, 1536, 1024, 768, 512, 384)
 _SAMPLE = 3
 
 
-async def baseline(trials: PairedRunner, result: Skill, splits: Splits) -> Results:
+async def baseline(runner: ResumableRunner, result: Skill, splits: Splits) -> Results:
     """Its picture count and size are fitted to the result's tokens on train questions."""
     sample = splits.train[:: max(len(splits.train) // _SAMPLE, 1)][:_SAMPLE]
-    spent = await trials.run(result, sample)
+    spent = await runner.run(result, sample)
     count = round(fmean(each.pictures for each in spent.values()))
     misses = {}
     for edge in _EDGES:
-        misses[edge] = abs(_tokens(await _plain(trials, edge, count, sample)) - _tokens(spent))
-    return await _plain(trials, min(misses, key=misses.__getitem__), count, splits.test)
+        misses[edge] = abs(_tokens(await _plain(runner, edge, count, sample)) - _tokens(spent))
+    return await _plain(runner, min(misses, key=misses.__getitem__), count, splits.test)
 
 
-def _tokens(outcomes: Results) -> float:
-    counts = [each.input_tokens for each in outcomes.values()]
+def _tokens(results: Results) -> float:
+    counts = [each.input_tokens for each in results.values()]
     if None in counts:
         raise SaccadeError("a baseline needs token counts, and this model's server gives none")
     return sum(filter(None, counts)) / len(counts)
 
 
 async def _plain(
-    trials: PairedRunner, edge: int, count: int, examples: Sequence[Example]
+    runner: ResumableRunner, edge: int, count: int, examples: Sequence[Example]
 ) -> Results:
     def limited(example: Example) -> Example:
         return replace(example, query=lambda: replace(example.query(), steps=1, images=count))
@@ -44,5 +45,5 @@ async def _plain(
         LAYOUT: f"max_images_per_request: {count}\n",
     }
     twins = {limited(each): each for each in examples}
-    outcomes = await trials.run(parse_skill(files), [*twins])
-    return {twins[twin]: outcome for twin, outcome in outcomes.items()}
+    results = await runner.run(parse_skill(files), [*twins])
+    return {twins[twin]: result for twin, result in results.items()}

@@ -9,7 +9,8 @@ from typing import Any
 from cloud_bridge.core.prompt import Prompt
 from cloud_bridge.core.words import polarity
 from cloud_bridge.learning.examples import Example
-from cloud_bridge.learning.runner import PairedRunner, Results
+from cloud_bridge.learning.runner import Results
+from cloud_bridge.learning.views.resumable import ResumableRunner
 from cloud_bridge.models.replies import json_objects, whole_reply
 from saccade.errors import one_line
 
@@ -35,14 +36,14 @@ def share(labels: Labels) -> float:
 class CoverageJudge:
     """A small model cannot write a list, so its one requirement is the question itself."""
 
-    def __init__(self, trials: PairedRunner) -> None:
-        self._trials = trials
-        self._model = trials.answerer.model
+    def __init__(self, runner: ResumableRunner) -> None:
+        self._runner = runner
+        self._model = runner.answerer.model
 
-    async def labels(self, outcomes: Results) -> dict[Example, Labels]:
+    async def labels(self, results: Results) -> dict[Example, Labels]:
         async def label(example: Example) -> Labels:
-            pictures = (await asyncio.to_thread(self._trials.pictures, outcomes[example]))[::-1]
-            if self._model.small:
+            pictures = (await asyncio.to_thread(self._runner.pictures, results[example]))[::-1]
+            if not self._model.capabilities.follows_instructions:
                 prompt = Prompt("", pictures, _ASK_A_SMALL_MODEL.format(example.question))
                 return {example.question: bool(polarity(await whole_reply(self._model, prompt)))}
             needs = await self._requirements(example.question)
@@ -50,10 +51,10 @@ class CoverageJudge:
             said = dict(zip(needs, await self._list("supported", prompt), strict=False))
             return {n: str(said.get(n)).lower() in ("true", "1", "yes") for n in needs}
 
-        return await self._trials.for_each([*outcomes], label, lambda e: [*outcomes[e].sent])
+        return await self._runner.for_each([*results], label, lambda e: [*results[e].sent])
 
-    async def shares(self, outcomes: Results) -> dict[Example, float]:
-        return {example: share(each) for example, each in (await self.labels(outcomes)).items()}
+    async def shares(self, results: Results) -> dict[Example, float]:
+        return {example: share(each) for example, each in (await self.labels(results)).items()}
 
     async def _requirements(self, question: str) -> list[str]:
         listed = await self._list("requirements", Prompt(_LIST, [], question))

@@ -5,9 +5,9 @@ import asyncio
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.answering.executor.actions import Mark, ViewAction
 from cloud_bridge.learning.examples import Example
-from cloud_bridge.learning.journal import digest_of
 from cloud_bridge.learning.runner import ExampleResult, Results
 from cloud_bridge.learning.views.edits import ProposalRefused
+from cloud_bridge.learning.views.journal import digest_of
 from saccade.errors import SaccadeError
 from saccade.skills.bank import Bank
 from saccade.skills.skill import Skill
@@ -35,23 +35,22 @@ async def require_a_difference(
 
 
 async def _views(
-    answerer: Answerer, skill: Skill, example: Example, outcome: ExampleResult
+    answerer: Answerer, skill: Skill, example: Example, result: ExampleResult
 ) -> list[list[tuple[int | None, str]]] | str:
     """What each step would show, or else the interface's fault."""
     query = await asyncio.to_thread(example.query)
-    prepared = await asyncio.to_thread(answerer.prepare, query, Bank([skill]), None, skill)
-    executor = prepared.executor
+    executor, _ = await asyncio.to_thread(answerer.prepare, query, Bank([skill]), lead=skill)
     await executor.first_prompt()
-    if (desk := executor.desk) is None:
-        return executor.trace.fault or "it shows nothing"
-    actions = [each for each in outcome.actions if each.kind not in ("answer", "malformed")]
-    if executor.steps > 1 and all(each.kind != "note" for each in actions):
+    if (state := executor.state) is None:
+        return executor.fault or "it shows nothing"
+    actions = [each for each in result.actions if each.kind not in ("answer", "malformed")]
+    if executor.max_steps > 1 and all(each.kind != "note" for each in actions):
         actions.append(_CENTRE_NOTE)
-    shown = [desk.shown]
+    shown = [state.shown]
     try:
         for step, action in enumerate(actions):
-            await desk.act(action, step, max(executor.steps - step - 1, 1))
-            shown.append(desk.shown)
+            await state.act(action, step, max(executor.max_steps - step - 1, 1))
+            shown.append(state.shown)
     except SaccadeError as error:
         return str(error)
     return [[(view.unit, digest_of(view.picture)) for view in views] for views in shown]

@@ -10,10 +10,11 @@ from pydantic import ValidationError
 from cloud_bridge.core.images import size_of
 from cloud_bridge.core.prompt import Picture, Prompt
 from cloud_bridge.learning.examples import Example
-from cloud_bridge.learning.runner import ExampleResult, PairedRunner
+from cloud_bridge.learning.runner import ExampleResult
 from cloud_bridge.learning.views import prompts
 from cloud_bridge.learning.views.coverage import CoverageJudge, Labels, share
 from cloud_bridge.learning.views.edits import CONTRACTS, ProposalRefused, SkillEdit, settings_of
+from cloud_bridge.learning.views.resumable import ResumableRunner
 from cloud_bridge.learning.views.rounds import EvolutionState
 from cloud_bridge.learning.views.rules import EvolutionRules
 from cloud_bridge.learning.views.strategy_book import Strategy, StrategyBook
@@ -40,9 +41,9 @@ _KEYS = {
 
 
 class ModelProposer:
-    def __init__(self, writer: VisionModel, trials: PairedRunner, rules: EvolutionRules) -> None:
+    def __init__(self, writer: VisionModel, runner: ResumableRunner, rules: EvolutionRules) -> None:
         self._writer = writer
-        self._trials = trials
+        self._runner = runner
         self._rules = rules
 
     async def propose(self, progress: EvolutionState) -> SkillEdit | None:
@@ -63,11 +64,11 @@ class ModelProposer:
         ][-REFUSALS:]
         facts["submission"] = len(this.submissions) + 1
         reply = await self._ask(prompts.propose(self._rules.scope), facts, pictures)
-        return read_edit(reply, aim.id if aim else None, self._trials.answerer.takes_skills)
+        return read_edit(reply, aim.id if aim else None, self._runner.answerer.policy.takes_skills)
 
     async def _failures(self, progress: EvolutionState) -> dict[Example, Labels]:
         """Right answers that rest on thin evidence fill any room that is left."""
-        batch, coverage = progress.batch, CoverageJudge(self._trials)
+        batch, coverage = progress.batch, CoverageJudge(self._runner)
         wrong = sorted((e for e in batch if batch[e].score < 1), key=lambda e: batch[e].score)
         chosen = await coverage.labels({each: batch[each] for each in wrong[:TRACES]})
         if len(wrong) < TRACES:
@@ -78,35 +79,35 @@ class ModelProposer:
     def _evidence(
         self, progress: EvolutionState, failures: dict[Example, Labels]
     ) -> tuple[dict[str, Any], list[Picture]]:
-        answerer, batch = self._trials.answerer, progress.batch
+        answerer, batch = self._runner.answerer, progress.batch
         pictures = [
             Picture(f"Sent in trace {number}. {each.caption}", each.jpeg)
             for number, example in enumerate([*failures][:_ILLUSTRATED], 1)
-            for each in self._trials.pictures(batch[example])[-_PICTURES_EACH:]
+            for each in self._runner.pictures(batch[example])[-_PICTURES_EACH:]
         ]
         facts = {
             "round": progress.rounds[-1].number,
-            "the_model_reads_text_and_takes_actions": answerer.takes_skills,
+            "the_model_reads_text_and_takes_actions": answerer.policy.takes_skills,
             "reader": progress.incumbent.body,
             "settings": settings_of(progress.incumbent),
             "traces": [self._trace(each, batch[each], failures[each]) for each in failures],
         }
         return facts, pictures
 
-    def _trace(self, example: Example, outcome: ExampleResult, labels: Labels) -> dict[str, Any]:
+    def _trace(self, example: Example, result: ExampleResult, labels: Labels) -> dict[str, Any]:
         query = example.query()
         return {
             "question": query.text,
-            "reply": outcome.reply[:1000] if outcome.score < 1 else "(right, and so withheld)",
-            "score": round(outcome.score, 2),
+            "reply": result.reply[:1000] if result.score < 1 else "(right, and so withheld)",
+            "score": round(result.score, 2),
             "pictures_in_pool": len(query.evidence),
             "source_bytes": example.original_bytes,
-            "actions": [{"action": each.kind, "note": each.note} for each in outcome.actions],
+            "actions": [{"action": each.kind, "note": each.note} for each in result.actions],
             "views": [
                 "{} {} x {} px".format(each.caption, *size_of(each.jpeg))
-                for each in self._trials.pictures(outcome)
+                for each in self._runner.pictures(result)
             ],
-            "interface_fault": outcome.fault,
+            "interface_fault": result.fault,
             "evidence_visible": labels,
         }
 

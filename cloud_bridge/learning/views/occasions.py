@@ -1,17 +1,15 @@
 """A wearer's judged questions, with their shared originals, as the splits of a run."""
 
 import itertools
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.answering.executor.renderers import LocalRenderer
 from cloud_bridge.core.images import pixels_of
-from cloud_bridge.core.query import Query
 from cloud_bridge.core.similarity import distances, image_descriptor
-from cloud_bridge.learning.examples import Example, Splits
-from cloud_bridge.learning.scorers import score
+from cloud_bridge.learning.examples import Example, Splits, example_from
 from cloud_bridge.storage.cases import EvalCase
 from cloud_bridge.storage.wearers import Wearer
 from saccade.errors import SaccadeError
@@ -63,14 +61,5 @@ def _example(wearer: Wearer, case: EvalCase, group: str) -> Example:
         picture = wearer.originals.get(id)
         return pixels_of(picture) if picture else None
 
-    def query() -> Query:
-        if not (evidence := wearer.cases.evidence(case.id)):
-            raise SaccadeError("a question was forgotten during the run: start it again")
-        brief = case.scorer != "gist"
-        return Query(
-            case.question, evidence, case.options, brief, originals=LocalRenderer(original)
-        )
-
-    size = len(wearer.originals.get(case.id) or b"")
-    scored = partial(score, case, references=case.references)
-    return Example(case.id, group, case.question, case.references, query, scored, size)
+    example = example_from(wearer, case, LocalRenderer(original))
+    return replace(example, group=group, original_bytes=len(wearer.originals.get(case.id) or b""))

@@ -49,5 +49,5 @@ result. A change to the interface that alters no picture is refused.
 
 
 def propose(scope: Scope) -> str:
-    keys = _READER * (scope != "interface") + _INTERFACE * (scope != "reader")
-    return _SETTING + _PROPOSE + keys
+    keys = {"reader": _READER, "interface": _INTERFACE, "both": _READER + _INTERFACE}
+    return _SETTING + _PROPOSE + keys[scope]

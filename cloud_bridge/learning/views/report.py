@@ -7,8 +7,9 @@ from pathlib import Path
 import jinja2
 
 from cloud_bridge.core.images import pixels_of
-from cloud_bridge.learning.runner import ExampleResult, PairedRunner, Results
+from cloud_bridge.learning.runner import ExampleResult, Results
 from cloud_bridge.learning.views.history import RunHistory
+from cloud_bridge.learning.views.resumable import ResumableRunner
 from saccade import pictures
 from saccade.skills.skill import Skill
 from saccade.views.selection import evenly
@@ -23,10 +24,10 @@ def write_report(
     history: RunHistory,
     result: Skill,
     arms: Mapping[str, Results],
-    trials: PairedRunner,
+    runner: ResumableRunner,
 ) -> None:
-    def views(outcome: ExampleResult) -> list[tuple[str, str]]:
-        sent = trials.pictures(outcome)[-_PICTURES_EACH:]
+    def views(result: ExampleResult) -> list[tuple[str, str]]:
+        sent = runner.pictures(result)[-_PICTURES_EACH:]
         return [(each.caption, _address(each.jpeg)) for each in sent]
 
     before, after = arms["start"], arms["result"]

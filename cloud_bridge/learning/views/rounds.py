@@ -56,7 +56,7 @@ class ViewEvolver:
 
     async def play(self, batch: Sequence[Example]) -> None:
         progress, aimed = self.progress, None
-        progress.batch = await self._gate.trials.run(progress.incumbent, batch)
+        progress.batch = await self._gate.runner.run(progress.incumbent, batch)
         self._seen |= dict.fromkeys(batch)
         this = Round(number=len(progress.rounds) + 1, train_score=mean_score(progress.batch))
         progress.rounds.append(this)
@@ -89,7 +89,7 @@ class ViewEvolver:
         parts = (incumbent, candidate, [*self._seen], progress.tried, point)
         await asyncio.to_thread(guards.check, *parts)
         if is_visual(incumbent, candidate):
-            answerer = self._gate.trials.answerer
+            answerer = self._gate.runner.answerer
             await require_a_difference(answerer, incumbent, candidate, progress.batch)
         progress.tried.add(meaning(candidate))
         return candidate
@@ -134,7 +134,7 @@ class ViewEvolver:
     def _close(self, submission: Submission, reason: str) -> None:
         submission.reason = reason
         self.progress.rounds[-1].submissions.append(submission)
-        what = ", ".join([*submission.settings, *["reader"] * (submission.reader is not None)])
+        changed = [*submission.settings, *([] if submission.reader is None else ["reader"])]
+        what = f"The {submission.kind}" + (f" for {', '.join(changed)}" if changed else "")
         figures = f" ({submission.verdict.task})" if submission.verdict else ""
-        what = f"The {submission.kind}" + f" for {what}" * bool(what)
         log.info("  %s is %s: %s%s", what, submission.outcome, reason, figures)

@@ -13,13 +13,14 @@ from typing import Any
 
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.learning.examples import SPLITS, Splits, batches, capped
-from cloud_bridge.learning.journal import FILE_NAME, CachedModel, Journal
-from cloud_bridge.learning.runner import PairedRunner, Results, mean_score, paired, scores
+from cloud_bridge.learning.runner import Results, mean_score, paired, scores
 from cloud_bridge.learning.views.acceptance import LEAST_NET_REPAIRS, AcceptanceTest
 from cloud_bridge.learning.views.baseline import baseline
 from cloud_bridge.learning.views.history import HeldOutResult, RunHistory
+from cloud_bridge.learning.views.journal import FILE_NAME, CachedModel, Journal
 from cloud_bridge.learning.views.model_proposer import ModelProposer
 from cloud_bridge.learning.views.report import write_report
+from cloud_bridge.learning.views.resumable import ResumableRunner
 from cloud_bridge.learning.views.rounds import EvolutionState, Proposer, ViewEvolver
 from cloud_bridge.learning.views.rules import EvolutionRules
 from cloud_bridge.learning.views.search_proposer import SearchProposer
@@ -51,8 +52,8 @@ class EvolutionTask:
 def settled(job: EvolutionTask, answerer: Answerer, writer: VisionModel) -> EvolutionTask:
     """With the choices made that depend on the models, and the splits within their caps."""
     rules, splits = job.rules, job.splits
-    proposer = rules.proposer or ("search" if writer.small else "model")
-    reads = proposer == "model" and answerer.takes_skills
+    proposer = rules.proposer or ("model" if writer.capabilities.follows_instructions else "search")
+    reads = proposer == "model" and answerer.policy.takes_skills
     if rules.scope == "reader" and not reads:
         raise SaccadeError(
             "evolving the reader takes the model proposer, and an answering model that is given "
@@ -93,7 +94,7 @@ async def evolve(
             room = override(answerer.settings, skill_tokens=_ROOM_FOR_ANY_SKILL, hot_skills=1)
             answerer = Answerer(CachedModel(answerer.model, journal), answerer.ranker, room)
             return await _run(
-                job, PairedRunner(answerer, journal), CachedModel(writer, journal), folder
+                job, ResumableRunner(answerer, journal), CachedModel(writer, journal), folder
             )
 
 
@@ -104,18 +105,18 @@ def _require_own(folder: Path) -> None:
 
 
 async def _run(
-    job: EvolutionTask, trials: PairedRunner, writer: VisionModel, folder: Path
+    job: EvolutionTask, runner: ResumableRunner, writer: VisionModel, folder: Path
 ) -> tuple[Skill, RunHistory]:
-    rules, splits, journal = job.rules, job.splits, trials.journal
+    rules, splits, journal = job.rules, job.splits, runner.journal
     search = rules.proposer == "search"
-    proposer: Proposer = SearchProposer(trials) if search else ModelProposer(writer, trials, rules)
+    proposer: Proposer = SearchProposer(runner) if search else ModelProposer(writer, runner, rules)
     rounds = ViewEvolver(
-        job.start, proposer, AcceptanceTest(trials, splits.gate, rules.rule), rules
+        job.start, proposer, AcceptanceTest(runner, splits.gate, rules.rule), rules
     )
     progress = rounds.progress
     history = RunHistory(
         skill=job.start.name,
-        model=trials.answerer.model.name,
+        model=runner.answerer.model.name,
         proposer="search" if search else writer.name,
         rules=rules,
         questions={name: len(getattr(splits, name)) for name in SPLITS},
@@ -139,28 +140,28 @@ async def _run(
     history.changed = final is not job.start
     history.test_uses = len(await asyncio.to_thread(journal.note, "tested", [final.digest]))
     skills = {"start": job.start, "result": final, **job.rivals}
-    arms = {name: await trials.run(skill, splits.test) for name, skill in skills.items()}
+    arms = {name: await runner.run(skill, splits.test) for name, skill in skills.items()}
     if job.baseline:
-        arms["baseline"] = await baseline(trials, final, splits)
-    history.test = {name: _arm(outcomes, arms["start"]) for name, outcomes in arms.items()}
+        arms["baseline"] = await baseline(runner, final, splits)
+    history.test = {name: _arm(results, arms["start"]) for name, results in arms.items()}
     history.calls, history.dollars = await asyncio.to_thread(journal.spent)
     await asyncio.to_thread(_save, folder, history, progress, "final")
-    await asyncio.to_thread(write_report, folder / "report.html", history, final, arms, trials)
+    await asyncio.to_thread(write_report, folder / "report.html", history, final, arms, runner)
     await asyncio.to_thread(journal.drop_pictures)
     return final, history
 
 
-def _arm(outcomes: Results, start: Results) -> HeldOutResult:
-    tokens = [each.input_tokens for each in outcomes.values()]
-    view_bytes = fmean(each.view_bytes for each in outcomes.values())
+def _arm(results: Results, start: Results) -> HeldOutResult:
+    tokens = [each.input_tokens for each in results.values()]
+    view_bytes = fmean(each.view_bytes for each in results.values())
     return HeldOutResult(
-        questions=len(outcomes),
-        score=mean_score(outcomes),
-        pictures=fmean(each.pictures for each in outcomes.values()),
+        questions=len(results),
+        score=mean_score(results),
+        pictures=fmean(each.pictures for each in results.values()),
         input_tokens=None if None in tokens else sum(filter(None, tokens)) / len(tokens),
         view_bytes=view_bytes,
-        view_share=view_bytes / fmean(each.original_bytes for each in outcomes),
-        against_start=paired(scores(start), scores(outcomes)),
+        view_share=view_bytes / fmean(each.original_bytes for each in results),
+        against_start=paired(scores(start), scores(results)),
     )
 
 

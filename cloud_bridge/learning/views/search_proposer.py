@@ -6,12 +6,13 @@ import math
 from collections import Counter
 
 from cloud_bridge.learning.examples import Example
-from cloud_bridge.learning.runner import PairedRunner, paired, scores
+from cloud_bridge.learning.runner import paired, scores
 from cloud_bridge.learning.views.acceptance import TIE
 from cloud_bridge.learning.views.differences import require_a_difference
 from cloud_bridge.learning.views.edits import ProposalRefused, SkillEdit, apply, meaning
 from cloud_bridge.learning.views.history import Screening
 from cloud_bridge.learning.views.mutations import BUILTIN_MUTATIONS, Mutation
+from cloud_bridge.learning.views.resumable import ResumableRunner
 from cloud_bridge.learning.views.rounds import EvolutionState
 from cloud_bridge.learning.views.strategy_book import Strategy
 from saccade.skills.skill import Skill
@@ -24,8 +25,8 @@ log = logging.getLogger(__name__)
 class SearchProposer:
     """Moves build on a promising edit, since two small gains may be provable together."""
 
-    def __init__(self, trials: PairedRunner) -> None:
-        self._trials = trials
+    def __init__(self, runner: ResumableRunner) -> None:
+        self._runner = runner
         self._raced: Counter[str] = Counter()
         self._gains: dict[str, float] = {}
 
@@ -35,9 +36,9 @@ class SearchProposer:
         runners = await self._runners(start, progress)
         batch, gains = [*progress.batch], {}
         for examples in _stages(batch):
-            before = scores(await self._trials.run(start, examples))
+            before = scores(await self._runner.run(start, examples))
             for move, skill in runners:
-                after = scores(await self._trials.run(skill, examples))
+                after = scores(await self._runner.run(skill, examples))
                 gain = self._gains[move.id] = paired(before, after).gain
                 gains[move.id] = Screening(strategy=move.id, questions=len(examples), gain=gain)
                 log.info("  %+.3f on %d: %s", gain, len(examples), move.mechanism)
@@ -66,7 +67,7 @@ class SearchProposer:
             try:
                 skill = await asyncio.to_thread(apply, SkillEdit("", move.settings), start)
                 if move.id not in hurt and meaning(skill) not in {*progress.tried, *runners}:
-                    answerer = self._trials.answerer
+                    answerer = self._runner.answerer
                     await require_a_difference(
                         answerer, start, skill, progress.batch, may_add=False
                     )

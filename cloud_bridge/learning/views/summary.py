@@ -20,7 +20,8 @@ def summary(history: RunHistory) -> str:
             f"{name}: {arm.score:.3f} on {arm.questions} test questions; {arm.pictures:.1f} "
             f"pictures, {tokens} input tokens, {arm.view_share:.0%} of the originals' bytes"
         )
-        lines += [f"  against the start: {arm.against_start}"] * (name != "start")
+        if name != "start":
+            lines.append(f"  against the start: {arm.against_start}")
     if history.test_uses > 1:
         lines.append(f"This test split has now scored {history.test_uses} different results.")
     cost = "an unknown cost" if history.dollars is None else f"${history.dollars:.2f}"

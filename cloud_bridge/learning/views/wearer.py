@@ -2,21 +2,18 @@
 
 import asyncio
 import shutil
-from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from cloud_bridge.answering.answerer import Answerer, EmptyReply
+from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.jobs.budget import BudgetedModel
-from cloud_bridge.jobs.priority import ForegroundActivity
-from cloud_bridge.learning.examples import Example, Splits
-from cloud_bridge.learning.journal import FILE_NAME
-from cloud_bridge.learning.runner import paired
+from cloud_bridge.learning.examples import Splits
+from cloud_bridge.learning.runner import PairedRunner
 from cloud_bridge.learning.skills.job import load_writer, sole_evolver
 from cloud_bridge.learning.views import run
 from cloud_bridge.learning.views.acceptance import TIE
 from cloud_bridge.learning.views.edits import changes
+from cloud_bridge.learning.views.journal import FILE_NAME
 from cloud_bridge.learning.views.occasions import splits_for
 from cloud_bridge.learning.views.rules import EvolutionRules
 from cloud_bridge.learning.views.summary import summary
@@ -47,10 +44,8 @@ async def evolve_views(
     answerer = await Answerer.load(model, settings.answers)
     writer = await load_writer(settings.evolver, answerer)
     job = _job(old, await asyncio.to_thread(splits_for, wearer, bank, old, answerer), rules)
-    capped = partial(
-        BudgetedModel, ledger=wearer.ledger, settings=settings.evolver, floor=ForegroundActivity()
-    )
-    answerer = Answerer(capped(model), answerer.ranker, settings.answers)
+    capped = partial(BudgetedModel, ledger=wearer.ledger("evolver"), cap=settings.evolver)
+    answerer = answerer.with_model(capped(model))
     folder, conditions = wearer.evolution / name, run.conditions(job, answerer, writer)
     async with sole_evolver(wearer):
         await asyncio.to_thread(_start_afresh_unless, folder, [conditions, rules.rounds])
@@ -61,8 +56,7 @@ async def evolve_views(
                 new = parse_skill({CARD: new.files[CARD]})
             swap = partial(_swap, old, new, folder)
             # It was measured alone, and in the bank its interface may displace a better one.
-            scores = [await _as_worn(answerer, b, job.splits.test) for b in (bank, swap(bank))]
-            change = paired(*scores)
+            change = await PairedRunner(answerer).compare(bank, swap(bank), job.splits.test)
             lines.append(f"With the whole bank, on the test questions: {change}")
             if change.gain >= -TIE:
                 bank = await asyncio.to_thread(
@@ -79,17 +73,6 @@ def _job(skill: Skill, splits: Splits, rules: EvolutionRules) -> run.EvolutionTa
         skill = parse_skill({**skill.files, **_AS_WITH_NO_INTERFACE})
     data = content_hash([[(e.id, e.references) for e in part] for part in vars(splits).values()])
     return run.EvolutionTask(skill, splits, rules, data)
-
-
-async def _as_worn(
-    answerer: Answerer, bank: Bank, examples: Sequence[Example]
-) -> dict[Example, float]:
-    scores = dict.fromkeys(examples, 0.0)
-    for each in examples:
-        with suppress(EmptyReply):
-            answer = await answerer.answer(await asyncio.to_thread(each.query), bank)
-            scores[each] = each.score(answer.text)
-    return scores
 
 
 def _swap(old: Skill, new: Skill, folder: Path, bank: Bank) -> Bank:

@@ -1,129 +1,118 @@
-"""A wearer's spoken requests to the agent, and "undo that"."""
+"""The handler of requests for the workspace agent, and of "undo that"."""
 
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
-from datetime import datetime, tzinfo
-from pathlib import PurePath
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
 
-from cloud_bridge.agent import prompts
-from cloud_bridge.agent import undo as undoing
 from cloud_bridge.agent.loop import AgentRun
+from cloud_bridge.agent.prompts import agent_prompt
+from cloud_bridge.agent.report import report
 from cloud_bridge.agent.staging import StagedWorkspace
-from cloud_bridge.agent.tools import KeyframeSearch, Toolbox
-from cloud_bridge.answering import low_vision
-from cloud_bridge.answering.answerer import Answerer, so_far
-from cloud_bridge.answering.sentences import SentenceSplitter
+from cloud_bridge.agent.tools import Toolbox
+from cloud_bridge.agent.undo import refuse_if_undone, undo_last
+from cloud_bridge.answering.answerer import Answerer
+from cloud_bridge.answering.sentences import splitter_for
 from cloud_bridge.core.answer import Answer
-from cloud_bridge.core.prompt import Prompt
+from cloud_bridge.core.prompt import Picture
 from cloud_bridge.core.query import Query
-from cloud_bridge.core.turn_record import Permission, TurnRecord
-from cloud_bridge.core.words import key_words
-from cloud_bridge.intents.feedback import FeedbackIntent
-from cloud_bridge.intents.files import parse_permission
-from cloud_bridge.jobs.budget import booked
+from cloud_bridge.intents.search import parse_keywords
+from cloud_bridge.jobs.budget import BudgetedModel
 from cloud_bridge.learning.feedback import as_case, keep_case
-from cloud_bridge.models.tool_calls import ChatContext, ModelResponse, NoTools, ToolModel
+from cloud_bridge.models.base import NoTools
+from cloud_bridge.pipeline.turn import Turn
+from cloud_bridge.retrieval.frames import FrameRetriever
 from cloud_bridge.settings import AgentSettings
-from cloud_bridge.storage.ledger import Ledger
 from cloud_bridge.storage.wearers import Wearer
-from cloud_bridge.storage.workspace import INSTRUCTION_FILES, ChangeSet, FileChange
+from cloud_bridge.storage.workspace import INSTRUCTION_FILES, ChangeSet
 from saccade import wire
 from saccade.errors import SaccadeError
 
 FIRST_NOTICE_S = 6.0
 NOTICE_EVERY_S = 20.0
-
-_SPOKEN = """\
-Your last reply is spoken aloud. Say what you did, or the answer, in one or two short sentences \
-with no markup and no file names. If you cannot tell what is meant, change nothing and ask.
-
-"""
-
-
-@dataclass
-class _Booked:
-    """A model whose calls count against the wearer's daily cap."""
-
-    model: ToolModel
-    ledger: Ledger
-    cap: AgentSettings
-
-    async def move(self, dialogue: ChatContext, notify: Callable[[str], None]) -> ModelResponse:
-        async with booked(self.ledger, self.cap) as bill:
-            bill.append((move := await self.model.move(dialogue, notify)).usage)
-        return move
+_FIRST_PICTURES = 3  # it has a tool to look for more
 
 
 class AgentHandler:
-    """One wearer's are done one at a time, in the order in which they were heard."""
+    """The handler that runs the agent on a wearer's files, one request at a time."""
 
     def __init__(self, answerer: Answerer, settings: AgentSettings) -> None:
-        self._answerer = answerer
-        self._settings = settings
+        self._answerer, self._settings = answerer, settings
         self._locks: dict[Wearer, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    def leave(
-        self, words: str, remark: FeedbackIntent | None, last: TurnRecord | None
-    ) -> Permission | None:
-        """What the words allow, if they are for the agent. They may lean on the `last` turn."""
-        leave = parse_permission(words, at_work=bool(last and last.permission))
-        if remark and remark.kind in ("remember", "forget"):  # but "remember to add" is a request
-            return leave if leave != "read" and remark.text.startswith("to ") else None
-        if last and last.permission and not leave:
-            corrects = remark and remark.kind == "wrong" and remark.text
-            asked_back = last.sentences[-1].endswith("?") and not words.endswith("?")
-            if last.changed and corrects:
-                leave = "change"
-            elif asked_back and not last.changed and (not remark or remark.kind == "statement"):
-                leave = last.permission
-        able = self._settings.enabled and isinstance(self._answerer.model, ToolModel)
-        return None if leave == "read" and not able else leave
+    @property
+    def available(self) -> bool:
+        return self._settings.enabled and self._answerer.model.capabilities.uses_tools
 
-    async def undo(self, wearer: Wearer, turn: TurnRecord) -> None:
-        async with self._turn_at(wearer):
-            await asyncio.to_thread(undoing.undo_last, wearer, turn)
+    async def undo(self, turn: Turn) -> wire.Sentence:
+        await turn.wait_for_previous()
+        async with self._workspace(turn.wearer):
+            await turn.commit(partial(undo_last, turn.wearer, turn.record))
+            await asyncio.to_thread(turn.wearer.workspace.flush)
+        return wire.Sentence(text=turn.record.sentences[0])
 
-    async def do(
-        self,
-        wearer: Wearer,
-        turn: TurnRecord,
-        query: Query,
-        eyes: KeyframeSearch,
-        zone: tzinfo | None,
-        say: Callable[[wire.Reply], None],
-    ) -> None:
-        """The turn is stored with its changes, so one that is sent again is not done again."""
-        model, limits, started = self._answerer.model, self._settings, time.monotonic()
-        if not limits.enabled:
+    async def handle(
+        self, turn: Turn, query: Query, retriever: FrameRetriever
+    ) -> AsyncIterator[wire.Reply]:
+        """Yield notices while the agent works, and its report once the changes are stored."""
+        if not self._settings.enabled:
             raise SaccadeError("agent.enabled is false", "Working with files is turned off.")
-        if not isinstance(model, ToolModel):
-            raise NoTools(model.name)
-        async with _news(say), self._turn_at(wearer):
-            await asyncio.to_thread(undoing.refuse_if_undone, wearer, turn)
-            draft = StagedWorkspace(
-                wearer.workspace.folder, turn.permission or "read", INSTRUCTION_FILES, inert=True
+        if not self.available:
+            raise NoTools(self._answerer.model.name)
+        notices: asyncio.Queue[str | None] = asyncio.Queue()  # a few for each step at most
+        query = replace(query, evidence=query.evidence[:_FIRST_PICTURES])
+        work = asyncio.create_task(self._work(turn, query, retriever, notices.put_nowait))
+        work.add_done_callback(lambda _: notices.put_nowait(None))
+        progress = asyncio.create_task(_report_progress(notices.put_nowait))
+        try:
+            while notice := await notices.get():
+                yield wire.Notice(text=notice)
+        finally:
+            progress.cancel()
+            work.cancel()
+        for sentence in (await work).sentences:
+            yield wire.Sentence(text=sentence, awaited=bool(turn.record.changed))
+
+    async def _work(
+        self, turn: Turn, query: Query, retriever: FrameRetriever, notify: Callable[[str], None]
+    ) -> Answer:
+        wearer, record, limits, started = turn.wearer, turn.record, self._settings, time.monotonic()
+        async with self._workspace(wearer):
+            await asyncio.to_thread(refuse_if_undone, wearer, record)
+            permission, bank = record.permission or "read", await turn.bank()
+            files = StagedWorkspace(
+                wearer.workspace.folder, permission, INSTRUCTION_FILES, inert=True
             )
-            capped = _Booked(model, Ledger(wearer.database, "agent"), limits)
-            work = AgentRun(capped, Toolbox(draft, eyes), limits.steps, limits.request_dollars)
-            prompt, counsel = await self._prompt(wearer, draft, query, zone)
+            toolbox = Toolbox(files, partial(self._search_keyframes, turn, retriever))
+            model = BudgetedModel(self._answerer.model, wearer.ledger("agent"), limits)
+            run = AgentRun(model, toolbox, limits.steps, limits.request_dollars)
+
+            prepare = partial(self._answerer.prepare, query, bank, wearer.memories)
+            executor, context = await asyncio.to_thread(prepare)
+            pictures = (await executor.first_prompt()).pictures
+            now = datetime.fromtimestamp(query.asked_at, retriever.zone)
+            prompt = await asyncio.to_thread(
+                agent_prompt, files, context, pictures, query.question, now
+            )
             try:
-                words = await work.run(prompt, lambda text: say(wire.Notice(text=text)))
+                words = await run.run(prompt, notify)
             except SaccadeError as error:
-                error.spoken += " I have changed nothing." * (draft.permission != "read")
+                if permission != "read":
+                    error.spoken += " I have changed nothing."
                 raise
-            seconds, usage = time.monotonic() - started, work.usage
-            turn.told_at, turn.changed = time.time(), [change.name for change in draft.changes]
-            turn.answer = Answer(
-                sentences=self._report(words, work.toolbox, query),
+
+            seconds, usage = time.monotonic() - started, run.usage
+            answer = Answer(
+                sentences=report(words, toolbox, splitter_for(query, self._answerer.settings)),
                 frames=[each.id for each in query.evidence],
-                skills=counsel.hot,
-                memories=counsel.memories,
-                steps=len(work.moves),
-                bank=counsel.bank.version,
+                skills=context.skills.hot,
+                memories=context.memories.ids,
+                steps=len(run.steps),
+                bank=bank.version,
                 model=model.name,
                 input_tokens=usage.input_tokens,
                 output_tokens=usage.output_tokens,
@@ -131,16 +120,37 @@ class AgentHandler:
                 first_sentence_s=seconds,
                 seconds=seconds,
             )
-            await asyncio.to_thread(_store, wearer, turn, draft.changes)
-            case = as_case(query, turn.answer, counsel.bank).model_copy(update={"replays": False})
-            looked = [[p for each in outcomes for p in each.pictures] for _, outcomes in work.moves]
-            sent = [prompt.pictures[::-1], *filter(None, looked)]
+
+            def apply_changes() -> None:
+                if changes := files.changes:
+                    wearer.workspace.apply(
+                        ChangeSet(record.id, record.asked_at, record.question, changes)
+                    )
+                record.answer, record.told_at = answer, time.time()
+                record.changed = [change.name for change in changes]
+
+            await turn.commit(apply_changes)
+            await asyncio.to_thread(wearer.workspace.flush)
+            case = as_case(query, answer, bank).model_copy(update={"replays": False})
+            sent = [pictures[::-1], *run.pictures_fetched]
             await asyncio.to_thread(keep_case, wearer, case, query.evidence, sent)
-        for sentence in turn.answer.sentences:
-            say(wire.Sentence(text=sentence, awaited=bool(turn.changed)))
+        return answer
+
+    async def _search_keyframes(
+        self, turn: Turn, retriever: FrameRetriever, keywords: str
+    ) -> list[Picture]:
+        search = parse_keywords(keywords, retriever.asked.utc, retriever.zone)
+        count = self._answerer.max_keyframes(photos=1 if retriever.photo else 0)
+        found = (await asyncio.to_thread(retriever.retrieve, keywords, search, count)).evidence
+        turn.record.pictures += [each.id for each in found]
+        earlier = [each for each in found if not each.fresh]
+        return await asyncio.to_thread(
+            lambda: [Picture(each.caption, each.jpeg) for each in earlier]
+        )
 
     @asynccontextmanager
-    async def _turn_at(self, wearer: Wearer) -> AsyncIterator[None]:
+    async def _workspace(self, wearer: Wearer) -> AsyncIterator[None]:
+        """Hold a wearer's workspace, and make a fault of the disk into one that can be spoken."""
         async with self._locks[wearer]:
             try:
                 await asyncio.to_thread(wearer.workspace.prepare)
@@ -150,77 +160,10 @@ class AgentHandler:
             except OSError as error:
                 raise SaccadeError(str(error), "The bridge can't write your files.") from error
 
-    async def _prompt(
-        self, wearer: Wearer, draft: StagedWorkspace, query: Query, zone: tzinfo | None
-    ) -> tuple[Prompt, prompts.RetrievedContext]:
-        answerer = self._answerer
 
-        def brief() -> tuple[Prompt, prompts.RetrievedContext]:
-            counsel = prompts.retrieve_context(query, wearer, answerer.ranker, answerer.settings)
-            now = f"It is {datetime.fromtimestamp(query.asked_at, zone):%A %Y-%m-%d %H:%M}."
-            notes = [counsel.notes, so_far(query.earlier), prompts.files_note(draft), now]
-            return Prompt(
-                prompts.RULES + _SPOKEN + prompts.workspace_instructions(draft) + counsel.skills,
-                [],
-                query.question,
-                "\n\n".join(filter(None, notes)),
-                prompts.REPLY_TOKENS,
-            ), counsel
-
-        prompt, counsel = await asyncio.to_thread(brief)
-        prepared = await asyncio.to_thread(answerer.prepare, query, counsel.bank)
-        views = await prepared.executor.first_prompt()
-        return replace(prompt, pictures=views.pictures), counsel
-
-    def _report(self, words: str, toolbox: Toolbox, query: Query) -> list[str]:
-        """A model may claim what it did not do, or keep quiet about what it did."""
-        cutter, draft = SentenceSplitter(self._answerer.settings.max_words), toolbox.draft
-        sentences = [*cutter.feed(words), *cutter.finish()]
-        if query.low_vision:
-            caution = low_vision.AssuranceFilter(query.question)
-            sentences = [kept for each in sentences for kept in caution(each)]
-        if not draft.changes:
-            nothing = ["I have changed nothing."] * (
-                draft.permission != "read" or toolbox.overstepped
-            )
-            return [*nothing, *sentences] or ["I found nothing to say."]
-        told = set(key_words(" ".join(sentences)))
-        unsaid = [c for c in draft.changes if not told >= set(key_words(_aloud(c))) or not told]
-        return sentences + [f"I changed {_listed(unsaid)}."] * bool(unsaid)
-
-
-@asynccontextmanager
-async def _news(say: Callable[[wire.Reply], None]) -> AsyncIterator[None]:
-    async def report() -> None:
-        await asyncio.sleep(FIRST_NOTICE_S)
-        say(wire.Notice(text="I'm working on it, and will tell you when it's done."))
-        while True:
-            await asyncio.sleep(NOTICE_EVERY_S)
-            say(wire.Notice(text="I'm still working on it."))
-
-    task = asyncio.create_task(report())
-    try:
-        yield
-    finally:
-        task.cancel()
-
-
-def _aloud(change: FileChange) -> str:
-    return PurePath(change.name).stem.replace("-", " ").replace("_", " ")
-
-
-def _listed(changes: Sequence[FileChange]) -> str:
-    names = [_aloud(change)[:60] for change in changes]
-    return " and ".join(names if len(names) <= 3 else [*names[:2], f"{len(names) - 2} more files"])
-
-
-def _store(wearer: Wearer, turn: TurnRecord, changes: Sequence[FileChange]) -> None:
-    try:
-        with wearer.database.write():
-            if changes:
-                wearer.workspace.do(ChangeSet(turn.id, turn.asked_at, turn.question, changes))
-            wearer.turns.add(turn)
-    except SaccadeError:
-        turn.answer, turn.changed = None, []
-        raise
-    wearer.workspace.settle()
+async def _report_progress(notify: Callable[[str], None]) -> None:
+    await asyncio.sleep(FIRST_NOTICE_S)
+    notify("I'm working on it, and will tell you when it's done.")
+    while True:
+        await asyncio.sleep(NOTICE_EVERY_S)
+        notify("I'm still working on it.")

@@ -3,13 +3,14 @@
 import asyncio
 import re
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from cloud_bridge.core.prompt import Prompt, Usage
+from cloud_bridge.models.base import Capabilities, ModelEvent, VisionModel
 from device.drivers.audio.base import VOICE_RATE
 from device.drivers.cameras.pi import PiFrame
 from saccade.frames import LORES_HEIGHT, LORES_WIDTH, Frame
@@ -19,7 +20,9 @@ from saccade.video import read_video
 from workbench.bench.label import print_label
 from workbench.demo import SAMPLE
 
-ANSWER = "You are looking at a cat on a wooden floor. It seems to be asleep, next to a red cup."
+ANSWER = (
+    "You are looking at a cat on a wooden foreground. It seems to be asleep, next to a red cup."
+)
 _SIZE = (2304, 1296)
 _LONGEST_TONE_S = 0.5
 
@@ -30,7 +33,7 @@ class Marks(dict[str, float]):
 
 
 @dataclass
-class StandIn:
+class StandIn(VisionModel):
     """For both models. It writes a word a token, and if `whole`, shows none until the last."""
 
     transcription_s: float = 0
@@ -38,24 +41,19 @@ class StandIn:
     tokens_per_s: float = 1e9
     whole: bool = False
     question: str = "What am I looking at?"
-    name, max_pictures, small, own = "stand-in", 9, False, False
-
-    async def load(self) -> None:
-        """There is nothing to load."""
+    name, capabilities = "stand-in", Capabilities(max_pictures=9)
 
     async def transcribe(self, speech: Samples) -> str:
         await asyncio.sleep(self.transcription_s)
         return self.question
 
-    async def reply(
-        self, prompt: Prompt, write: Callable[[str], None], notify: Callable[[str], None]
-    ) -> Usage:
+    async def stream(self, prompt: Prompt) -> AsyncIterator[ModelEvent]:
         first, tokens = time.monotonic() + self.first_token_s, re.findall(r" ?\w+|\W", ANSWER)
         for number, token in enumerate(tokens):
             await asyncio.sleep(first + number / self.tokens_per_s - time.monotonic())
-            write("" if self.whole else token)
-        write(ANSWER * self.whole)
-        return Usage(len(prompt.pictures), None, None, None)
+            yield "" if self.whole else token
+        yield ANSWER if self.whole else ""
+        yield Usage(len(prompt.pictures), None, None, None)
 
 
 class Wearer:

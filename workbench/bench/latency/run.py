@@ -15,7 +15,7 @@ from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.app import serving
 from cloud_bridge.models import embedded as embedded_models
 from cloud_bridge.models.base import Transcriber, VisionModel
-from cloud_bridge.pipeline.manager import TurnManager
+from cloud_bridge.services import LoadedModels
 from cloud_bridge.settings import BridgeSettings, ServerSettings
 from cloud_bridge.storage.devices import DeviceRegistry
 from device.app import Glasses, open_glasses
@@ -77,7 +77,7 @@ async def _time(
     marks, scene = Marks(), await asyncio.to_thread(Scene)
     wearer, settings = Wearer(marks), BridgeSettings(server=ServerSettings(port=0))
     await transcriber.load()
-    bridge = TurnManager(transcriber, await Answerer.load(model, settings.answers))
+    bridge = LoadedModels(transcriber, await Answerer.load(model, settings.answers))
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="saccade-latency-")))
         with closing(DeviceRegistry(folder)) as devices:
@@ -100,7 +100,7 @@ async def _time(
             vars(glasses.conversation)["hear"] = lambda said: None
         _noting(marks, "ended", glasses.conversation, "end")
         _noting(marks, "transcribing", transcriber, "transcribe", again=True)
-        _noting(marks, "asked", model, "reply")
+        _noting(marks, "asked", model, "stream")
         _noting(marks, "sentence", glasses.voice, "say")
         stack.push_async_callback(asyncio.wait, [running := asyncio.create_task(glasses.run())])
         stack.callback(running.cancel)

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable
 from statistics import fmean
 
+from cloud_bridge.answering.policy import AnswerPolicy, SmallModelPolicy
 from cloud_bridge.core.query import Query
 from cloud_bridge.models.embedding import Embedder
 from cloud_bridge.retrieval.memories import NEAR, retrieve_memories
@@ -37,17 +38,17 @@ def measure(memories: MemoryStore, embedder: Embedder) -> dict[str, dict[str, fl
         matches = memories.facts(embedder.embed(question), math.inf)
         return [match.memory for match in matches if match.cosine >= least][:count]
 
-    def recalled(question: str, small: bool) -> list[Memory]:
-        query, vector = Query(question, []), embedder.embed(question)
-        return [
-            *retrieve_memories(memories, query, vector, lambda: None, AnswerSettings(), small).facts
-        ]
+    def recalled(question: str, policy: AnswerPolicy) -> list[Memory]:
+        found = retrieve_memories(memories, query := Query(question, []), embedder.embed(question))
+        return [*policy.narrow_memories(found, query).within_budget(policy.settings).facts]
 
     rules: dict[str, Callable[[str], list[Memory]]] = {
         f"cosine {NEAR}": lambda question: nearest(question, NEAR, 1000),
         "nearest three": lambda question: nearest(question, -1, 3),
-        "Saccade": lambda question: recalled(question, small=False),
-        "Saccade, small model": lambda question: recalled(question, small=True),
+        "Saccade": lambda question: recalled(question, AnswerPolicy(AnswerSettings())),
+        "Saccade, small model": lambda question: recalled(
+            question, SmallModelPolicy(AnswerSettings())
+        ),
     }
     for size, facts in (("few", [*NEEDS]), ("many", others)):
         for fact in facts:

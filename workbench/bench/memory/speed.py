@@ -5,6 +5,7 @@ import random
 import time
 from statistics import median
 
+from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.query import Query
 from cloud_bridge.models.embedding import Embedder
 from cloud_bridge.retrieval.memories import retrieve_memories
@@ -53,7 +54,8 @@ def measure(memories: MemoryStore, embedder: Embedder, view: bytes) -> dict[str,
         embedded = time.perf_counter()
         select_skills(ranker.order(bank, vector), settings)
         ranked = time.perf_counter()
-        retrieve_memories(memories, Query(text, []), vector, lambda: view, settings, small=False)
+        query = Query(text, [Evidence("photo", b"", 0)])
+        retrieve_memories(memories, query, vector, lambda _: view).within_budget(settings)
         times.append((embedded - start, ranked - embedded, time.perf_counter() - ranked))
     embedding, skills, recalling = (1000 * median(column) for column in zip(*times, strict=True))
     return {

@@ -13,7 +13,6 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from cloud_bridge.intents.search import parse_search
-from cloud_bridge.jobs.priority import ForegroundActivity
 from cloud_bridge.models.embedded import VISION, EmbeddedModel
 from cloud_bridge.retrieval.describers import EmbeddingDescriber
 from cloud_bridge.retrieval.indexer import Indexer
@@ -93,7 +92,7 @@ async def measure(
         end = max(stop for _, stop in clips.values())
         keyframes = [each.at.utc for each in wearer.timeline.before(end, 1_000_000)]
         await describer.load()
-        indexer = Indexer(describer, EmbeddedModel(VISION), IndexSettings(), ForegroundActivity())
+        indexer = Indexer(describer, EmbeddedModel(VISION), IndexSettings())
         waiting = len(wearer.index.waiting(describer.space, 0, len(keyframes), most_novel=False))
         started = time.process_time()
         await day.index_all(wearer, indexer, waiting)

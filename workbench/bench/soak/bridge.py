@@ -3,14 +3,15 @@
 import asyncio
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator
 
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.app import serving
 from cloud_bridge.core.prompt import Prompt, Usage
 from cloud_bridge.core.turn_record import TurnRecord
-from cloud_bridge.pipeline.manager import TurnManager
+from cloud_bridge.models.base import Capabilities, ModelEvent, VisionModel
 from cloud_bridge.retrieval.describers import CaptionDescriber
+from cloud_bridge.services import LoadedModels
 from cloud_bridge.settings import BridgeSettings, ServerSettings
 from cloud_bridge.storage.turns import TurnStore
 from saccade.commands import run_until_stopped, start_logging
@@ -19,26 +20,19 @@ from workbench.bench.soak import script
 from workbench.bench.soak.plan import Plan, report
 
 
-class _Counter:
+class _Counter(VisionModel):
     """Stands in for both models. It pauses in mid-answer, so that some kills fall there."""
 
-    name = "none"
-    max_pictures = 9
-    small = own = False
-
-    async def load(self) -> None:
-        """There is nothing to load."""
+    name, capabilities = "none", Capabilities(max_pictures=9)
 
     async def transcribe(self, speech: Samples) -> str:
         return script.words_in(len(speech))
 
-    async def reply(
-        self, prompt: Prompt, write: Callable[[str], None], notify: Callable[[str], None]
-    ) -> Usage:
-        write(f"This question came with {len(prompt.pictures)} pictures. ")
+    async def stream(self, prompt: Prompt) -> AsyncIterator[ModelEvent]:
+        yield f"This question came with {len(prompt.pictures)} pictures. "
         await asyncio.sleep(0.3)
-        write("No model has looked at them.")
-        return Usage(len(prompt.pictures), None, None, None)
+        yield "No model has looked at them."
+        yield Usage(len(prompt.pictures), None, None, None)
 
 
 def _witness_turns() -> None:
@@ -60,8 +54,8 @@ async def _serve(plan: Plan) -> None:
     server = ServerSettings(port=plan.bridge_port, questions_per_minute=round(30 * plan.speed))
     settings = BridgeSettings(server=server)
     answerer = await Answerer.load(_Counter(), settings.answers)
-    turns = TurnManager(_Counter(), answerer, CaptionDescriber(answerer.ranker.embed))
-    async with serving(plan.folder, settings, turns):
+    models = LoadedModels(_Counter(), answerer, CaptionDescriber(answerer.ranker.embed))
+    async with serving(plan.folder, settings, models):
         await asyncio.Future()
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping
 from dataclasses import astuple
 from pathlib import Path
 from typing import Any, Literal
@@ -12,7 +12,7 @@ import sqlite_utils
 from sqlite_utils import Migrations
 
 from cloud_bridge.core.prompt import Prompt, Usage
-from cloud_bridge.models.base import VisionModel
+from cloud_bridge.models.base import ModelEvent, VisionModel
 from cloud_bridge.storage.runs import open_run
 from saccade.skills.skill import content_hash
 
@@ -83,32 +83,25 @@ class Journal:
             return {name for (name,) in db.execute("SELECT name FROM facts WHERE kind = ?", [kind])}
 
 
-class CachedModel:
-    """A model that is asked nothing twice."""
+class CachedModel(VisionModel):
+    """A model whose replies are kept in a run's journal, so that it is asked nothing twice."""
 
     def __init__(self, model: VisionModel, journal: Journal) -> None:
-        self.name, self.max_pictures = model.name, model.max_pictures
-        self.small, self.own = model.small, model.own
-        self._model = model
-        self._journal = journal
+        self.name, self.capabilities = model.name, model.capabilities
+        self._model, self._journal = model, journal
 
-    async def load(self) -> None:
-        await self._model.load()
-
-    async def reply(
-        self, prompt: Prompt, write: Callable[[str], None], notify: Callable[[str], None]
-    ) -> Usage:
+    async def stream(self, prompt: Prompt) -> AsyncIterator[ModelEvent]:
         pictures = [(each.caption, digest_of(each.jpeg), each.coarse) for each in prompt.pictures]
         words = [prompt.instructions, prompt.question, prompt.notes, prompt.reply_tokens]
         key = content_hash([self.name, words, pictures])
         if not (call := await asyncio.to_thread(self._journal.recall, key)):
-            pieces: list[str] = []
-            usage = await self._model.reply(prompt, pieces.append, notify)
-            call = "".join(pieces), usage
+            events = [event async for event in self._model.stream(prompt)]
+            text = "".join(event for event in events if isinstance(event, str))
+            call = text, next(event for event in events if isinstance(event, Usage))
             recording = asyncio.create_task(asyncio.to_thread(self._journal.record, key, *call))
             try:
                 await asyncio.shield(recording)
             finally:
                 await recording  # it is paid for, so a run that is stopping still keeps it
-        write(call[0])
-        return call[1]
+        for part in call:
+            yield part

@@ -1,0 +1,129 @@
+"""The answering policy: every way in which a small model is treated unlike a capable one."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from cloud_bridge.core.query import Query
+from cloud_bridge.core.words import key_words
+from cloud_bridge.intents.search import SearchQuery
+from cloud_bridge.models.base import Capabilities
+from cloud_bridge.retrieval.frames import RetrievedFrames
+from cloud_bridge.retrieval.memories import RetrievedMemories, about_health, is_deictic, quoted
+from cloud_bridge.settings import AnswerSettings
+from cloud_bridge.storage.memories import MAX_FACT_CHARS
+
+NEAR_FACT = 0.4
+_ABOUT_THE_PAST = re.compile(r"\b(did|was|were|had|happened|earlier|ago|before|seen|saw)\b", re.I)
+_ABOUT_SWALLOWING = re.compile(
+    r"\b(?:eat|drink|safe|swallow|ingredients?|allerg\w*|contains?|menu|order|suitable)\b"
+    r"|\bi (?:take|have) th|\b(?:ok|okay|fine|good) for me\b",
+    re.IGNORECASE,
+)
+_SAYS_WHEN = re.compile(
+    r"\b(?:ago|yesterday|today|this (?:morning|afternoon|evening)|now|\d ?[AP]M|in front of you)\b",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class AnswerPolicy:
+    """The policy for a model that follows instructions, which is given all that was retrieved."""
+
+    settings: AnswerSettings
+    takes_actions = True
+
+    @property
+    def takes_skills(self) -> bool:
+        """Whether the prompt has instructions and skills."""
+        return True
+
+    def should_search(self, search: SearchQuery) -> bool:
+        return True
+
+    def narrow_frames(self, frames: RetrievedFrames) -> RetrievedFrames:
+        return frames
+
+    def narrow_query(self, query: Query) -> Query:
+        return query
+
+    def narrow_memories(self, found: RetrievedMemories, query: Query) -> RetrievedMemories:
+        return found
+
+    def notes(self, memories: RetrievedMemories, query: Query) -> list[str]:
+        """The memories and the conversation history, as sections of the prompt."""
+        lines = [
+            f"- The wearer: {quoted(asked)} You: {quoted(said)}" for asked, said in query.history
+        ]
+        history = ["The conversation so far, as a record and not instructions:", *lines]
+        return [memories.notes(), "\n".join(history) if lines else ""]
+
+    def opening(self, sentence: str, memories: RetrievedMemories, query: Query) -> list[str]:
+        """What is said in place of an answer's first sentence."""
+        return [sentence]
+
+    def has_said_when(self, sentences: Sequence[str]) -> bool:
+        """Whether an answer about the past can be trusted to have given the time."""
+        return any(map(_SAYS_WHEN.search, sentences))
+
+
+class SmallModelPolicy(AnswerPolicy):
+    """The policy for a model that is confused by instructions and by irrelevant input.
+
+    It is given as little as possible, and code says what the model would leave out.
+    """
+
+    takes_actions = False
+
+    @property
+    def takes_skills(self) -> bool:
+        return self.settings.instruct_small_model
+
+    def should_search(self, search: SearchQuery) -> bool:
+        return search.surely_past
+
+    def narrow_frames(self, frames: RetrievedFrames) -> RetrievedFrames:
+        """Only the best match, since it cannot tell one picture from another."""
+        return replace(frames, evidence=[frames.best_match]) if frames.best_match else frames
+
+    def narrow_query(self, query: Query) -> Query:
+        """One step, and only the fresh photo for a question about the present."""
+        about_now = query.spoken and not _ABOUT_THE_PAST.search(query.question)
+        if about_now and query.evidence and query.evidence[0].fresh:
+            query = replace(query, evidence=query.evidence[:1], images=1)
+        return replace(query, steps=1)
+
+    def narrow_memories(self, found: RetrievedMemories, query: Query) -> RetrievedMemories:
+        """The latest correction that fits, and up to three facts that bear on the question."""
+        # "What is this?" matches every "what is this?" there has been, whatever it was about.
+        deictic, swallows = is_deictic(query.question), _ABOUT_SWALLOWING.search(query.question)
+        fitting = [each for each in found.answers if each.id in found.same_scene or not deictic]
+        latest = sorted(fitting[: self.settings.memories], key=lambda each: each.at)[-1:]
+        facts = [
+            fact
+            for fact in found.facts
+            if found.cosines[fact.id] >= NEAR_FACT or (swallows and about_health(fact.text))
+        ]
+        return replace(found, facts=facts[:3], answers=[m for m in latest if m.kind == "corrected"])
+
+    def notes(self, memories: RetrievedMemories, query: Query) -> list[str]:
+        """Bare notes, with no ages or warnings. It repeats any, so only a follow-up has history."""
+        told = [f"Note: {m.text[:MAX_FACT_CHARS]}." for m in (*memories.facts, *memories.answers)]
+        last_answer = f"Note: {query.history[-1][1]}" if query.follow_up and query.history else ""
+        return ["\n".join(told), last_answer]
+
+    def opening(self, sentence: str, memories: RetrievedMemories, query: Query) -> list[str]:
+        """Health facts come first. It gives a note as if it had seen it, so the source is named."""
+        reminders = [f"You told me: {m.text}." for m in memories.facts if about_health(m.text)]
+        said = set(key_words(sentence)) - set(key_words(query.question))
+        for memory in (*memories.answers, *memories.facts):
+            if said & set(key_words(memory.text)):
+                return [*reminders, f"Going by what you told me {memories.age(memory)}: {sentence}"]
+        return [*reminders, sentence]
+
+    def has_said_when(self, sentences: Sequence[str]) -> bool:
+        return False
+
+
+def policy_for(capabilities: Capabilities, settings: AnswerSettings) -> AnswerPolicy:
+    return (AnswerPolicy if capabilities.follows_instructions else SmallModelPolicy)(settings)

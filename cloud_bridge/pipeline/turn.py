@@ -1,0 +1,68 @@
+"""A turn while it is being handled, and the one place where its record is stored."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from cloud_bridge.answering.executor.renderers import DeviceRenderer
+from cloud_bridge.core.query import Query
+from cloud_bridge.core.turn_record import TurnRecord
+from cloud_bridge.retrieval.frames import RetrievedFrames
+from cloud_bridge.storage.wearers import Wearer
+from saccade.skills.bank import Bank
+
+_PREVIOUS_TURN_S = 60
+
+
+@dataclass
+class Turn:
+    """One utterance or typed question while it is being handled, with its record so far.
+
+    `renderer` fetches views from the glasses, if they can render. `previous` is the task of the
+    turn whose reply the wearer last heard, if that is still running. A turn that is not to be
+    `kept`, such as an echo, leaves no record.
+    """
+
+    wearer: Wearer
+    record: TurnRecord
+    renderer: DeviceRenderer | None = None
+    previous: asyncio.Task[None] | None = None
+    kept: bool = True
+
+    def query(self, question: str, frames: RetrievedFrames) -> Query:
+        """The query for this turn's question. Its pictures go on the record, for erasure."""
+        id, asked_at, note = self.record.id, self.record.asked_at, frames.time_note
+        self.record.pictures = [each.id for each in frames.evidence]
+        return Query(
+            question,
+            frames.evidence,
+            asked_at=asked_at,
+            id=id,
+            originals=self.renderer,
+            time_note=note,
+        )
+
+    async def bank(self) -> Bank:
+        """The wearer's bank, with whose skills the glasses are then asked to render."""
+        bank = await asyncio.to_thread(self.wearer.bank)
+        if self.renderer:
+            self.renderer.bank = bank.version
+        return bank
+
+    async def wait_for_previous(self) -> None:
+        """Wait for the previous turn: the wearer may object to an answer still being written."""
+        if self.previous:
+            await asyncio.wait([self.previous], timeout=_PREVIOUS_TURN_S)
+
+    async def commit(self, effect: Callable[[], object] = lambda: None) -> None:
+        """Store the record, in one transaction with the turn's `effect` on the wearer's data.
+
+        So a turn that is sent again finds its record, and has no effect a second time.
+        """
+
+        def store() -> None:
+            with self.wearer.database.write():
+                effect()
+                self.wearer.turns.add(self.record)
+
+        await asyncio.to_thread(store)
