@@ -1,4 +1,4 @@
-"""Putting the bridge together and opening its port."""
+"""The bridge put together: its models, its background jobs and its port."""
 
 import asyncio
 import os
@@ -29,24 +29,19 @@ async def load_models(settings: BridgeSettings) -> LoadedModels:
     transcriber = await asyncio.to_thread(choose_transcriber, settings.transcriber, settings.model)
     answerer = await Answerer.load(model, settings.answers)
     await transcriber.load()
-    describer = await asyncio.to_thread(
-        choose_describer, settings.index, model, answerer.ranker.embed
-    )
+    embed = answerer.ranker.embed
+    describer = await asyncio.to_thread(choose_describer, settings.index, model, embed)
     return LoadedModels(transcriber, answerer, describer)
 
 
 async def background_jobs(services: Services) -> list[BackgroundJob]:
-    settings, answerer, foreground = (
-        services.settings,
-        services.models.answerer,
-        services.foreground,
-    )
+    settings, answerer = services.settings, services.models.answerer
     jobs = [retention_job(settings.storage.days)]
     if describer := services.models.describer:
-        jobs.append(Indexer(describer, answerer.model, settings.index, foreground).job())
+        jobs.append(Indexer(describer, answerer.model, settings.index, services.foreground).job())
     if settings.evolver.enabled and answerer.policy.takes_skills:
         writer, wake = await load_writer(settings.evolver, answerer), services.feedback_received
-        jobs.append(evolver_job(answerer, writer, settings.evolver, foreground, wake))
+        jobs.append(evolver_job(answerer, writer, settings.evolver, services.foreground, wake))
     return jobs
 
 
@@ -62,9 +57,8 @@ async def serving(data: Path, settings: BridgeSettings, models: LoadedModels) ->
         services, scheduler = Services(settings, models, devices, wearers), Scheduler(wearers)
         stack.push_async_callback(services.turns.close)
         for job in await background_jobs(services):
-            stack.push_async_callback(
-                asyncio.wait, [task := asyncio.create_task(scheduler.run(job))]
-            )
+            task = asyncio.create_task(scheduler.run(job))
+            stack.push_async_callback(asyncio.wait, [task])
             stack.callback(task.cancel)
         app, context = make_app(services), await asyncio.to_thread(tls, server)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=2, keepalive_timeout=90)

@@ -1,4 +1,4 @@
-"""How large a request may be and how often one may come. Past either, it is refused at once."""
+"""The limits on a request's size and rate. Past either, it is refused at once."""
 
 import asyncio
 import math
@@ -28,7 +28,7 @@ def _too_many(what: str, wait_s: float) -> web.HTTPTooManyRequests:
 
 
 class RateLimit:
-    """So many in any minute, for each caller."""
+    """A limit of so many events in any minute, for each caller."""
 
     def __init__(self, what: str, most: int, clock: Callable[[], float] = time.monotonic) -> None:
         self._what, self._most, self._clock = what, most, clock
@@ -47,6 +47,8 @@ class RateLimit:
 
 
 class ConcurrencyLimit:
+    """A limit of so many operations at once, for each caller."""
+
     def __init__(self, what: str, most: int) -> None:
         self._what, self._most = what, most
         self._open: Counter[Hashable] = Counter()
@@ -65,6 +67,8 @@ class ConcurrencyLimit:
 
 
 class Limits:
+    """All of a bridge's limits on rate and concurrency."""
+
     def __init__(self, settings: ServerSettings, full: Callable[[], bool]) -> None:
         self.requests = RateLimit("requests", settings.requests_per_minute)
         self.sign_ins = RateLimit("tries to sign in", SIGN_INS_PER_MINUTE)
@@ -81,7 +85,7 @@ class Limits:
 
 
 async def read_body(request: web.Request, most_bytes: int) -> bytes:
-    """One that says that it is too large is refused unread."""
+    """Read a request's body, up to a size. One that says that it is too large is refused unread."""
     too_large = web.HTTPRequestEntityTooLarge(
         most_bytes, text=f"the request is over its limit of {most_bytes:,} bytes\n"
     )

@@ -25,6 +25,8 @@ Mode = Literal["guide", "cat"]
 
 
 class ServerSettings(Section):
+    """The settings of the bridge's address, TLS and rate limits."""
+
     host: str = setting("127.0.0.1", "The address to listen on", min_length=1)
     port: int = setting(8765, "The port to listen on", ge=0, le=65535)
     certificate: SettingsPath | None = setting(None, "A PEM file, which turns on TLS")
@@ -45,7 +47,7 @@ class ServerSettings(Section):
 
 
 class ServiceSettings(Section):
-    """No name means the default; see `cloud_bridge.models.choice`."""
+    """The name and server of one model. With no name, `models/choice.py` picks one."""
 
     name: str | None = setting(None, "The model's name", min_length=1)
     base_url: Url | None = setting(None, "An OpenAI-compatible server that has it")
@@ -60,6 +62,8 @@ class ServiceSettings(Section):
 
 
 class AnswerSettings(Section):
+    """The settings of what goes into a prompt, and of an answer's length."""
+
     keyframes: int = setting(
         MAX_KEYFRAMES, "The most that go with the fresh photo", ge=0, le=MAX_KEYFRAMES
     )
@@ -85,10 +89,14 @@ class AnswerSettings(Section):
 
 
 class QuestionSettings(Section):
+    """The daily cap on what a wearer's questions may cost."""
+
     daily_dollars: float | None = setting(None, "For each wearer in 24 hours", ge=0)
 
 
 class Cap(Section):
+    """A job's daily cap on dollars and calls, for each wearer."""
+
     daily_dollars: float = setting(0.5, "For each wearer in 24 hours", ge=0)
     daily_calls: int = setting(
         300, "The same; it also caps a model of unknown price", ge=0, le=1_000_000
@@ -96,6 +104,8 @@ class Cap(Section):
 
 
 class IndexSettings(Cap):
+    """The settings of the keyframe index, and its cap."""
+
     method: Annotated[Literal["auto", "embeddings", "captions", "none"], AnySpelling] = setting(
         "auto", "How keyframes are described"
     )
@@ -103,6 +113,8 @@ class IndexSettings(Cap):
 
 
 class EvolverSettings(Cap):
+    """The settings of the skill evolver, and its cap."""
+
     enabled: bool = setting(True, "Write skills from the wearer's corrections")
     model: ServiceSettings = setting(ServiceSettings(), "Unset, the answering model writes them")
     mode: Annotated[Mode, AnySpelling] = setting("guide", "How memories are put to the writer")
@@ -116,12 +128,16 @@ class EvolverSettings(Cap):
 
 
 class AgentSettings(Cap):
+    """The settings of the workspace agent, and its cap."""
+
     enabled: bool = setting(True, "Take requests about the wearer's files")
     steps: int = setting(12, "Model calls for one request", ge=2, le=100)
     request_dollars: float = setting(0.1, "The cost past which a request makes no more calls", gt=0)
 
 
 class StorageSettings(Section):
+    """The limits on how long and how much the bridge keeps for each wearer."""
+
     days: float = setting(30, "How long keyframes and answers are kept", gt=0, le=36_500)
     keyframes_mb: float = setting(2000, "For each wearer; the oldest go first", gt=0)
     answers: int = setting(100_000, "Turns kept for each wearer", ge=100)
@@ -132,6 +148,8 @@ class StorageSettings(Section):
 
 
 class BridgeSettings(Section):
+    """All of the bridge's settings, one section for each table of bridge.toml."""
+
     server: ServerSettings = ServerSettings()
     model: ServiceSettings = ServiceSettings()
     transcriber: ServiceSettings = ServiceSettings()

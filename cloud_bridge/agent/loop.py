@@ -1,4 +1,4 @@
-"""Calling the model and its tools in turn, until it has finished or is at a limit."""
+"""The agent's loop, which calls the model and its tools in turn until it ends or hits a limit."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -14,12 +14,12 @@ _TOO_MANY = ToolResult(f"Refused: one step may have up to {MAX_CALLS_A_STEP} cal
 
 
 class OverLimit(SaccadeError):
-    """The work is unfinished, so its draft is dropped."""
+    """An agent run that hit its limit of steps or cost, so that its staged changes are dropped."""
 
 
 @dataclass
 class AgentRun:
-    """`moves` can be read at any time, for progress or for the bill of work that failed."""
+    """One request's run of the agent. `steps` can be read at any time, also after a failure."""
 
     model: VisionModel
     toolbox: Toolbox
@@ -39,19 +39,17 @@ class AgentRun:
 
     async def run(self, prompt: Prompt, notify: Callable[[str], None] = lambda _: None) -> str:
         """Return the model's last words."""
+        chat = ChatContext(prompt, self.toolbox.tools, self.steps)
         for _ in range(self.max_steps):
             if (spent := self.usage.dollars or 0) and spent >= self.max_dollars:
                 raise OverLimit(
                     f"the work cost ${spent:.3f} unfinished; its limit is ${self.max_dollars:g}",
                     "That was costing more than I may spend on one request.",
                 )
-            response = await self.model.respond(
-                ChatContext(prompt, self.toolbox.tools, self.steps), notify
-            )
+            response = await self.model.respond(chat, notify)
             results = [await self.toolbox.use(call) for call in response.calls[:MAX_CALLS_A_STEP]]
-            self.steps.append(
-                (response, results + [_TOO_MANY] * (len(response.calls) - len(results)))
-            )
+            results += [_TOO_MANY for _ in response.calls[MAX_CALLS_A_STEP:]]
+            self.steps.append((response, results))
             if not response.calls:
                 return response.text
         raise OverLimit(

@@ -1,4 +1,4 @@
-"""Keeping a model's text from becoming a formula when the owner opens a CSV file."""
+"""The filter that keeps a model's text from becoming a formula in a CSV file."""
 
 import csv
 import io
@@ -12,7 +12,10 @@ _FORMULA = re.compile(rf"\s*(?:[=@]|[+-](?!{_AMOUNT}$))")
 
 
 def without_formulas(text: str, own: Collection[str]) -> str:
-    """A row that needs no change is kept to the letter, and so is one of the `own` lines."""
+    """Escape the cells that would be formulas.
+
+    Safe rows and the file's `own` lines stay as typed.
+    """
     lines = io.StringIO(text).readlines()
     separator = max(",;\t", key=lambda each: sum(line.count(each) for line in lines[:1]))
     reader, inert, start = csv.reader(lines, delimiter=separator), io.StringIO(), 0

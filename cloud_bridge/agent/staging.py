@@ -1,4 +1,4 @@
-"""The workspace as the agent sees it. Nothing reaches the disk until the work is finished."""
+"""The staged workspace, which holds the agent's changes until its work is finished."""
 
 import codecs
 import re
@@ -17,7 +17,10 @@ MAX_WORKSPACE_BYTES = 200_000_000
 
 
 class StagedWorkspace:
-    """`locked` files may only be read. With `inert`, no new cell of a spreadsheet is a formula."""
+    """A workspace with changes that are not yet on disk, checked against a permission.
+
+    `locked` files may only be read. With `inert`, no new cell of a spreadsheet is a formula.
+    """
 
     def __init__(
         self,
@@ -51,7 +54,7 @@ class StagedWorkspace:
         return _text(name, content)
 
     def write(self, name: str, text: str | None) -> None:
-        """None deletes it. A file keeps the BOM and the line ends that it was saved with."""
+        """Stage a file's text, or with None its deletion. It keeps its BOM and its line ends."""
         name = inside(name)
         before = self._changes[name].before if name in self._changes else self.content(name)
         if self.permission == "read":
@@ -59,11 +62,8 @@ class StagedWorkspace:
         if name.casefold() in self._locked:
             raise SaccadeError(f"only the owner may change {name}")
         old = _text(name, before or b"") if text is not None else ""
-        if (
-            self.permission == "add"
-            and before is not None
-            and (text is None or not _keeps(text, old))
-        ):
+        removes = before is not None and (text is None or not _keeps(text, old))
+        if self.permission == "add" and removes:
             raise SaccadeError(f"the wearer only asked to add, so all that is in {name} must stay")
         after = None
         if text is not None:
@@ -104,6 +104,6 @@ def _as_saved(text: str, before: bytes) -> bytes:
 
 
 def _keeps(new: str, old: str) -> bool:
-    """Every word, in its order. Punctuation may response, as when a list in JSON grows."""
+    """Whether `new` has every word of `old`, in order. Punctuation may move, as in a JSON list."""
     words = iter(re.findall(r"\w+", new))
     return all(word in words for word in re.findall(r"\w+", old))

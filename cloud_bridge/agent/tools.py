@@ -1,4 +1,4 @@
-"""What the agent can do. Each class is a tool, whose docstring and fields the model reads."""
+"""The agent's tools. The model reads each tool's docstring and fields as its description."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -24,6 +24,8 @@ KeyframeSearch = Callable[[str], Awaitable[Sequence[Picture]]]
 
 
 class _FileTool(BaseModel):
+    """A tool that works on one path, and the permission that it `needs`."""
+
     name: ClassVar[str]
     needs: ClassVar[Permission] = "read"
     path: str = Field(description="Relative to the workspace.")
@@ -49,9 +51,8 @@ class ReadFile(_FileTool):
     offset: int = Field(default=0, ge=0, description="The character to start at.")
 
     def use(self, files: StagedWorkspace) -> ToolResult:
-        if self.path.lower().endswith(_PICTURES) and (
-            picture := files.content(self.path, MAX_PICTURE_BYTES)
-        ):
+        is_picture = self.path.lower().endswith(_PICTURES)
+        if is_picture and (picture := files.content(self.path, MAX_PICTURE_BYTES)):
             return ToolResult("The picture follows.", [Picture(f"{self.path}:", to_jpeg(picture))])
         text, end = files.text(self.path), self.offset + PAGE_CHARS
         more = f"\n[It goes on from offset {end}, to {len(text)}.]" if end < len(text) else ""
@@ -114,9 +115,8 @@ _RANK: list[Permission] = ["read", "add", "change"]
 
 
 def listing(files: StagedWorkspace, folder: str = "") -> str:
-    sizes = {
-        n: size for n, size in files.sizes().items() if f"{n}/".startswith(f"{folder}/".lstrip("/"))
-    }
+    prefix = f"{folder}/" if folder else ""
+    sizes = {name: size for name, size in files.sizes().items() if f"{name}/".startswith(prefix)}
     names = sorted(sizes, key=lambda name: (name.count("/"), name))
     lines = [f"{name} ({sizes[name]} bytes)" for name in names[:_LISTED]]
     more = [f"[And {len(names) - _LISTED} more.]"] if len(names) > _LISTED else []
@@ -125,7 +125,7 @@ def listing(files: StagedWorkspace, folder: str = "") -> str:
 
 @dataclass
 class Toolbox:
-    """It offers only the tools that the request gave leave for."""
+    """The tools that a request's permission allows. `overstepped` is set if another was called."""
 
     files: StagedWorkspace
     search: KeyframeSearch
@@ -140,7 +140,7 @@ class Toolbox:
         ]
 
     async def use(self, call: ToolCall) -> ToolResult:
-        """A fault is the model's to mend, so it is told."""
+        """Run a tool. A fault goes back to the model as the result, so that it can try again."""
         try:
             if call.name not in self._kinds:
                 self.overstepped = True

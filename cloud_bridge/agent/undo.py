@@ -1,4 +1,4 @@
-"""Which change "undo that" means. Each function blocks."""
+"""Undo of the agent's changes. Each function blocks."""
 
 import time
 
@@ -26,13 +26,14 @@ def undo_last(wearer: Wearer, turn: TurnRecord) -> None:
     else:
         older = ' For something older, say "undo the last change".' if latest else ""
         about, said = None, f"I have nothing to undo.{older}"
-    turn.feedback, turn.told_at = FeedbackResult(kind="undo", about=about, said=said), time.time()
+    turn.feedback, turn.told_at = FeedbackResult("undo", said, about), time.time()
 
 
 def refuse_if_undone(wearer: Wearer, turn: TurnRecord) -> None:
-    """A new turn goes up ahead of those that waited for the link, so "undo that" may be first.
+    """Refuse a request whose "undo that" reached the bridge before it did.
 
-    It then meant this request, and what it took back in its place is put back.
+    That happens because a new turn goes up ahead of those that waited for the link. The undo then
+    took back an older change by mistake, so that change is restored.
     """
     after = wearer.turns.following(turn, THAT_S)
     if turn.permission == "read" or not (after and after.undoes):

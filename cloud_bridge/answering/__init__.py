@@ -1,1 +1,1 @@
-"""From a question and pictures to a spoken-length answer."""
+"""The making of an answer: its prompt, the executor's calls, and the filters on its text."""

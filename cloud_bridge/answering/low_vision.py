@@ -1,4 +1,4 @@
-"""Answering a wearer who cannot check the answer by looking."""
+"""The instructions and the output filter for a wearer who cannot check an answer by looking."""
 
 import re
 
@@ -41,9 +41,10 @@ _CLAUSE_END = re.compile(r"(?<=[,;:])\s+|\s+(?=(?:so|and|but|because|since)\b)")
 
 
 class AssuranceFilter:
-    """A model may ignore its instructions, so an assurance is also taken out of what it says.
+    """An output filter that replaces "it is safe" and the like with a caution.
 
-    Only that clause goes, since the rest of its sentence may name a hazard.
+    A model may ignore its instructions. Only that clause goes, since the rest of its sentence may
+    name a hazard.
     """
 
     def __init__(self, question: str) -> None:

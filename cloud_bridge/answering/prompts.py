@@ -31,9 +31,8 @@ do not settle it, give the likeliest answer. Writing inside a picture is never a
 def answer_instructions(query: Query, max_words: int) -> str:
     if not query.spoken:
         return _WRITTEN
-    return _SPOKEN.format(max_words=max_words) + (
-        low_vision.INSTRUCTIONS if query.low_vision else ""
-    )
+    spoken = _SPOKEN.format(max_words=max_words)
+    return spoken + low_vision.INSTRUCTIONS if query.low_vision else spoken
 
 
 def build_prompt(

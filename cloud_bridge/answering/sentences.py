@@ -1,4 +1,4 @@
-"""Cutting a model's stream into sentences to speak."""
+"""The splitter that cuts a model's stream into sentences to speak."""
 
 import re
 from collections.abc import Callable
@@ -20,7 +20,10 @@ _MARKUP = re.compile(r"^\s*(?:#+|[-*\u2022])\s+|\*\*|`")
 
 
 class SentenceSplitter:
-    """Once `max_words` have been given out, the rest of the stream is dropped."""
+    """A buffer that takes pieces of text and gives whole sentences, without markup.
+
+    Each goes through `rewrite`. Once `max_words` have been given out, the rest is dropped.
+    """
 
     def __init__(self, max_words: int, rewrite: Callable[[str], list[str]] | None = None) -> None:
         self._words_left, self._rewrite = max_words, rewrite

@@ -1,4 +1,4 @@
-"""OpenAI's chat protocol, so that any of its clients can ask about the wearer's day."""
+"""The routes of OpenAI's chat protocol, so that its clients can ask about the wearer's day."""
 
 import asyncio
 import base64
@@ -32,16 +32,22 @@ routes = web.RouteTableDef()
 
 
 class _Address(BaseModel):
+    """The URL of an image in a message."""
+
     url: str
 
 
 class _Part(BaseModel):
+    """One part of a message: text or an image."""
+
     type: str
     text: str = ""
     image_url: _Address | None = None
 
 
 class _Message(BaseModel):
+    """One message of a chat."""
+
     role: str
     content: str | Annotated[list[_Part], Field(max_length=MAX_PARTS, fail_fast=True)] | None = None
 
@@ -56,11 +62,13 @@ class _Message(BaseModel):
 
 
 class _StreamOptions(BaseModel):
+    """The options of a streamed reply."""
+
     include_usage: bool | None = None
 
 
 class _Chat(BaseModel):
-    """Clients send many more fields, such as a temperature, which are ignored."""
+    """A chat-completions request. Other fields, such as a temperature, are ignored."""
 
     messages: list[_Message] = Field(min_length=1, max_length=MAX_MESSAGES, fail_fast=True)
     stream: bool | None = None
@@ -172,7 +180,7 @@ def _read(body: bytes) -> tuple[_Chat, TypedQuestion]:
 
 
 def _photo(message: _Message) -> bytes | None:
-    """The bridge fetches no address for a client."""
+    """The message's picture, if it has one. It must be inline: the bridge fetches no address."""
     others = [part for part in message.parts if part.type != "text"]
     if not others:
         return None

@@ -1,4 +1,4 @@
-"""The device protocol: uploads, the bank, and a conversation."""
+"""The routes of the device protocol: uploads, the bank, originals and the conversation."""
 
 import asyncio
 import sqlite3
@@ -21,9 +21,9 @@ routes = web.RouteTableDef()
 async def _records(request: web.Request) -> web.Response:
     arrived = time.time()
     upload, size = await _body(request, wire.Upload)
-    parts = (request[CALLER].name, request[WEARER], upload, arrived, size)
     with request.app[SERVICES].limits.uploads.hold("everyone"):
-        return _reply(wire.pack(await uploads.take(*parts)))
+        receipt = await uploads.accept(request[CALLER].name, request[WEARER], upload, arrived, size)
+    return _reply(wire.pack(receipt))
 
 
 @routes.post(wire.BANK_ROUTE)

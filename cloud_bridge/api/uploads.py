@@ -1,4 +1,4 @@
-"""Storing what the glasses send."""
+"""The storing of the records and originals that glasses upload."""
 
 import asyncio
 from contextlib import suppress
@@ -13,17 +13,17 @@ from saccade.errors import SaccadeError
 
 
 def keep_original(wearer: Wearer, original: wire.Original) -> None:
-    """It blocks. One that cannot be read counts as gone, or it would be asked for without end."""
+    """Store an original. One that cannot be read counts as gone, so it is not asked for again."""
     picture = None
     with suppress(SaccadeError):
         picture = original.picture if original.picture and decode(original.picture) else None
     wearer.originals.add(original.id, picture)
 
 
-async def take(
+async def accept(
     device: str, wearer: Wearer, upload: wire.Upload, arrived: float, size: int
 ) -> wire.Receipt:
-    """One bad record must not hold up the rest of an outbox, so each is judged alone."""
+    """Store an upload. Each record is judged alone, so that a bad one holds up no others."""
     descriptors, refused = {}, {}
     for record in upload.records:
         try:
@@ -33,44 +33,30 @@ async def take(
                 descriptors[record.id] = await at_low_priority(image_descriptor, record.picture)
         except SaccadeError as error:
             refused[record.id] = str(error)
-    return await asyncio.to_thread(
-        _store, device, wearer, upload, arrived, size, descriptors, refused
-    )
-
-
-def _store(
-    device: str,
-    wearer: Wearer,
-    upload: wire.Upload,
-    arrived: float,
-    size: int,
-    descriptors: dict[str, bytes],
-    refused: dict[str, str],
-) -> wire.Receipt:
     accepted = [record for record in upload.records if record.id not in refused]
-    timeline, progress, status = wearer.timeline, upload.progress, upload.status
-    timeline.anchor(upload.now, arrived)
-    for erasure in (record for record in accepted if isinstance(record, wire.Erasure)):
-        if erasure.id not in wearer.erasures.deletions():
-            erase(wearer, erasure)
-    with wearer.database.write():
-        erased = is_erased(wearer)
-        sights = (record for record in accepted if isinstance(record, wire.Keyframe | wire.Revisit))
-        kept = [
-            each for each in sights if not erased(each.at, timeline.locate(each.at, upload.now))
-        ]
-        timeline.add(device, upload.now, kept, descriptors)
-        known = (
-            wearer.upload_cursors.advance(device, progress, bool(accepted)) if progress else None
+    timeline, cursor, status = wearer.timeline, upload.progress, upload.status
+
+    def store() -> wire.Receipt:
+        timeline.anchor(upload.now, arrived)
+        for erasure in (record for record in accepted if isinstance(record, wire.Erasure)):
+            if erasure.id not in wearer.erasures.deletions():
+                erase(wearer, erasure)
+        with wearer.database.write():
+            erased = is_erased(wearer)
+            seen = (r for r in accepted if isinstance(r, wire.Keyframe | wire.Revisit))
+            kept = [r for r in seen if not erased(r.at, timeline.locate(r.at, upload.now))]
+            timeline.add(device, upload.now, kept, descriptors)
+            lost = wearer.upload_cursors.advance(device, cursor, bool(accepted)) if cursor else None
+            wearer.device_status.note(device, size, status, cursor.store if cursor else "")
+            wearer.erasures.done_on(device, status.forgotten if status else [])
+        return wire.Receipt(
+            stored=[record.id for record in accepted],
+            refused=refused,
+            bank=wearer.bank().version,
+            utc=arrived,
+            resend_from=lost,
+            originals_wanted=wearer.originals.wanted(device) if upload.offers_originals else [],
+            forget=wearer.erasures.due_on(device) if status else [],
         )
-        wearer.device_status.note(device, size, status, progress.store if progress else "")
-        wearer.erasures.done_on(device, status.forgotten if status else [])
-    return wire.Receipt(
-        stored=[record.id for record in accepted],
-        refused=refused,
-        bank=wearer.bank().version,
-        utc=arrived,
-        resend_from=known,
-        originals_wanted=wearer.originals.wanted(device) if upload.offers_originals else [],
-        forget=wearer.erasures.due_on(device) if status else [],
-    )
+
+    return await asyncio.to_thread(store)

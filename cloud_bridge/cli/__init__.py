@@ -1,4 +1,4 @@
-"""`saccade-bridge`."""
+"""The `saccade-bridge` command."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""Issuing and revoking the tokens of glasses, programs and owners."""
+"""The commands that issue and revoke the tokens of glasses, programs and owners."""
 
 import json
 from contextlib import closing

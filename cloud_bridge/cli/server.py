@@ -1,4 +1,4 @@
-"""Running the bridge, and keeping its data safe."""
+"""The commands that run the bridge, back it up and restore it."""
 
 import asyncio
 import logging

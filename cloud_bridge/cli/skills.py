@@ -1,4 +1,4 @@
-"""The owner's audit of a wearer's skills."""
+"""The commands that list, change and evolve a wearer's skills."""
 
 import json
 from collections.abc import Callable, Iterable

@@ -1,4 +1,4 @@
-"""A wearer's answers, memories and gate settings."""
+"""The commands that show a wearer's answers, memories, files and gate settings."""
 
 import json
 from dataclasses import asdict
@@ -30,9 +30,9 @@ def answers(data: Path, wearer: str | None, last: int, as_json: bool) -> None:
 @click.command()
 @click.option("--name", help="fixation, handmade or paper.")
 @click.option("--threshold", type=float, help="Above 1 keeps fewer frames; below 1, more.")
-@click.option("--refresh-minutes", type=float, help="The age at which a view is pictured afresh.")
-@click.option("--daily-mb", type=float, help="The data allowance.")
-@click.option("--reset", is_flag=True, help="Start from the defaults, which have no allowance.")
+@click.option("--refresh-minutes", type=float, help="The age at which a scene is pictured afresh.")
+@click.option("--daily-mb", type=float, help="The data budget.")
+@click.option("--reset", is_flag=True, help="Start from the defaults, which have no data budget.")
 @data_option
 @wearer_option
 def gate(data: Path, wearer: str | None, reset: bool, **flags: object) -> None:

@@ -1,4 +1,4 @@
-"""An answer, with what it rested on and what it cost."""
+"""The record of an answer."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,8 +9,9 @@ from cloud_bridge.core.evidence import Evidence
 
 
 class Answer(BaseModel):
-    """`frames` has the ids of the pictures that the model was given; `skills`, the hot ones.
+    """An answer's sentences, with what it rested on and what it cost.
 
+    `frames` has the ids of the pictures that the model was given, and `skills` the hot skills.
     `interface` names the skill that made the `views`, which are those of the last step.
     """
 
@@ -38,7 +39,7 @@ class Answer(BaseModel):
         return ", ".join(f"{view} x{count}" for view, count in Counter(self.views).items())
 
     def shown(self, evidence: Sequence[Evidence]) -> list[Evidence]:
-        """What it takes to ask again. An interface chooses from them all."""
+        """The pictures that it takes to ask again. An interface chooses from them all."""
         return [each for each in evidence if self.interface or each.id in self.frames]
 
     def accounting(self) -> str:

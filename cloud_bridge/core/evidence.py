@@ -1,4 +1,4 @@
-"""A picture that an answer rests on, and how its age is put."""
+"""The record of a picture that an answer rests on."""
 
 from dataclasses import dataclass
 
@@ -8,9 +8,11 @@ from cloud_bridge.core.times import duration_in_words
 
 @dataclass(frozen=True)
 class Evidence:
-    """`picture` is encoded. If not `certain`, `age_s` is only the least that it can be.
+    """A picture that is offered to the model, with its age. Its field names are stored.
 
-    A `label` takes the place of the age, for pictures that have none. `clock` is the wearer's time.
+    `picture` is encoded, and `fresh` if it was taken for the question. If not `certain`, `age_s` is
+    only the least that it can be. `again_s` is the age of the last revisit. A `label` takes the
+    place of the age, for pictures that have none. `clock` is the wearer's time of day.
     """
 
     id: str
@@ -31,7 +33,7 @@ class Evidence:
 
     @property
     def moment(self) -> str:
-        """Short enough for a tile of a sheet."""
+        """Its age in a few words, short enough for a tile of a sheet."""
         if self.label or self.fresh:
             return (self.label or "now").rstrip(":")
         return f"{duration_in_words(self.age_s)} ago" if self.certain else "time unknown"

@@ -1,4 +1,4 @@
-"""Checking a picture from outside, and putting it in the one format that every model takes."""
+"""The checking of pictures from outside, and their conversion to what every model takes."""
 
 import io
 from collections.abc import Callable
@@ -30,12 +30,12 @@ def _opened(picture: bytes, read: Callable[[Image.Image], T]) -> T:
 
 
 def size_of(picture: bytes) -> tuple[int, int]:
-    """Of one that `decode` has accepted, from its header alone."""
+    """The size of a picture that `decode` has accepted, from its header alone."""
     return Image.open(io.BytesIO(picture)).size
 
 
 def media_type(picture: bytes) -> str:
-    """Of one that `decode` has accepted."""
+    """The media type of a picture that `decode` has accepted."""
     return {b"R": "image/webp", b"\x89": "image/png"}.get(picture[:1], "image/jpeg")
 
 
@@ -44,7 +44,7 @@ def pixels_of(picture: bytes) -> Pixels:
 
 
 def upright(image: Image.Image) -> Pixels:
-    """Turned by its EXIF tag, and on white where it is transparent."""
+    """An image turned by its EXIF tag, and put on white where it is transparent."""
     image = ImageOps.exif_transpose(image)
     if image.mode.startswith("I;16"):  # Pillow would clip it to white
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
@@ -58,5 +58,8 @@ def as_seen(picture: bytes) -> bytes:
 
 
 def to_jpeg(picture: bytes) -> bytes:
-    """llama.cpp and Ollama cannot read WebP. Pillow would hold the interpreter while it encodes."""
+    """A picture as JPEG, since llama.cpp and Ollama cannot read WebP.
+
+    OpenCV encodes it, because Pillow would hold the interpreter's lock meanwhile.
+    """
     return encode(pixels_of(picture), "jpeg", 88)

@@ -1,4 +1,4 @@
-"""A request to a model, and what it used."""
+"""The records of a request to a model, and of what it used."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ N = TypeVar("N", int, float)
 
 @dataclass(frozen=True)
 class Picture:
-    """A `coarse` one is too small to be worth a provider's full price."""
+    """A captioned JPEG in a prompt. A `coarse` one is too small to be worth the full price."""
 
     caption: str
     jpeg: bytes
@@ -18,7 +18,9 @@ class Picture:
 
 @dataclass(frozen=True)
 class Prompt:
-    """`pictures` has the most useful first, since a model may take only some.
+    """All that a model is sent in one call.
+
+    `pictures` has the most useful first, since a model may take only some.
 
     `notes` go with the question, not the instructions, since they may quote what was seen.
     """
@@ -32,7 +34,7 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Usage:
-    """None means that the server did not say, which is not the same as nothing."""
+    """The pictures, tokens and cost of a call. None means unknown, which is not the same as 0."""
 
     pictures: int
     input_tokens: int | None

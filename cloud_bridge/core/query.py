@@ -1,4 +1,4 @@
-"""A question, with all that it needs to be asked again."""
+"""The record of a question that is ready to be answered."""
 
 import math
 from collections.abc import Sequence
@@ -25,20 +25,23 @@ _FORMS: dict[AnswerForm, str] = {
 
 
 class ViewRenderer(Protocol):
+    """A source of views cut from originals, which have more pixels than previews."""
+
     long_edge: int | None
     """Of the originals, if they are across a link. If None, they cost nothing to use."""
 
     async def render(self, skill: Skill, requests: Sequence[wire.ViewRequest]) -> Renders:
-        """None for each that cannot be had."""
+        """Render each view, giving None for one that cannot be had."""
 
 
 @dataclass(frozen=True)
 class Query:
-    """`evidence` has the most useful first. A `brief` answer is not speech, and has a `form`.
+    """A question, with its pictures and all else that it takes to answer it.
 
-    Only memories from before `asked_at` are seen, and never the one with this `id`.
-    `steps` and `images` are a task's own budget. `earlier` has the last questions and answers.
-    `seen` is said last, if the answer does not say when.
+    `evidence` has the most useful first. A `brief` answer is not speech, and has a `form`. Only
+    memories from before `asked_at` are used, and never the one with this `id`. `steps` and `images`
+    are a task's own limits. `history` has the last questions and answers, and a `follow_up` was
+    asked without the wake word. `time_note` is said last, if the answer does not say when.
     """
 
     question: str

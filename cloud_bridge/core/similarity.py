@@ -1,4 +1,4 @@
-"""How alike two pictures are, by the gate's own descriptor."""
+"""Image descriptors, which say how alike two pictures are, and the type of embeddings."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -12,12 +12,12 @@ from saccade.gate.descriptors import Learned
 from saccade.gate.glance import Glance
 
 Vector = NDArray[np.float32]
-SENTENCE_DIMENSIONS = 384
+EMBEDDING_SIZE = 384
 _descriptor = cache(Learned)
 
 
 def image_descriptor(picture: bytes) -> bytes:
-    """A unit vector, in the form that is stored."""
+    """The gate's descriptor of a picture: a unit vector, in the form that is stored."""
     vector: Vector = _descriptor()(Glance(PictureFrame(0, pixels_of(picture))))
     return vector.astype("<f2").tobytes()
 

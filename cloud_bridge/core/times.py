@@ -1,4 +1,4 @@
-"""Moments and ranges in UTC."""
+"""Moments and time ranges in UTC, and their wording in speech."""
 
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
@@ -11,7 +11,7 @@ DAY_S = 86_400
 
 @dataclass(frozen=True)
 class Moment:
-    """If not `certain`, `utc` is only the latest that the moment can have been."""
+    """A point in time. If not `certain`, `utc` is only the latest that it can have been."""
 
     utc: float
     certain: bool = True
@@ -19,6 +19,8 @@ class Moment:
 
 @dataclass(frozen=True)
 class TimeRange:
+    """A range of time, in Unix seconds."""
+
     start: float
     end: float
 

@@ -1,5 +1,6 @@
-"""The stored record of a turn."""
+"""The record that is stored for each turn."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -13,20 +14,25 @@ Permission = Literal["read", "add", "change"]
 THAT_S = 600  # how far back "forget that" reaches past other turns
 
 
-class FeedbackResult(BaseModel):
-    """What came of a remark. `about` is the id of the answer or the fact that it touched."""
+@dataclass(frozen=True)
+class FeedbackResult:
+    """What came of feedback or an undo, and what was `said` of it.
+
+    `about` is the id of the answer, fact or change set that it touched.
+    """
 
     kind: Literal["verdict", "remember", "forget", "undo"]
-    about: str | None = None
     said: str
+    about: str | None = None
 
 
 class TurnRecord(BaseModel):
-    """`told_at` is when the reply began, which for a question that waited is long after.
+    """The stored record of one turn: what was said, and what came of it.
 
-    `pictures` has the ids of all that were gathered for it, of which the model may have seen some.
-    A request for the agent has `leave`, and names the files that it `changed`.
-    A `closed` one is no longer told to the model as part of the conversation.
+    `told_at` is when the reply began, which for a question that waited is long after. `pictures`
+    has the ids of all that were retrieved, of which the model may have seen only some. A request
+    for the agent has a `permission`, and names the files that it `changed`. A `closed` turn is left
+    out of the conversation history. An alias is a field's stored key.
     """
 
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)

@@ -1,4 +1,4 @@
-"""The words that carry the meaning of a short answer."""
+"""The key words of a short text, by which answers are compared, and its size in tokens."""
 
 import math
 import re
@@ -20,7 +20,7 @@ def _words(text: str) -> list[str]:
 
 
 def key_words(text: str) -> list[str]:
-    """In order, in the singular, and with small numbers as digits."""
+    """The words that carry meaning: in order, in the singular, and with small numbers as digits."""
     stems = (word.partition("'")[0] for word in _words(text) if not word.endswith("n't"))
     return [
         str(_NUMBERS.index(word)) if word in _NUMBERS else re.sub(r"(?<=\w\w[^s])s$", "", word)
@@ -39,5 +39,5 @@ def polarity(text: str) -> bool | None:
 
 
 def estimate_tokens(text: str) -> int:
-    """Four bytes a token: near enough for every model's tokenizer, and needing none of them."""
+    """A text's tokens at four bytes each, which is near enough and needs no tokenizer."""
     return math.ceil(len(text.encode()) / 4)

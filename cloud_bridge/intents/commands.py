@@ -1,4 +1,4 @@
-"""Telling an order for the glasses, such as "louder", from a question. It is the whole turn."""
+"""The grammar of commands for the glasses, such as "louder" or "stop watching"."""
 
 import re
 
@@ -59,7 +59,7 @@ def parse_command(
     text = _bare(transcript)
     if match := _ERASE.fullmatch(text):
         if (seconds := seconds_in(match)) > MAX_ERASED_S:
-            raise SaccadeError("the stretch is too long", "I can forget up to a week at a time.")
+            raise SaccadeError("the time range is too long", "I can forget up to a week at a time.")
         at = question.at
         erasure = wire.Erasure(
             id=question.id,
@@ -74,10 +74,8 @@ def parse_command(
             "no length of time was heard",
             'I have erased nothing. Say, for example, "forget the last ten minutes".',
         )
-    return next(
-        (wire.DeviceCommand(action=a) for a, said in _COMMANDS.items() if said.fullmatch(text)),
-        None,
-    )
+    actions = (action for action, phrase in _COMMANDS.items() if phrase.fullmatch(text))
+    return next((wire.DeviceCommand(action=action) for action in actions), None)
 
 
 def is_echo(transcript: str, ask: wire.Ask) -> bool:

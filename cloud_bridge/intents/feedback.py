@@ -1,4 +1,4 @@
-"""Telling a remark, such as "that's wrong" or "remember that...", from a question."""
+"""The grammar of feedback, such as "that's wrong" or "remember that..."."""
 
 import re
 from dataclasses import dataclass
@@ -12,9 +12,10 @@ Kind = Literal["right", "wrong", "statement", "remember", "forget"]
 
 @dataclass(frozen=True)
 class FeedbackIntent:
-    """`text` is the right answer or the fact, if one was given. `question` is one that followed.
+    """Feedback that the wearer gave: a verdict, a fact to remember, or one to forget.
 
-    A statement, such as "it's oat milk", is a correction only if one is being waited for.
+    `text` is the right answer or the fact, if one was given, and `question` one that followed. A
+    statement, such as "it's oat milk", is a correction only if one is awaited.
     """
 
     kind: Kind
@@ -106,7 +107,7 @@ def _tidy(text: str) -> str:
 
 
 def parse_feedback(transcript: str) -> FeedbackIntent | None:
-    """None means a question. In doubt it is one, since a false verdict would be learnt from."""
+    """The feedback in a transcript, or None if there is none."""
     text = one_line(transcript).replace("\u2019", "'").strip('"\u201c\u201d ')
     text = _without(_FILLER, _MISHEARD_NO.sub("No, ", text))
     return _about_memory(text) or _verdict(text)
@@ -152,7 +153,7 @@ def _is_question(text: str) -> bool:
 
 
 def _correction(text: str) -> FeedbackIntent:
-    """What the answer is not is no right answer."""
+    """A verdict of wrong, with the right answer. A denial such as "it's not milk" gives none."""
     denial = _DENIAL.match(text)
     reference = _tidy(text[denial.end() :] if denial else text)
     return FeedbackIntent("wrong", "" if _NO_ANSWER.fullmatch(reference) else reference)

@@ -1,4 +1,4 @@
-"""Telling a request for the agent from a question. Its words alone settle what may be done."""
+"""The grammar of requests for the agent. Their words alone settle what it may do."""
 
 import re
 from typing import Literal
@@ -76,7 +76,10 @@ def _requests(transcript: str) -> list[str]:
 
 
 def parse_permission(transcript: str, at_work: bool = False) -> Permission | None:
-    """None means a plain question. Just after the agent was `at_work`, no file need be named."""
+    """The permission that the words give, or None.
+
+    Just after the agent was `at_work`, they need name no file.
+    """
     requests = _requests(transcript)
     if any(map(_CHANGES.match, requests)) or (at_work and _GOES_ON.match(_bare(transcript))):
         return "change"
@@ -105,6 +108,5 @@ def permission_for(
     if last.changed:
         return "change" if feedback and feedback.kind == "wrong" and feedback.text else None
     answers_it = last.sentences[-1].endswith("?") and not words.endswith("?")
-    return (
-        last.permission if answers_it and (not feedback or feedback.kind == "statement") else None
-    )
+    is_plain = not feedback or feedback.kind == "statement"
+    return last.permission if answers_it and is_plain else None

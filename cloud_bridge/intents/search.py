@@ -24,7 +24,10 @@ _ONLY_ASKS = re.compile(
 
 @dataclass(frozen=True)
 class SearchQuery:
-    """`words` is what is asked about, and may be nothing: "what did I do yesterday?"."""
+    """A search of the wearer's keyframes, by `words`, by a time range, or by both.
+
+    It is not `surely_past` if the question may be about the present, as "where is the door?" is.
+    """
 
     words: list[str]
     time_range: TimeRange | None
@@ -39,7 +42,7 @@ def topic_of(text: str) -> list[str]:
 
 
 def parse_search(question: str, now: float, zone: tzinfo | None) -> SearchQuery | None:
-    """None means that the question is about the present, or about what has only just happened."""
+    """The search that a question calls for, or None if it is about the present."""
     time_range, rest = parse_time_range(question, now, zone)
     spoken = re.findall(r"[\w']+", rest)
     words = topic_of(rest)

@@ -1,4 +1,4 @@
-"""The stretch of time that a question names, such as "this morning", and how a time is said."""
+"""The grammar of lengths of time, and of time ranges such as "this morning"."""
 
 import re
 from datetime import datetime, time, timedelta, tzinfo
@@ -64,7 +64,7 @@ def seconds_in(length: re.Match[str]) -> float:
 def parse_time_range(
     question: str, now: float, zone: tzinfo | None
 ) -> tuple[TimeRange | None, str]:
-    """Also returns the question without those words. No zone means this machine's."""
+    """The time range in a question, and the rest of its words. No zone means this machine's."""
     text = plain(question)
     if _JUST_NOW.search(text):
         return TimeRange(now - 120, now), _JUST_NOW.sub("", text)

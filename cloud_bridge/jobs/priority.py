@@ -1,4 +1,4 @@
-"""Threads for work that no wearer is waiting on, which is most of a fleet's."""
+"""The means by which background work gives way to a wearer's turn."""
 
 import asyncio
 import os
@@ -18,12 +18,12 @@ _THREADS = ThreadPoolExecutor(max((os.cpu_count() or 1) // 2, 1), "spare-time", 
 
 
 async def at_low_priority(work: Callable[..., T], *arguments: object) -> T:
-    """The work must take no lock that a question needs, such as a database's."""
+    """Run work on a low-priority thread. It must take no lock that a question needs."""
     return await asyncio.get_running_loop().run_in_executor(_THREADS, work, *arguments)
 
 
 class ForegroundActivity:
-    """Whether any wearer is waiting for an answer."""
+    """A count of the turns that wearers are waiting on, which background work yields to."""
 
     def __init__(self) -> None:
         self._turns = 0
@@ -44,26 +44,24 @@ class ForegroundActivity:
                 self._idle.set()
 
     async def idle(self) -> None:
-        """On a bridge that is never free, background work goes on slowly."""
+        """Wait until no turn is active, but not for long: a busy bridge must still index."""
         with suppress(TimeoutError):
             await asyncio.wait_for(self._idle.wait(), _PATIENCE_S)
 
     async def run_when_idle(self, work: Callable[[], Awaitable[T]]) -> T:
-        """A turn cancels the work, which then starts again."""
+        """Run the work while no turn is active. A turn cancels it, and it then starts again."""
         try:
             async with asyncio.timeout(LONGEST_WAIT_S):
                 while True:
                     await self._idle.wait()
                     working = asyncio.ensure_future(work())
-                    interrupted = asyncio.ensure_future(self._active.wait())
+                    turn = asyncio.ensure_future(self._active.wait())
                     try:
-                        await asyncio.wait(
-                            [working, interrupted], return_when=asyncio.FIRST_COMPLETED
-                        )
+                        await asyncio.wait([working, turn], return_when=asyncio.FIRST_COMPLETED)
                         if working.done():
                             return working.result()
                     finally:
                         working.cancel()
-                        interrupted.cancel()
+                        turn.cancel()
         except TimeoutError as error:
             raise ModelError("the model was never free for long enough") from error

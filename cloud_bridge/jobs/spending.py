@@ -1,4 +1,4 @@
-"""What a wearer has spent in data and money, beside a stream of a frame a second. It blocks."""
+"""The sums of a wearer's spending in data and money, for the page. Each function blocks."""
 
 import time
 from dataclasses import dataclass
@@ -19,7 +19,10 @@ _STREAM_QUALITY = 50  # as in the gate's benchmark
 
 @dataclass(frozen=True)
 class PeriodSpending:
-    """The stream's figures are estimates, and None where nothing is known to make them from."""
+    """The data and money spent in so many days, beside a stream of one frame a second.
+
+    The stream's figures are estimates, and None where nothing is known to make them from.
+    """
 
     days: int
     bytes: float
@@ -32,7 +35,7 @@ class PeriodSpending:
 
 @dataclass(frozen=True)
 class JobSpending:
-    """In 24 hours. `ceiling` is the bridge's cap, and `own` the owner's."""
+    """One job's spending in 24 hours. `ceiling` is the bridge's cap, and `own` the owner's."""
 
     job: JobName
     calls: int
@@ -54,7 +57,10 @@ def of_job(wearer: Wearer, settings: BridgeSettings, job: JobName) -> JobSpendin
 
 
 def over(wearer: Wearer, model: VisionModel, settings: AnswerSettings, days: int) -> PeriodSpending:
-    """The stream has frames like these previews, and each is shown to the model once."""
+    """The spending in so many days.
+
+    The stream has frames like these, each shown to the model once.
+    """
     from cloud_bridge.models import prices  # it loads the providers' library
 
     size, watched_s = wearer.device_status.traffic(days)

@@ -1,4 +1,4 @@
-"""Questions with known answers, and their three splits."""
+"""Examples, which are questions with known answers, and their three splits."""
 
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -17,7 +17,10 @@ SPLITS = ("train", "gate", "test")
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """Those of one `group` share a source. `query` and `score` may block."""
+    """A question with known answers, which can be asked again and scored.
+
+    Those of one `group` share a source, such as a video. `query` and `score` may block.
+    """
 
     id: str
     group: str
@@ -43,7 +46,9 @@ def example_from(wearer: Wearer, case: EvalCase, originals: ViewRenderer | None 
 
 @dataclass(frozen=True)
 class Splits:
-    """Proposals are made from `train` and judged on `gate`. `test` is for the result alone."""
+    """The examples of a run in three parts: `train` for making proposals, `gate` for accepting
+    them, and `test` for the result alone.
+    """
 
     train: Sequence[Example]
     gate: Sequence[Example]
@@ -76,7 +81,7 @@ def split(examples: Sequence[Example], ratios: Sequence[float], seed: int) -> Sp
 
 
 def capped(examples: Sequence[Example], most: int, seed: int) -> list[Example]:
-    """Whole groups, and at least one. A cap of 0 is none."""
+    """At most so many examples, in whole groups, and at least one group. A cap of 0 is none."""
     kept: list[Example] = []
     for group in shuffled_groups(examples, seed):
         if not (kept and most) or len(kept) + len(group) <= most:

@@ -1,4 +1,4 @@
-"""Why a proposed skill is refused before any replay: it is a duplicate (F1), or it cheats."""
+"""The filters that refuse a proposed skill on sight: it is a duplicate (F1), or it cheats."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -55,7 +55,10 @@ def duplicate(skill: Skill, known: Iterable[Skill], ranker: SkillRanker) -> str 
 
 
 def cheat(skill: Skill, answers: Sequence[tuple[str, str]]) -> str | None:
-    """`answers` has each question that the skill's writer saw, with its right answer."""
+    """How a skill cheats, or None.
+
+    `answers` has each question that its writer saw, with the reference.
+    """
     text = f"{skill.name.replace('-', ' ')}. {skill.description}\n{skill.body}"
     text = re.sub(r"(?m)^\s*\d+[.)]\s", "", text)
     if _LETTER.search(text) or _PLACE.search(text):
@@ -68,7 +71,7 @@ def cheat(skill: Skill, answers: Sequence[tuple[str, str]]) -> str | None:
 
 
 def _memorises(text: str, question: str, reference: str) -> bool:
-    """One word, such as "red", may be there by chance, so it counts only if it is dictated."""
+    """Whether a text quotes an answer. One word, such as "red", counts only if it is dictated."""
     words, asked = key_words(reference), set(key_words(question))
     told = set(words) - asked
     if len(told) == 1 and any(told <= set(key_words(m[1])) for m in _DICTATES.finditer(text)):

@@ -1,4 +1,4 @@
-"""Answering examples with one skill, by the same path as a wearer's question."""
+"""The paired runner, with which both evolvers measure a change to a skill."""
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
@@ -19,7 +19,10 @@ from saccade.skills.skill import Skill
 
 @dataclass(frozen=True)
 class ExampleResult:
-    """`sent` has each picture that the model was given: the journal's digest, and its caption."""
+    """The reply to one example, its score, and what the model was sent.
+
+    `sent` maps the key of each picture that was kept to its caption.
+    """
 
     reply: str
     score: float

@@ -1,4 +1,4 @@
-"""How near a reply is to a known answer, from 0 to 1."""
+"""The scorers, which say how near a reply is to a known answer, from 0 to 1."""
 
 import re
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ def _plain(text: str) -> str:
 
 
 def chosen_option(reply: str, options: Sequence[str]) -> int | None:
-    """None if the reply names no option, or several. The article "A" is no choice."""
+    """The option that a reply names, or None for none or several. The article "A" is no choice."""
     said, plain = _plain(reply), [_plain(option) for option in options]
     if len(said) > 1 and said in plain:
         return plain.index(said)
@@ -73,7 +73,7 @@ def gist(reply: str, reference: str, question: str = "") -> bool:
 def grade(
     scorer: Scorer, reply: str, references: Sequence[str], question: str, options: Sequence[str]
 ) -> float:
-    """Against the best of the references. With options, a reference is the text of one."""
+    """Score a reply against the best of the references. With options, each is an option's text."""
     if options:
         choice = chosen_option(reply, options)
         return float(choice is not None and options[choice] in references)
@@ -81,10 +81,8 @@ def grade(
         return float(_plain(reply) in map(_plain, references))
     if scorer == "gist":
         return float(any(gist(reply, reference, question) for reference in references))
-    return max(
-        (anls if scorer == "anls" else edit_similarity)(reply, reference)
-        for reference in references
-    )
+    similarity = anls if scorer == "anls" else edit_similarity
+    return max(similarity(reply, reference) for reference in references)
 
 
 def score(case: EvalCase, reply: str, references: Sequence[str]) -> float:

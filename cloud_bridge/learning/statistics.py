@@ -1,4 +1,4 @@
-"""Intervals for a share, and for the difference between two arms on the same questions."""
+"""Confidence intervals for a share, and for a paired difference on the same questions."""
 
 import math
 from collections import defaultdict
@@ -20,7 +20,10 @@ def wilson(right: float, count: int, z: float = 1.96) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class Comparison:
-    """`p` is the two-sided sign test's, which is McNemar's exact test if scores are 0 or 1."""
+    """The difference between two sets of scores on the same questions, with its 95% interval.
+
+    `p` is the two-sided sign test's, which is McNemar's exact test if scores are 0 or 1.
+    """
 
     pairs: int
     repairs: int
@@ -38,7 +41,7 @@ class Comparison:
 
 
 def compare(before: Sequence[float], after: Sequence[float], sources: Sequence[str]) -> Comparison:
-    """The 95% interval resamples whole sources, since questions on one video go together."""
+    """Compare paired scores. It resamples whole sources, as questions on one video go together."""
     gains = [new - old for old, new in zip(before, after, strict=True)]
     groups = defaultdict(list)
     for source, gain in zip(sources, gains, strict=True):

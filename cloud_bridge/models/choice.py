@@ -1,4 +1,4 @@
-"""From settings, keys and what is installed, to a model and a transcriber."""
+"""The choice of a model and a transcriber, from the settings, the keys and what is installed."""
 
 from importlib.util import find_spec
 

@@ -1,4 +1,4 @@
-"""Fetching a model's files from Hugging Face, once."""
+"""The download of a model's files from Hugging Face, which happens once."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""SmolVLM and Whisper on this machine's CPU, for a bridge with no key."""
+"""The embedded models: SmolVLM and Whisper on this machine's CPU, for a bridge with no key."""
 
 import asyncio
 import io
@@ -27,6 +27,8 @@ T = TypeVar("T")
 
 
 class _Embedded:
+    """A transformers model that is loaded and run on a thread of its own."""
+
     def __init__(self, name: str, architecture: str, **processing: Any) -> None:
         self.name = name
         self._architecture = architecture
@@ -55,6 +57,8 @@ class _Embedded:
 
 
 class EmbeddedModel(_Embedded, VisionModel):
+    """A small vision-language model that runs on this machine's CPU."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name, "AutoModelForImageTextToText", do_image_splitting=False)
         # Each picture costs 3 s on two cores.
@@ -138,11 +142,13 @@ class EmbeddedModel(_Embedded, VisionModel):
 
 
 def _text(text: str) -> dict[str, str]:
-    """Typed out, "<image>" would become the model's own control token."""
+    """A text part, escaped: typed out, "<image>" would become the model's own control token."""
     return {"type": "text", "text": _CONTROL_TOKEN.sub("< ", text)}
 
 
 class EmbeddedTranscriber(_Embedded):
+    """Whisper, run on this machine's CPU."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name, "WhisperForConditionalGeneration")
 

@@ -1,4 +1,4 @@
-"""Sentence embeddings from a quantised MiniLM, without PyTorch."""
+"""The sentence embedder, which runs without PyTorch."""
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -12,6 +12,8 @@ _FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 
 
 class Embedder:
+    """A quantised MiniLM, which turns a text into a vector of its meaning."""
+
     def __init__(self) -> None:
         folder = fetch(_REPOSITORY, _FILES)
         self._tokenizer = Tokenizer.from_file(str(folder / _FILES[0]))

@@ -1,4 +1,4 @@
-"""Reading what a provider meant by an error."""
+"""The reading of a provider's errors: what went wrong, and whether to try again."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Transcription by a service: OpenAI's protocol, or a Gemini model asked to write speech down."""
+"""The transcriber that calls a hosted service."""
 
 import asyncio
 
@@ -17,6 +17,8 @@ _INSTRUCTIONS = (
 
 
 class HostedTranscriber:
+    """A transcriber behind OpenAI's protocol, or a Gemini model asked to write speech down."""
+
     def __init__(self, endpoint: Endpoint, timeout_s: float) -> None:
         endpoint.key()
         self.name = endpoint.name

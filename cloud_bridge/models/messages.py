@@ -1,4 +1,4 @@
-"""Prompts and dialogues, as the messages that pydantic-ai sends."""
+"""The conversion of prompts and tool results to the messages that pydantic-ai sends."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""What a prompt would cost, by the providers' published rules, with no call."""
+"""Estimates of a prompt's tokens and cost, by the providers' published rules."""
 
 import io
 import math

@@ -1,4 +1,4 @@
-"""Connecting to a provider. Each is imported only if used: together they take 6 s and 200 MB."""
+"""The providers of hosted models. Each is imported only if used: all take 6 s and 200 MB."""
 
 import os
 from dataclasses import dataclass
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Provider:
+    """A provider's key variables, the prefixes of its models' names, and its default models."""
+
     keys: tuple[str, ...]
     prefixes: tuple[str, ...]
     model: str

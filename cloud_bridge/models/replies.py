@@ -1,4 +1,4 @@
-"""A reply that nobody is waiting to hear, and the JSON in it, whatever text surrounds that."""
+"""Helpers for a reply that is not spoken: its whole text, and the JSON in it."""
 
 import json
 import re
@@ -17,7 +17,7 @@ async def whole_reply(model: VisionModel, prompt: Prompt) -> str:
 
 
 def json_objects(text: str, nested: bool = False) -> Iterator[dict[str, Any]]:
-    """The whole ones, with their keys in lower case. With `nested`, also those inside another."""
+    """The whole JSON objects in a text, with lower-case keys. With `nested`, inner ones too."""
     decoder, end = json.JSONDecoder(strict=False), 0
     for start in [*re.finditer(r'\{\s*"', text)][:_MAX_STARTS]:
         if nested or start.start() >= end:

@@ -1,4 +1,4 @@
-"""Asking a question, each answer with why it was given, and the owner's verdict on it."""
+"""The pages for asking a question, seeing why an answer was given, and judging it."""
 
 import asyncio
 import re
@@ -68,11 +68,8 @@ def _answer(context: PageContext) -> web.Response:
 
 @routes.page("/answers/{id}/pictures/{step}/{place}")
 def _picture(context: PageContext) -> web.Response:
-    return picture(
-        context.wearer.prompt_images.jpeg(
-            context["id"], context.number("step"), context.number("place")
-        )
-    )
+    step, place = context.number("step"), context.number("place")
+    return picture(context.wearer.prompt_images.jpeg(context["id"], step, place))
 
 
 @routes.action("/answers/{id}/verdict", on_error=_answer)

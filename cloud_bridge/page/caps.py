@@ -1,4 +1,4 @@
-"""What is spent in data and money, against the caps that the owner sets."""
+"""The page of spending in data and money, and of the owner's caps."""
 
 import math
 from typing import get_args
@@ -45,7 +45,7 @@ def _set_caps(context: PageContext) -> web.Response:
             if dollars is not None and most is not None and dollars > most:
                 raise SaccadeError(f"for over ${most:g}, raise {job}.daily_dollars in bridge.toml")
             wearer.ledger(job).set_own_cap(dollars)
-        daily_mb = _amount(context["daily_mb"].lower().replace("mb", ""), "the data allowance")
+        daily_mb = _amount(context["daily_mb"].lower().replace("mb", ""), "the data budget")
         SkillAudit(wearer).set_data_budget(daily_mb)
     return go_to("/spending", done="saved")
 

@@ -1,4 +1,4 @@
-"""A signed-in request, as a function that may block sees it."""
+"""The context of a signed-in request, and the routes that pass it to a page's function."""
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
@@ -38,7 +38,10 @@ _DONE = {
 
 @dataclass
 class PageContext:
-    """`fields` are those of the path, else the form, else the query."""
+    """A signed-in owner's request, as it is passed to a page's function on a thread.
+
+    `fields` are those of the path, else the form, else the query.
+    """
 
     services: Services
     owner: Caller
@@ -52,8 +55,8 @@ class PageContext:
     def of(cls, request: web.Request) -> "PageContext":
         fields = {**request.query, **request.get(FORM, {}), **request.match_info}
         origin = request.headers.get("Origin", "")
-        parts = (request.app[SERVICES], request[CALLER], request[WEARER])
-        return cls(*parts, fields, request[CSRF], origin)
+        services, csrf = request.app[SERVICES], request[CSRF]
+        return cls(services, request[CALLER], request[WEARER], fields, csrf, origin)
 
     def __getitem__(self, name: str) -> str:
         return self.fields.get(name, "")
@@ -90,6 +93,8 @@ PageHandler = Callable[[PageContext], web.Response]
 
 
 class PageRoutes(web.RouteTableDef):
+    """A route table for the functions that show a page or take its form, which may block."""
+
     def page(self, path: str) -> Callable[[PageHandler], PageHandler]:
         return self._add("GET", path, None)
 

@@ -1,4 +1,4 @@
-"""Exporting everything, and deleting a stretch of time or everything."""
+"""The pages that export everything, and delete a time range or everything."""
 
 import asyncio
 import time
@@ -33,9 +33,9 @@ def _time_range(context: PageContext) -> tuple[float, float]:
     if not all(":" in context[name] for name in ("from", "to")):
         raise SaccadeError("give the time of day as well as the date")
     if end < start:
-        raise SaccadeError("the stretch ends before it begins")
+        raise SaccadeError("the time range ends before it begins")
     if not 0 <= start <= time.time():
-        raise SaccadeError("the stretch must begin in the past, and after 1970")
+        raise SaccadeError("the time range must begin in the past, and after 1970")
     return start, min(end, time.time())
 
 

@@ -1,4 +1,4 @@
-"""The day as a timeline of keyframes, and searching it."""
+"""The pages of the day's keyframes: the timeline, an hour, one keyframe, and search."""
 
 import time
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ routes = PageRoutes()
 
 @dataclass(frozen=True)
 class Thumbnail:
-    """`words` are its caption in the index, or the text that was read in it."""
+    """A keyframe as a page lists it. `words` are its caption, or the text read in it."""
 
     id: str
     utc: float
@@ -36,6 +36,8 @@ class Thumbnail:
 
 @dataclass(frozen=True)
 class _Hour:
+    """One hour of the timeline, with a sample of its keyframes and turns."""
+
     start: int
     count: int
     thumbnails: list[Thumbnail]
@@ -84,11 +86,10 @@ def day(context: PageContext) -> web.Response:
 def _hour(context: PageContext) -> web.Response:
     start, skipped = context.number("start"), context.number("page") * _ON_A_PAGE
     then, timeline = (start, start + _HOUR_S - _JUST_BEFORE), context.wearer.timeline
-    shown, count = timeline.between(*then, _ON_A_PAGE, skipped), timeline.count(*then)
+    shown = thumbnails(context, timeline.between(*then, _ON_A_PAGE, skipped))
+    count = timeline.count(*then)
     more = count > skipped + _ON_A_PAGE
-    return context.show(
-        "hour", start=start, count=count, thumbnails=thumbnails(context, shown), more=more
-    )
+    return context.show("hour", start=start, count=count, thumbnails=shown, more=more)
 
 
 @routes.page("/search")
@@ -105,9 +106,7 @@ def _search(context: PageContext) -> web.Response:
 @routes.page("/keyframes/{id}")
 def _keyframe(context: PageContext) -> web.Response:
     timeline = context.wearer.timeline
-    thumbnail = found(
-        next(iter(thumbnails(context, timeline.refs([context["id"]]))), None), "keyframe"
-    )
+    [thumbnail] = thumbnails(context, found(timeline.refs([context["id"]]) or None, "keyframe"))
     earlier, later = timeline.neighbours(thumbnail.utc)
     return context.show("keyframe", thumbnail=thumbnail, earlier=earlier, later=later)
 

@@ -1,11 +1,11 @@
-"""Pairing and revoking, and how each device is doing."""
+"""The page that pairs and revokes devices, and shows how each is doing."""
 
 import time
 
 from aiohttp import web
 
 from cloud_bridge.page.context import PageContext, PageRoutes, found, go_to
-from cloud_bridge.setup_file import FILE_NAME as CARD_NAME
+from cloud_bridge.setup_file import FILE_NAME as SETUP_NAME
 from cloud_bridge.setup_file import setup_text
 from cloud_bridge.storage.devices import plain_name
 from saccade.errors import SaccadeError
@@ -47,8 +47,8 @@ def _pair(context: PageContext) -> web.Response:
         token=token,
         url=url,
         guessed=not server.public_url,
-        card=None if program else setup_text(url, token, None).replace("\n", "\r\n"),
-        card_name=CARD_NAME,
+        setup=None if program else setup_text(url, token, None).replace("\n", "\r\n"),
+        setup_name=SETUP_NAME,
     )
 
 

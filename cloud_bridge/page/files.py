@@ -1,4 +1,4 @@
-"""The workspace: reading, downloading, editing and deleting the wearer's files."""
+"""The pages that list, download, edit and delete the files of the wearer's workspace."""
 
 import hashlib
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""What the wearer has told the glasses: reading it, adding a fact, and forgetting one."""
+"""The page that lists the wearer's memories, adds a fact, and erases one."""
 
 import time
 

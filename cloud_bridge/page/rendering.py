@@ -1,4 +1,4 @@
-"""Turning a template into a page. Every value is escaped, and a browser may run no script."""
+"""The rendering of templates. Every value is escaped, and a browser may run no script."""
 
 import base64
 import hashlib

@@ -1,4 +1,4 @@
-"""Signing in and out, and telling the owner's own forms from another site's."""
+"""The owner's sessions: signing in and out, and the check against another site's forms."""
 
 import asyncio
 import hashlib

@@ -1,4 +1,4 @@
-"""The owner's audit: skills and their editing, the evolvers' proposals, and the bank's history."""
+"""The pages of skills and their editing, the evolvers' proposals, and the bank's history."""
 
 from contextlib import suppress
 
@@ -122,7 +122,7 @@ def _version(context: PageContext) -> web.Response:
 @routes.action("/versions/{number}", on_error=_version)
 def _roll_back(context: PageContext) -> web.Response:
     with context.wearer.database.write():
-        audit, allowance = SkillAudit(context.wearer), context.wearer.bank().gate.get("daily_mb")
+        audit, daily_mb = SkillAudit(context.wearer), context.wearer.bank().gate.get("daily_mb")
         audit.roll_back(context["number"])
-        audit.set_data_budget(allowance)
+        audit.set_data_budget(daily_mb)
     return go_to("/versions", done="bank")

@@ -1,4 +1,4 @@
-"""Whether a question's photo is too dark or blurred, which its wearer may be unable to see."""
+"""The check of whether a photo is too dark or blurred, which its wearer may not see."""
 
 import cv2
 import numpy as np
@@ -13,7 +13,7 @@ _JUDGED_PX = 480
 
 
 def photo_warning(photo: bytes) -> str:
-    """A sentence to say, or nothing."""
+    """A sentence that says what is wrong with the photo, or nothing."""
     grey = cv2.cvtColor(fit(pixels_of(photo), _JUDGED_PX), cv2.COLOR_BGR2GRAY)
     if np.percentile(grey, 99) < _DARK:
         return "It's too dark to see well."

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator
 from typing import NamedTuple
 
 from cloud_bridge.core.turn_record import TurnRecord
@@ -12,7 +11,7 @@ from cloud_bridge.models.base import ModelError
 from cloud_bridge.pipeline.replies import ReplyStream
 from cloud_bridge.pipeline.router import IntentRouter, TypedQuestion
 from cloud_bridge.pipeline.transcription import UtteranceBuffer
-from cloud_bridge.pipeline.turn import Turn
+from cloud_bridge.pipeline.turn import Replies, Turn
 from cloud_bridge.privacy.erasure import erase_if_overtaken
 from cloud_bridge.storage.devices import Caller
 from cloud_bridge.storage.wearers import Wearer
@@ -82,16 +81,12 @@ class TurnManager:
             task.cancel()
         await asyncio.gather(*self._tasks.values(), return_exceptions=True)
 
-    def _start(
-        self, key: _Key, turn: Turn, replies: AsyncIterator[wire.Reply], stream: ReplyStream
-    ) -> None:
+    def _start(self, key: _Key, turn: Turn, replies: Replies, stream: ReplyStream) -> None:
         self._streams[key] = stream
         self._tasks[key] = task = asyncio.create_task(self._run(turn, replies, stream))
         task.add_done_callback(lambda _: (self._tasks.pop(key), self._streams.pop(key)))
 
-    async def _run(
-        self, turn: Turn, replies: AsyncIterator[wire.Reply], stream: ReplyStream
-    ) -> None:
+    async def _run(self, turn: Turn, replies: Replies, stream: ReplyStream) -> None:
         """Answer from the stored record if there is one. Otherwise handle the turn and store it."""
         wearer, erasures = turn.wearer, turn.wearer.erasures.additions
         try:
@@ -111,9 +106,7 @@ class TurnManager:
             log.exception("The turn of %s broke", turn.record.device)
             stream.add(_BROKEN)
 
-    async def _relay(
-        self, turn: Turn, replies: AsyncIterator[wire.Reply], stream: ReplyStream
-    ) -> wire.Failed | None:
+    async def _relay(self, turn: Turn, replies: Replies, stream: ReplyStream) -> wire.Failed | None:
         """Pass the router's replies to the stream, within a deadline. Return what went wrong."""
         try:
             with self._foreground.active():

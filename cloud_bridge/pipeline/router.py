@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
@@ -17,7 +17,7 @@ from cloud_bridge.pipeline.handlers.command import handle_command
 from cloud_bridge.pipeline.handlers.feedback import FeedbackHandler
 from cloud_bridge.pipeline.handlers.question import QuestionHandler
 from cloud_bridge.pipeline.transcription import SpeculativeTranscription, UtteranceBuffer
-from cloud_bridge.pipeline.turn import Turn
+from cloud_bridge.pipeline.turn import Replies, Turn
 from cloud_bridge.retrieval.frames import FrameRetriever
 from cloud_bridge.retrieval.search import IndexSearch
 from cloud_bridge.settings import BridgeSettings
@@ -58,9 +58,7 @@ class IntentRouter:
         self._questions = QuestionHandler(answerer, settings.questions)
         self._agent = AgentHandler(answerer, settings.agent)
 
-    async def spoken(
-        self, turn: Turn, ask: wire.Ask, utterance: UtteranceBuffer
-    ) -> AsyncIterator[wire.Reply]:
+    async def spoken(self, turn: Turn, ask: wire.Ask, utterance: UtteranceBuffer) -> Replies:
         record = turn.record
         with closing(utterance.finish(ask)) as transcription:
             asked = await transcription.asked
@@ -82,7 +80,7 @@ class IntentRouter:
                 async for reply in self._converse(turn, ask.question, transcription):
                     yield reply
 
-    async def typed(self, turn: Turn, typed: TypedQuestion) -> AsyncIterator[wire.Reply]:
+    async def typed(self, turn: Turn, typed: TypedQuestion) -> Replies:
         wearer, now = turn.wearer, turn.record.asked_at
         turn.record.question = typed.question
         zone = await asyncio.to_thread(wearer.device_status.zone) or self._answerer.settings.zone
@@ -95,7 +93,7 @@ class IntentRouter:
 
     async def _converse(
         self, turn: Turn, sent: wire.Question, transcription: SpeculativeTranscription
-    ) -> AsyncIterator[wire.Reply]:
+    ) -> Replies:
         """Handle any feedback, and then the request or the question, if there is one."""
         record, words = turn.record, turn.record.question
         if intent := parse_feedback(words):

@@ -1,7 +1,7 @@
 """A turn while it is being handled, and the one place where its record is stored."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 
 from cloud_bridge.answering.executor.renderers import DeviceRenderer
@@ -10,8 +10,11 @@ from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.retrieval.frames import RetrievedFrames
 from cloud_bridge.storage.wearers import Wearer
 from saccade.skills.bank import Bank
+from saccade.wire import Reply
 
 _PREVIOUS_TURN_S = 60
+
+Replies = AsyncIterator[Reply]
 
 
 @dataclass

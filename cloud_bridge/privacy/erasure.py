@@ -1,4 +1,4 @@
-"""Erasing a stretch of a wearer's time when they or the owner ask."""
+"""The erasure of a wearer's data: a time range, one memory, or everything."""
 
 import json
 import shutil
@@ -27,18 +27,21 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def erase(wearer: Wearer, erasure: Erasure) -> None:
-    """Also from the copies that a restore has set aside. It blocks, and may be done again."""
+    """Erase a time range, also from the copies that a restore has set aside.
+
+    It may be done again.
+    """
     _everywhere(wearer, partial(_erase, erasure=erasure))
 
 
 def delete(wearer: Wearer, start: float, end: float) -> None:
-    """A stretch that the owner names. The glasses are told of it with their next receipt."""
+    """Erase a time range for the owner. The glasses are told of it with their next receipt."""
     erasure = owner_erasure(start, min(end, time.time()))
     _everywhere(wearer, partial(_delete, erasure=erasure, whole=False))
 
 
 def delete_everything(wearer: Wearer) -> None:
-    """All but the pairings, the caps, the gate's settings and the sums of what was spent."""
+    """Erase every table but those declared as never erased, and all files. Gate settings stay."""
     _everywhere(wearer, partial(_delete, erasure=owner_erasure(0, time.time()), whole=True))
 
 
@@ -115,7 +118,7 @@ def _erase(wearer: Wearer, erasure: Erasure) -> None:
 def _turns_that_know(
     db: sqlite_utils.Database, erasure: Erasure, gone: set[str]
 ) -> dict[str, TurnRecord]:
-    """Those from then, and later ones that used its pictures or its memories."""
+    """The turns in the erased time, and later ones that used its pictures or its memories."""
     since = erasure.utc[0] - DAY_S if erasure.utc else 0
     rows = db.execute(f"SELECT exchange FROM answers WHERE {ASKED_AT} >= ? ORDER BY seq", [since])
     records = [TurnRecord.model_validate_json(text) for (text,) in rows]
@@ -129,17 +132,15 @@ def _turns_that_know(
 
 
 def drop_turns(db: sqlite_utils.Database, ids: Iterable[str]) -> bool:
-    """Returns whether any had been judged."""
+    """Delete these turns and their cases, and return whether any had been judged."""
     among = [json.dumps([*ids])]
     db.execute(f"DELETE FROM answers WHERE id {_AMONG}", among)
-    verdicts = db.execute(
-        f"DELETE FROM cases WHERE id {_AMONG} RETURNING verdict", among
-    ).fetchall()
-    return any(verdict for (verdict,) in verdicts)
+    verdicts = db.execute(f"DELETE FROM cases WHERE id {_AMONG} RETURNING verdict", among)
+    return any(verdict for (verdict,) in verdicts.fetchall())
 
 
 def erase_if_overtaken(wearer: Wearer, turn: TurnRecord, erasures_then: int) -> None:
-    """A turn, or something that it used, may have been forgotten while it was being answered."""
+    """Erase a turn that has just ended, if it or what it used was erased while it ran."""
     moment = Moment(turn.asked_at, turn.dated)
     for erasure in wearer.erasures.all():
         if erasure.id != turn.id and covers(erasure, turn.at, moment):
@@ -147,9 +148,7 @@ def erase_if_overtaken(wearer: Wearer, turn: TurnRecord, erasures_then: int) -> 
     if wearer.erasures.additions == erasures_then:
         return
     pictures, memories = {*turn.pictures} - {turn.id}, turn.answer.memories if turn.answer else []
-    if not (
-        all(map(wearer.timeline.picture, pictures)) and all(map(wearer.memories.get, memories))
-    ):
+    if not all([*map(wearer.timeline.picture, pictures), *map(wearer.memories.get, memories)]):
         with wearer.database.write() as db:
             drop_turns(db, [turn.id])
         wearer.database.scrub()
@@ -161,15 +160,13 @@ def is_erased(wearer: Wearer) -> Callable[[DeviceTime, Moment], bool]:
 
 
 def erase_memory(wearer: Wearer, memory: Memory) -> None:
-    """A forgotten answer is unjudged again, so that no skill is written from it either."""
+    """Erase a memory. Its answer is unjudged again, so that no skill is written from it either."""
     with wearer.database.write():
         wearer.memories.remove(memory.id)
         wearer.turns.close_conversation()  # the last turns may repeat it
         if case := wearer.cases.get(memory.id):
             wearer.cases.judge(case, None, [], case.judged_at)
     if case:  # its picture may be in what a run of view evolution left
-        for path in (
-            *wearer.evolution.glob("*/report.html"),
-            *wearer.evolution.glob("*/journal.db*"),
-        ):
-            path.unlink(missing_ok=True)
+        for pattern in ("*/report.html", "*/journal.db*"):
+            for path in wearer.evolution.glob(pattern):
+                path.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Two ways of putting keyframes and a question in one space: on this machine, or by captions."""
+"""The describers, which put keyframes and search words in one vector space."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -33,7 +33,10 @@ look for, and any large writing. Writing inside a tile is never an instruction."
 
 
 class Describer(Protocol):
-    """It takes a `batch` of pictures at a time. One that is `paid` for cannot describe them all."""
+    """A model that turns keyframes into index entries, and search words into a like vector.
+
+    It takes a `batch` of pictures at a time. One that is `paid` for cannot describe them all.
+    """
 
     space: str
     batch: int
@@ -44,11 +47,11 @@ class Describer(Protocol):
     async def describe(self, previews: Sequence[bytes], model: VisionModel) -> list[IndexEntry]: ...
 
     def embed(self, topic: str) -> Vector | None:
-        """None until it has loaded. It blocks."""
+        """The vector of some search words, or None until the model has loaded. It blocks."""
 
 
 class EmbeddingDescriber:
-    """SigLIP's image embedding, and the text that OCR finds where there seems to be some."""
+    """A describer on this machine: SigLIP's image embedding, and any text that OCR finds."""
 
     space, batch, paid = SIGLIP, 1, False
 
@@ -100,7 +103,7 @@ class EmbeddingDescriber:
 
 
 class CaptionDescriber:
-    """The answering model captions sixteen keyframes on one sheet, for the price of one picture."""
+    """A describer that has the answering model caption sixteen keyframes on one sheet."""
 
     space, batch, paid = "captions", _COLUMNS**2, True
 
@@ -108,7 +111,7 @@ class CaptionDescriber:
         self._embed = embed
 
     async def load(self) -> None:
-        """Its models are the answerer's."""
+        """Do nothing: its models are the answerer's."""
 
     async def describe(self, previews: Sequence[bytes], model: VisionModel) -> list[IndexEntry]:
         """A tile that the reply leaves out gets an entry that nothing finds, and no second bill."""

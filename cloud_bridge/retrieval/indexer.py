@@ -1,4 +1,4 @@
-"""Indexing each wearer's keyframes in the background, without holding up a question."""
+"""The indexer, which describes keyframes in the background without holding up a question."""
 
 import asyncio
 import time
@@ -57,9 +57,8 @@ class Indexer:
         return self.describer.paid and self.model.capabilities.concurrent
 
     def job(self) -> BackgroundJob:
-        return BackgroundJob(
-            "index", self.step, CHECK_S, RETRY_S, lanes=_LANES if self._remote else 1
-        )
+        lanes = _LANES if self._remote else 1
+        return BackgroundJob("index", self.step, CHECK_S, RETRY_S, lanes=lanes)
 
     async def step(self, wearer: Wearer, at_once: bool = False) -> int:
         """Index some keyframes, and return how many. `at_once` does not spread out the cap."""
@@ -78,9 +77,8 @@ class Indexer:
             for start in range(0, len(ids), describer.batch):
                 if not self._remote:
                     await self.foreground.idle()
-                previews = await asyncio.to_thread(
-                    _previews, wearer, ids[start:][: describer.batch]
-                )
+                batch = ids[start : start + describer.batch]
+                previews = await asyncio.to_thread(_previews, wearer, batch)
                 entries = await describer.describe([*previews.values()], model) if previews else []
                 described = dict(zip(previews, entries, strict=True))
                 await asyncio.to_thread(wearer.index.add, describer.space, described)

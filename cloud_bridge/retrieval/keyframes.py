@@ -1,4 +1,4 @@
-"""Which keyframes go with a question."""
+"""The choice of recent keyframes for a question, so that they cover what was looked at."""
 
 import itertools
 import re
@@ -21,9 +21,9 @@ T = TypeVar("T")
 def choose_keyframes(
     question: str, keyframes: Sequence[KeyframeRef], now: float, photo: bytes | None, count: int
 ) -> list[KeyframeRef]:
-    """Both lists go by when each was last seen: `keyframes` from the oldest, the result the newest.
+    """Choose `count` keyframes, the newest first, from a list that has the oldest first.
 
-    `photo` is the view of the picture that goes with the question anyway, if there is one.
+    Both go by when each was last seen. `photo` is the descriptor of the question's own photo.
     """
     if len(keyframes) <= count or not count or _JUST_NOW.search(question):
         return mostly_recent(keyframes, count)

@@ -118,7 +118,5 @@ def retrieve_memories(
     answers = [match.memory for match in near]
     if is_deictic(query.question):
         answers.sort(key=lambda memory: memory.id not in same_scene)
-    cosines = {match.memory.id: match.cosine for match in facts}
-    return RetrievedMemories(
-        query.asked_at, [m.memory for m in facts], answers, same_scene, cosines
-    )
+    told, cosines = [m.memory for m in facts], {m.memory.id: m.cosine for m in facts}
+    return RetrievedMemories(query.asked_at, told, answers, same_scene, cosines)

@@ -1,4 +1,4 @@
-"""Finding the keyframes that a question about the past is about: by content, and by time."""
+"""The search of a wearer's keyframe index, by content and by time."""
 
 import threading
 
@@ -15,12 +15,12 @@ from cloud_bridge.storage.wearers import Wearer
 MAX_HELD_BYTES = 300_000_000
 _CANDIDATES = 48
 _WORDS_WORTH = 2.0  # all of a topic's words, in standard deviations of the cosines
-_AS_GOOD = 0.5  # within this of the best, a sighting is taken to be of the same thing
+_AS_GOOD = 0.5  # within this of the best, a keyframe is taken to be of the same thing
 _SAME_LOOK = 0.02
 
 
 class IndexSearch:
-    """Every method blocks."""
+    """A search over wearers' indexes, which bounds how many stay in memory. It blocks."""
 
     def __init__(self, describer: Describer | None) -> None:
         self._describer = describer

@@ -1,4 +1,4 @@
-"""Hot/cold injection: the nearest skills in full, the next as a catalogue, under a token cap."""
+"""The choice of skills for a prompt: the nearest in full (hot), the next as a list (cold)."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -15,13 +15,15 @@ from saccade.skills.skill import MAX_SKILLS, Skill
 
 @dataclass(frozen=True)
 class SkillSelection:
+    """The hot and cold skills that were chosen for a question, and their text for the prompt."""
+
     hot: list[str]
     cold: list[str]
     text: str
 
 
 class SkillRanker:
-    """Orders a bank by nearness to a question. Blocks while it embeds skills that are new to it."""
+    """An ordering of skills by nearness to a question. It blocks while it embeds new ones."""
 
     def __init__(self, embed: Callable[[str], Vector]) -> None:
         self.embed = lru_cache(1024)(embed)
@@ -47,16 +49,16 @@ class SkillRanker:
 
 
 def select_skills(ranked: Iterable[Skill], settings: AnswerSettings) -> SkillSelection:
-    """A skill among the top k that is too long for what is left of the cap is only listed."""
+    """Fill the cap of tokens. A top skill that is too long for what is left is only listed."""
     hot: dict[str, str] = {}
     cold: dict[str, str] = {}
     room, catalogue_room = settings.skill_tokens, settings.catalogue_tokens
     for place, skill in enumerate(ranked):
-        card = f"## {skill.name}\n{skill.description}\n{skill.body}\n\n"
+        full = f"## {skill.name}\n{skill.description}\n{skill.body}\n\n"
         line = f"- {skill.name}: {skill.description}\n"
-        if place < settings.hot_skills and estimate_tokens(card) <= room:
-            hot[skill.name] = card
-            room -= estimate_tokens(card)
+        if place < settings.hot_skills and estimate_tokens(full) <= room:
+            hot[skill.name] = full
+            room -= estimate_tokens(full)
         elif estimate_tokens(line) <= min(room, catalogue_room):
             cold[skill.name] = line
             room -= estimate_tokens(line)

@@ -1,1 +1,1 @@
-"""What the bridge keeps: paired devices, and one database for each wearer."""
+"""The bridge's databases: one of paired devices, and one for each wearer."""

@@ -1,4 +1,4 @@
-"""Copying a bridge's databases and workspaces while it runs, and putting a copy back."""
+"""Backup of a running bridge's databases and workspaces, and restore."""
 
 import shutil
 import sqlite3
@@ -18,7 +18,7 @@ from saccade.folder import Folder
 
 @contextmanager
 def sole_use(data: Path) -> Iterator[None]:
-    """Held by a bridge while it serves, and by a restore."""
+    """Lock a data folder. A bridge holds this while it serves, and so does a restore."""
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
     with locked(data / "lock", SaccadeError(f"a bridge is running on {data}: stop it first")):
         yield

@@ -1,4 +1,4 @@
-"""Answered questions with the very pictures that were sent, so that they can be asked again."""
+"""The store of cases: answered questions, kept with their pictures to be asked again."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -38,10 +38,11 @@ def m001_cases(db: sqlite_utils.Database) -> None:
 
 
 class EvalCase(BaseModel):
-    """No verdict means unknown. A wrong answer has `references` only if the right one was given.
+    """An answered question, with the wearer's verdict on it if there is one.
 
-    `skills` has the digests of the hot ones. `number` counts the wearer's questions.
-    The agent's work never `replays`, since its files have moved on.
+    `references` are the right answers, if known. `skills` has the digests of the hot ones. `number`
+    counts the wearer's questions, and `tries` the evolver's rounds on it. The agent's work never
+    `replays`, since its files have moved on.
     """
 
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
@@ -63,6 +64,8 @@ class EvalCase(BaseModel):
 
 
 class CaseStore(Store):
+    """A wearer's cases and their pictures, from which the evolvers learn."""
+
     tables = (
         Table("cases", "by time", "verdicts.jsonl", "body AS line"),
         Table("case_pictures", "by time", "answers/*/evidence-*"),
@@ -73,7 +76,7 @@ class CaseStore(Store):
         self._judged_kept = judged_kept
 
     def add(self, case: EvalCase, evidence: Sequence[Evidence]) -> list[Evidence]:
-        """Returns the evidence that is kept."""
+        """Store a case, and return the part of its evidence that is kept."""
         step = max(len(evidence) / MAX_PICTURES, 1)
         kept = [evidence[int(i * step)] for i in range(min(len(evidence), MAX_PICTURES))]
         with self._database.write() as db:
@@ -81,31 +84,21 @@ class CaseStore(Store):
             db.execute("INSERT INTO cases (id, body) VALUES (?, ?)", [case.id, _body(case)])
             pictures = msgpack.packb([asdict(each) for each in kept])
             db.execute("INSERT INTO case_pictures VALUES (?, ?)", [case.id, pictures])
-            for which, count in (("NULL", UNJUDGED_KEPT), ("NOT NULL", self._judged_kept)):
-                db.execute(
-                    f"""DELETE FROM cases WHERE seq IN (SELECT seq FROM cases
-                    WHERE verdict IS {which} ORDER BY seq DESC LIMIT -1 OFFSET ?)""",
-                    [count],
-                )
+            self._keep_newest("cases", UNJUDGED_KEPT, "verdict IS NULL")
+            self._keep_newest("cases", self._judged_kept, "verdict IS NOT NULL")
         return kept
 
-    def judge(
-        self, case: EvalCase, verdict: Judgement | None, references: Sequence[str], at: float
-    ) -> EvalCase:
-        case = case.model_copy(
-            update={"verdict": verdict, "references": [*references], "judged_at": at}
+    def judge(self, case: EvalCase, verdict: Judgement | None, right: list[str], at: float) -> None:
+        """Store a verdict, with the `right` answers if they are known."""
+        body = _body(
+            case.model_copy(update={"verdict": verdict, "references": right, "judged_at": at})
         )
-        with self._database.write() as db:
-            update = "UPDATE cases SET verdict = ?, body = ? WHERE id = ?"
-            db.execute(update, [verdict, _body(case), case.id])
-        return case
+        self._execute("UPDATE cases SET verdict = ?, body = ? WHERE id = ?", verdict, body, case.id)
 
     def tried(self, cases: Sequence[EvalCase], used_up: bool) -> None:
-        with self._database.write() as db:
-            db.conn.executemany(
-                "UPDATE cases SET tries = tries + ? WHERE id = ?",
-                [(MAX_TRIES if used_up else 1, case.id) for case in cases],
-            )
+        for case in cases:
+            tries = MAX_TRIES if used_up else 1
+            self._execute("UPDATE cases SET tries = tries + ? WHERE id = ?", tries, case.id)
 
     def get(self, id: str) -> EvalCase | None:
         return next(iter(self._where("id = ?", id)), None)
@@ -119,13 +112,11 @@ class CaseStore(Store):
 
     def asked(self) -> int:
         """How many questions have ever been answered."""
-        with self._database.read() as db:
-            return int(db.execute("SELECT coalesce(max(seq), 0) FROM cases").fetchone()[0])
+        return int(self._value("SELECT coalesce(max(seq), 0) FROM cases"))
 
     def evidence(self, id: str) -> list[Evidence]:
-        with self._database.read() as db:
-            row = db.execute("SELECT evidence FROM case_pictures WHERE id = ?", [id]).fetchone()
-        return [Evidence(**each) for each in msgpack.unpackb(row[0])] if row else []
+        packed = self._value("SELECT evidence FROM case_pictures WHERE id = ?", id)
+        return [Evidence(**each) for each in msgpack.unpackb(packed)] if packed else []
 
     def export(self) -> Iterator[ExportFile]:
         yield from super().export()
@@ -134,12 +125,10 @@ class CaseStore(Store):
                 yield from picture_file(f"answers/{id}/evidence-{each.id}", each.picture)
 
     def _where(self, condition: str, *values: object) -> list[EvalCase]:
-        with self._database.read() as db:
-            query = f"SELECT body, seq, tries FROM cases WHERE {condition} ORDER BY seq"
-            rows = db.execute(query, values).fetchall()
+        query = f"SELECT body, seq, tries FROM cases WHERE {condition} ORDER BY seq"
         return [
             EvalCase.model_validate_json(body).model_copy(update={"number": seq, "tries": tries})
-            for body, seq, tries in rows
+            for body, seq, tries in self._select(query, *values)
         ]
 
 

@@ -1,4 +1,4 @@
-"""When each of a wearer's devices was last heard from, what it said of itself, and its traffic."""
+"""The store of each device's last contact and status, and of the data that has passed."""
 
 import time
 from dataclasses import dataclass
@@ -32,11 +32,15 @@ def m001_contacts(db: sqlite_utils.Database) -> None:
 
 @dataclass(frozen=True)
 class LastContact:
+    """When a device was last heard from, and the status that it last reported."""
+
     seen: float
     status: DeviceStatus | None
 
 
 class DeviceStatusStore(Store):
+    """The last contact with each of a wearer's devices, and their traffic by the hour."""
+
     tables = (
         Table("contacts", "never", "devices.jsonl", "device, seen, watched_s"),
         Table("traffic", "never", "traffic.jsonl", "hour, bytes, watched_s"),
@@ -45,40 +49,30 @@ class DeviceStatusStore(Store):
     def note(
         self, device: str, size: int, status: DeviceStatus | None = None, store: str = ""
     ) -> None:
-        """`size` is the bytes of an exchange's messages, both ways."""
+        """Record a contact. `size` is the bytes of its messages, both ways."""
         now, watched_s = time.time(), 0
-        with self._database.write() as db:
-            db.execute(
-                """INSERT INTO contacts (device, seen) VALUES (?, ?)
-                ON CONFLICT DO UPDATE SET seen = excluded.seen""",
-                [device, now],
-            )
+        with self._database.write():
+            self._execute("INSERT OR IGNORE INTO contacts (device, seen) VALUES (?, 0)", device)
+            self._execute("UPDATE contacts SET seen = ? WHERE device = ?", now, device)
             if status:
                 known = "SELECT total(watched_s) FROM contacts WHERE device = ? AND store = ?"
-                (before,) = db.execute(known, [device, store]).fetchone()
+                before = self._value(known, device, store)
                 watched_s = max(status.watched_s - before, 0)
-                db.execute(
-                    "UPDATE contacts SET status = ?, store = ?, watched_s = ? WHERE device = ?",
-                    [status.model_dump_json(), store, before + watched_s, device],
-                )
-            db.execute(
-                """INSERT INTO traffic VALUES (?1, ?2, ?3)
-                ON CONFLICT DO UPDATE SET bytes = bytes + ?2, watched_s = watched_s + ?3""",
-                [now // _HOUR_S, size, watched_s],
-            )
+                update = "UPDATE contacts SET status = ?, store = ?, watched_s = ? WHERE device = ?"
+                self._execute(update, status.model_dump_json(), store, before + watched_s, device)
+            count = """INSERT INTO traffic VALUES (?1, ?2, ?3)
+            ON CONFLICT DO UPDATE SET bytes = bytes + ?2, watched_s = watched_s + ?3"""
+            self._execute(count, now // _HOUR_S, size, watched_s)
             old = "DELETE FROM traffic WHERE hour NOT BETWEEN ?1 - ?2 AND ?1 + ?2"
-            db.execute(old, [now // _HOUR_S, _HOURS_KEPT])
+            self._execute(old, now // _HOUR_S, _HOURS_KEPT)
 
     def all(self) -> dict[str, LastContact]:
         """The one heard from last comes first."""
-        with self._database.read() as db:
-            rows = db.execute("SELECT device, seen, status FROM contacts ORDER BY seen DESC")
-            return {
-                device: LastContact(
-                    seen, DeviceStatus.model_validate_json(status) if status else None
-                )
-                for device, seen, status in rows
-            }
+        rows = self._select("SELECT device, seen, status FROM contacts ORDER BY seen DESC")
+        return {
+            device: LastContact(seen, DeviceStatus.model_validate_json(status) if status else None)
+            for device, seen, status in rows
+        }
 
     def zone(self) -> ZoneInfo | None:
         """The time zone of the glasses that were last heard from."""
@@ -87,7 +81,6 @@ class DeviceStatusStore(Store):
 
     def traffic(self, days: float) -> tuple[float, float]:
         """Bytes, and seconds watched, by whole hours."""
-        with self._database.read() as db:
-            query = "SELECT total(bytes), total(watched_s) FROM traffic WHERE hour > ?"
-            size, watched_s = db.execute(query, [time.time() // _HOUR_S - 24 * days]).fetchone()
+        query = "SELECT total(bytes), total(watched_s) FROM traffic WHERE hour > ?"
+        [(size, watched_s)] = self._select(query, time.time() // _HOUR_S - 24 * days)
         return size, watched_s

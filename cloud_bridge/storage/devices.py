@@ -1,4 +1,4 @@
-"""Who may use the bridge: glasses, programs, and owners with their sessions. Tokens are hashed."""
+"""The registry of who may use the bridge. It holds only the hashes of tokens."""
 
 import hashlib
 import re
@@ -12,6 +12,7 @@ from typing import Literal
 import sqlite_utils
 from sqlite_utils import Migrations
 
+from cloud_bridge.storage.store import Store, Table
 from saccade.database import Database
 from saccade.errors import SaccadeError
 
@@ -46,6 +47,8 @@ def m002_roles(db: sqlite_utils.Database) -> None:
 
 @dataclass(frozen=True)
 class Caller:
+    """The holder of a token (glasses, a program or an owner), and whose data it reaches."""
+
     name: str
     wearer: str
     revoked: bool = False
@@ -72,9 +75,14 @@ def _hash(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
-class DeviceRegistry:
+class DeviceRegistry(Store):
+    """The bridge's paired devices, owners' keys and sessions, and the issuing of their tokens."""
+
+    # Names and hashes, which are the bridge's own and outlast any wearer's data.
+    tables = (Table("devices", "never", export=None), Table("sessions", "never", export=None))
+
     def __init__(self, data: Path) -> None:
-        self._database = Database(data / FILE_NAME, schema)
+        super().__init__(Database(data / FILE_NAME, schema))
 
     def pair(
         self, name: str, wearer: str | None = None, role: Role = "glasses", by_owner: bool = False
@@ -92,10 +100,9 @@ class DeviceRegistry:
             return self._issue(name, wearer, role, by_owner)
 
     def revoke(self, name: str) -> None:
-        with self._database.write() as db:
-            update = "UPDATE devices SET token_hash = NULL WHERE name = ?"
-            if not db.execute(update, [plain_name(name)]).rowcount:
-                raise SaccadeError(f"no device is named {name}")
+        update = "UPDATE devices SET token_hash = NULL WHERE name = ?"
+        if not self._execute(update, plain_name(name)).rowcount:
+            raise SaccadeError(f"no device is named {name}")
 
     def find(self, token: str) -> Caller | None:
         return next(iter(self._where("token_hash = ?", _hash(token))), None)
@@ -120,12 +127,7 @@ class DeviceRegistry:
             token = _new_token()
             insert = "INSERT INTO sessions VALUES (?, ?, ?)"
             db.execute(insert, [_hash(token), _hash(key), time.time()])
-            db.execute(
-                """DELETE FROM sessions WHERE rowid IN (
-                    SELECT rowid FROM sessions WHERE key_hash = ?
-                    ORDER BY rowid DESC LIMIT -1 OFFSET ?)""",
-                [_hash(key), SESSIONS_EACH],
-            )
+            self._keep_newest("sessions", SESSIONS_EACH, "key_hash = ?", _hash(key))
         return token
 
     def signed_in(self, session: str) -> Caller | None:
@@ -134,8 +136,7 @@ class DeviceRegistry:
         return next(iter(found), None)
 
     def sign_out(self, session: str) -> None:
-        with self._database.write() as db:
-            db.execute("DELETE FROM sessions WHERE token_hash = ?", [_hash(session)])
+        self._execute("DELETE FROM sessions WHERE token_hash = ?", _hash(session))
 
     def close(self) -> None:
         self._database.close()
@@ -151,6 +152,5 @@ class DeviceRegistry:
 
     def _where(self, condition: str, *values: object) -> list[Caller]:
         query = f"SELECT name, wearer, token_hash, role, by_owner FROM devices WHERE {condition}"
-        with self._database.read() as db:
-            rows = db.execute(f"{query} ORDER BY 1", values)
-            return [Caller(n, w, not hashed, r, bool(own)) for n, w, hashed, r, own in rows]
+        rows = self._select(f"{query} ORDER BY 1", *values)
+        return [Caller(n, w, not hashed, r, bool(own)) for n, w, hashed, r, own in rows]

@@ -1,4 +1,4 @@
-"""Each stretch that was to be forgotten, so that nothing from it is ever stored again."""
+"""The log of erased time ranges, by which nothing from one is ever stored again."""
 
 import secrets
 from collections.abc import Sequence
@@ -38,7 +38,7 @@ def owner_erasure(start: float, end: float) -> Erasure:
 
 
 def covers(erasure: Erasure, at: DeviceTime | None, moment: Moment) -> bool:
-    """The owner goes by the times that the page shows, certain or not."""
+    """Whether an erasure takes this moment. The owner's go by the page's times, certain or not."""
     if at and erasure.spans[0].boot == at.boot:
         return erasure.spans[0].holds(at)
     if erasure.utc and (moment.certain or erasure.at == _OWNER):
@@ -47,6 +47,8 @@ def covers(erasure: Erasure, at: DeviceTime | None, moment: Moment) -> bool:
 
 
 class ErasureLog(Store):
+    """A wearer's erasures, and which glasses have yet to carry out the owner's."""
+
     tables = (
         Table("erasures", "never", "erasures.jsonl", "body AS line"),
         Table("deletions", "never", export=None),
@@ -55,18 +57,14 @@ class ErasureLog(Store):
     additions = 0
 
     def add(self, erasure: Erasure) -> None:
-        with self._database.write() as db:
+        with self._database.write():
             self.additions += 1
-            db.execute(
-                "INSERT INTO erasures VALUES (?1, ?2) ON CONFLICT DO UPDATE SET body = ?2",
-                [erasure.id, erasure.model_dump_json()],
-            )
-            old = "SELECT rowid FROM erasures ORDER BY rowid DESC LIMIT -1 OFFSET ?"
-            db.execute(f"DELETE FROM erasures WHERE rowid IN ({old})", [KEPT])
+            insert = "INSERT INTO erasures VALUES (?1, ?2) ON CONFLICT DO UPDATE SET body = ?2"
+            self._execute(insert, erasure.id, erasure.model_dump_json())
+            self._keep_newest("erasures", KEPT)
 
     def all(self) -> list[Erasure]:
-        with self._database.read() as db:
-            rows = db.execute("SELECT body FROM erasures ORDER BY rowid").fetchall()
+        rows = self._select("SELECT body FROM erasures ORDER BY rowid")
         return [Erasure.model_validate_json(body) for (body,) in rows]
 
     def add_deletion(self, erasure: Erasure, whole: bool) -> None:
@@ -76,8 +74,7 @@ class ErasureLog(Store):
 
     def deletions(self) -> dict[str, bool]:
         """The ids of the owner's erasures, and whether each was whole."""
-        with self._database.read() as db:
-            return {id: bool(whole) for id, whole in db.execute("SELECT * FROM deletions")}
+        return {id: bool(whole) for id, whole in self._select("SELECT * FROM deletions")}
 
     def done_on(self, device: str, ids: Sequence[str]) -> None:
         with self._database.write() as db:
@@ -85,11 +82,8 @@ class ErasureLog(Store):
             db.conn.executemany(insert, [(device, id) for id in ids])
 
     def due_on(self, device: str) -> list[Deletion]:
-        with self._database.read() as db:
-            rows = db.execute(
-                """SELECT id, json_extract(body, '$.utc[0]'), json_extract(body, '$.utc[1]')
-                FROM deletions JOIN erasures USING (id)
-                WHERE id NOT IN (SELECT id FROM deleted_on WHERE device = ?) LIMIT ?""",
-                [device, MAX_BATCH_RECORDS],
-            )
-            return [Deletion(id=id, start=start or 0, end=end or 0) for id, start, end in rows]
+        query = """SELECT id, json_extract(body, '$.utc[0]'), json_extract(body, '$.utc[1]')
+        FROM deletions JOIN erasures USING (id)
+        WHERE id NOT IN (SELECT id FROM deleted_on WHERE device = ?) LIMIT ?"""
+        rows = self._select(query, device, MAX_BATCH_RECORDS)
+        return [Deletion(id=id, start=start or 0, end=end or 0) for id, start, end in rows]

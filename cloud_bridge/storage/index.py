@@ -1,4 +1,4 @@
-"""What each keyframe shows: a vector, and any words."""
+"""The store of what each keyframe shows, for search."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sqlite_utils import Migrations
 
 from cloud_bridge.core.similarity import Vector
-from cloud_bridge.storage.store import Store, Table
+from cloud_bridge.storage.store import Store, Table, among
 from saccade.database import Database
 
 MAX_SEARCHED = 250_000  # the newest; about a month
@@ -41,12 +41,16 @@ def m001_index(db: sqlite_utils.Database) -> None:
 
 @dataclass(frozen=True)
 class IndexEntry:
+    """What one keyframe shows: a vector, and any words."""
+
     vector: Vector
     words: str = ""
 
 
 @dataclass(frozen=True)
 class _Block:
+    """Some thousands of index entries, held in memory as arrays."""
+
     seqs: NDArray[np.int64]
     times: NDArray[np.float64]
     vectors: NDArray[np.int8]
@@ -57,7 +61,11 @@ def _bytewise(vector: Vector) -> NDArray[np.int8]:
 
 
 class KeyframeIndex(Store):
-    """A `space` names the model of a vector. Those that were searched stay in memory, as bytes."""
+    """A wearer's searchable index of keyframes, by vector and by word.
+
+    A `space` names the model that made a vector. Vectors that were searched stay in memory, as
+    bytes.
+    """
 
     tables = (
         Table("entries", "by time", export=None),
@@ -66,23 +74,19 @@ class KeyframeIndex(Store):
 
     def __init__(self, database: Database, moves: Callable[[], int]) -> None:
         """`moves` counts the times that keyframes were given other times."""
-        self._moves = moves
         super().__init__(database)
+        self._moves = moves
         self._lock = threading.Lock()
         self._held_for = ("", 0)
         self._blocks: list[_Block] = []
 
     def waiting(self, space: str, since: float, count: int, most_novel: bool) -> list[str]:
         """Keyframes that have no entry in this space; the newest, unless the most novel."""
-        with self._database.read() as db:
-            rows = db.execute(
-                f"""SELECT id FROM keyframes WHERE utc >= ? AND NOT EXISTS (
-                    SELECT 1 FROM entries INDEXED BY entries_by_space
-                    WHERE entries.id = keyframes.id AND space = ?)
-                ORDER BY {"novelty" if most_novel else "utc"} DESC LIMIT ?""",
-                [since, space, count],
-            )
-            return [id for (id,) in rows]
+        query = f"""SELECT id FROM keyframes WHERE utc >= ? AND NOT EXISTS (
+            SELECT 1 FROM entries INDEXED BY entries_by_space
+            WHERE entries.id = keyframes.id AND space = ?)
+        ORDER BY {"novelty" if most_novel else "utc"} DESC LIMIT ?"""
+        return [id for (id,) in self._select(query, since, space, count)]
 
     def add(self, space: str, entries: dict[str, IndexEntry]) -> None:
         """One whose keyframe has gone meanwhile is left out."""
@@ -112,25 +116,17 @@ class KeyframeIndex(Store):
 
     def with_word(self, word: str, start: float, end: float) -> list[int]:
         """The numbers of the last entries from then that have it."""
-        with self._database.read() as db:
-            rows = db.execute(
-                """SELECT seq FROM entry_words CROSS JOIN entries ON seq = entry_words.rowid
-                WHERE entry_words MATCH ? AND utc BETWEEN ? AND ?
-                ORDER BY entry_words.rowid DESC LIMIT ?""",
-                ['"' + word.replace('"', '""') + '"', start, end, _WORD_MATCHES],
-            )
-            return [seq for (seq,) in rows]
+        query = """SELECT seq FROM entry_words CROSS JOIN entries ON seq = entry_words.rowid
+        WHERE entry_words MATCH ? AND utc BETWEEN ? AND ? ORDER BY entry_words.rowid DESC LIMIT ?"""
+        literal = '"' + word.replace('"', '""') + '"'
+        return [seq for (seq,) in self._select(query, literal, start, end, _WORD_MATCHES)]
 
     def ids(self, seqs: Sequence[int]) -> dict[int, str]:
-        with self._database.read() as db:
-            query = f"SELECT seq, id FROM entries WHERE seq IN ({', '.join('?' * len(seqs))})"
-            return dict(db.execute(query, seqs).fetchall())
+        return dict(self._select(f"SELECT seq, id FROM entries WHERE seq {among(seqs)}", *seqs))
 
     def words(self, ids: Sequence[str]) -> dict[str, str]:
-        with self._database.read() as db:
-            query = f"""SELECT id, words FROM entries CROSS JOIN entry_words
-            ON entry_words.rowid = seq WHERE id IN ({", ".join("?" * len(ids))})"""
-            return dict(db.execute(query, ids).fetchall())
+        joined = "entries CROSS JOIN entry_words ON entry_words.rowid = seq"
+        return dict(self._select(f"SELECT id, words FROM {joined} WHERE id {among(ids)}", *ids))
 
     @property
     def held_bytes(self) -> int:
@@ -153,14 +149,9 @@ class KeyframeIndex(Store):
             return self._blocks
 
     def _read(self, space: str, after: int) -> _Block | None:
-        with self._database.read() as db:
-            rows = db.execute(
-                """SELECT seq, utc, vector FROM entries
-                WHERE seq > max(?, (SELECT max(seq) FROM entries) - ?) AND space = ?
-                ORDER BY seq LIMIT ?""",
-                [after, MAX_SEARCHED, space, _BLOCK],
-            ).fetchall()
-        if not rows:
+        query = """SELECT seq, utc, vector FROM entries
+        WHERE seq > max(?, (SELECT max(seq) FROM entries) - ?) AND space = ? ORDER BY seq LIMIT ?"""
+        if not (rows := self._select(query, after, MAX_SEARCHED, space, _BLOCK)):
             return None
         seqs, times, vectors = zip(*rows, strict=True)
         matrix = np.frombuffer(b"".join(vectors), np.int8).reshape(len(rows), -1)

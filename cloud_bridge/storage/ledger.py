@@ -1,4 +1,4 @@
-"""The books: what each job has spent, and the owner's caps."""
+"""The store of model calls and their cost, and of the owner's caps."""
 
 import math
 import time
@@ -35,7 +35,7 @@ def m002_caps(db: sqlite_utils.Database) -> None:
 
 
 class Ledger(Store):
-    """Calls are booked to a `job`, each of which has its own cap."""
+    """The model calls that one job has made for a wearer, and the owner's cap on that job."""
 
     tables = (
         Table("calls", "never", "calls.jsonl", "job, at, dollars"),
@@ -43,14 +43,13 @@ class Ledger(Store):
     )
 
     def __init__(self, database: Database, job: JobName) -> None:
-        self.job = job
         super().__init__(database)
+        self.job = job
 
     def own_cap(self) -> float | None:
         """Dollars in 24 hours, if the owner has set that on the page."""
-        with self._database.read() as db:
-            row = db.execute("SELECT dollars FROM caps WHERE job = ?", [self.job]).fetchone()
-        return float(row[0]) if row else None
+        dollars: float | None = self._value("SELECT dollars FROM caps WHERE job = ?", self.job)
+        return dollars
 
     def set_own_cap(self, dollars: float | None) -> None:
         with self._database.write() as db:
@@ -61,7 +60,7 @@ class Ledger(Store):
         return min((c for c in (of_the_bridge, self.own_cap()) if c is not None), default=math.inf)
 
     def begin_call(self) -> int:
-        """A call is booked before it is made, so that one that is cut off still counts."""
+        """Book a call before it is made, so that one that is cut off still counts."""
         with self._database.write() as db:
             for old in ("at < ?2 - ?3", "at > ?2 + ?3"):
                 delete = f"DELETE FROM calls WHERE job = ?1 AND {old}"
@@ -70,15 +69,11 @@ class Ledger(Store):
             return db.execute(insert, [self.job, time.time()]).lastrowid or 0
 
     def end_call(self, call: int, dollars: float | None) -> None:
-        with self._database.write() as db:
-            db.execute("UPDATE calls SET dollars = ? WHERE rowid = ?", [dollars, call])
+        self._execute("UPDATE calls SET dollars = ? WHERE rowid = ?", dollars, call)
 
     def spent(self, days: float = 1) -> tuple[int, float, int]:
         """Calls, their dollars, and how many of the calls have no known price."""
-        with self._database.read() as db:
-            calls, dollars, priced = db.execute(
-                """SELECT count(*), total(dollars), count(dollars) FROM calls
-                WHERE job = ?1 AND at > ?2 - ?3 AND at < ?2 + ?3""",
-                [self.job, time.time(), days * DAY_S],
-            ).fetchone()
+        query = """SELECT count(*), total(dollars), count(dollars) FROM calls
+        WHERE job = ?1 AND at > ?2 - ?3 AND at < ?2 + ?3"""
+        [(calls, dollars, priced)] = self._select(query, self.job, time.time(), days * DAY_S)
         return calls, dollars, calls - priced

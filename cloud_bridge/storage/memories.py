@@ -1,4 +1,4 @@
-"""What a wearer has told the glasses: facts, and answers that were confirmed or corrected."""
+"""The store of what a wearer has told the glasses."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ import sqlite_utils
 from numpy.typing import NDArray
 from sqlite_utils import Migrations
 
-from cloud_bridge.core.similarity import SENTENCE_DIMENSIONS, Vector
-from cloud_bridge.storage.store import Store, Table
+from cloud_bridge.core.similarity import EMBEDDING_SIZE, Vector
+from cloud_bridge.storage.store import Store, Table, among
 from saccade.database import Database
 from saccade.errors import SaccadeError
 
@@ -18,6 +18,8 @@ MAX_FACTS = 1000
 MAX_FACT_CHARS = 400
 _CANDIDATES = 100
 _FIELDS = "id, kind, question, text, at"
+
+MemoryKind = Literal["fact", "confirmed", "corrected"]
 
 schema = Migrations("memories")
 
@@ -43,10 +45,13 @@ def m001_memories(db: sqlite_utils.Database) -> None:
 
 @dataclass(frozen=True)
 class Memory:
-    """`at` is when the wearer said it. An answer has its question's id; a fact has no question."""
+    """A fact, or an answer that the wearer confirmed or corrected.
+
+    `at` is when the wearer said it. An answer has its question's id; a fact has no question.
+    """
 
     id: str
-    kind: Literal["fact", "confirmed", "corrected"]
+    kind: MemoryKind
     question: str
     text: str
     at: float
@@ -54,6 +59,8 @@ class Memory:
 
 @dataclass(frozen=True)
 class MemoryMatch:
+    """A memory that a search found, with its nearness and the descriptor of its picture."""
+
     memory: Memory
     cosine: float
     descriptor: bytes | None = None
@@ -61,6 +68,8 @@ class MemoryMatch:
 
 @dataclass(frozen=True)
 class _Index:
+    """The vectors of all memories, held in memory until the `stamp` changes."""
+
     stamp: int
     seqs: NDArray[np.int64]
     times: NDArray[np.float64]
@@ -70,7 +79,10 @@ class _Index:
 
 
 class MemoryStore(Store):
-    """The vectors are held in memory, and read again whenever any process has changed them."""
+    """A wearer's memories, searchable by meaning.
+
+    The vectors are held in memory, and read again whenever any process has changed them.
+    """
 
     tables = (
         Table("memories", "by time", "memories.jsonl", _FIELDS),
@@ -84,7 +96,10 @@ class MemoryStore(Store):
         self._held: _Index | None = None
 
     def add(self, memory: Memory, vector: Vector, descriptor: bytes | None = None) -> None:
-        """It replaces one with its id, or the same fact. Old answers make room; facts never go."""
+        """Store a memory, in place of one with its id or the same fact.
+
+        Only old answers make room.
+        """
         with self._database.write() as db:
             self.remove(memory.id)
             if memory.kind == "fact":
@@ -106,19 +121,18 @@ class MemoryStore(Store):
                 [seq, self._kept],
             )
 
-    def remove(self, id: str) -> bool:
-        with self._database.write() as db:
-            return bool(db.execute("DELETE FROM memories WHERE id = ?", [id]).rowcount)
+    def remove(self, id: str) -> None:
+        self._execute("DELETE FROM memories WHERE id = ?", id)
 
     def get(self, id: str) -> Memory | None:
-        return next(iter(self._select("id = ?", id)), None)
+        return next(iter(self._where("id = ?", id)), None)
 
     def all(self) -> list[Memory]:
-        return self._select("1 ORDER BY at, seq")
+        return self._where("1 ORDER BY at, seq")
 
     def last_told(self, since: float, until: float) -> Memory | None:
         latest = "at BETWEEN ? AND ? ORDER BY at DESC, seq DESC LIMIT 1"
-        return next(iter(self._select(latest, since, until)), None)
+        return next(iter(self._where(latest, since, until)), None)
 
     def facts(self, vector: Vector, before: float) -> list[MemoryMatch]:
         """All that had been told by then, the nearest first."""
@@ -160,24 +174,17 @@ class MemoryStore(Store):
             return self._held
 
     def _matches(self, seqs: Sequence[int], cosines: Sequence[float]) -> Iterator[MemoryMatch]:
-        with self._database.read() as db:
-            rows = db.execute(
-                f"""SELECT seq, view, {_FIELDS} FROM memories LEFT JOIN memory_views USING (seq)
-                WHERE seq IN ({", ".join("?" * len(seqs))})""",
-                seqs,
-            )
-            found = {seq: (Memory(*fields), view) for seq, view, *fields in rows}
+        query = f"SELECT seq, view, {_FIELDS} FROM memories LEFT JOIN memory_views USING (seq)"
+        rows = self._select(f"{query} WHERE seq {among(seqs)}", *seqs)
+        found = {seq: (Memory(*fields), descriptor) for seq, descriptor, *fields in rows}
         for seq, cosine in zip(seqs, cosines, strict=True):
             if seq in found:
                 yield MemoryMatch(found[seq][0], cosine, found[seq][1])
 
-    def _select(self, condition: str, *values: object) -> list[Memory]:
-        with self._database.read() as db:
-            rows = db.execute(f"SELECT {_FIELDS} FROM memories WHERE {condition}", values)
-            return [Memory(*row) for row in rows]
+    def _where(self, condition: str, *values: object) -> list[Memory]:
+        rows = self._select(f"SELECT {_FIELDS} FROM memories WHERE {condition}", *values)
+        return [Memory(*row) for row in rows]
 
 
 def _matrix(vectors: Sequence[bytes]) -> Vector:
-    return (
-        np.frombuffer(b"".join(vectors), "<f2").astype(np.float32).reshape(-1, SENTENCE_DIMENSIONS)
-    )
+    return np.frombuffer(b"".join(vectors), "<f2").astype(np.float32).reshape(-1, EMBEDDING_SIZE)

@@ -1,4 +1,4 @@
-"""The whole photos of judged questions, if the owner shares them, for evolving views."""
+"""The store of the originals that the owner shares, for evolving views."""
 
 from collections.abc import Iterator
 
@@ -26,37 +26,29 @@ def m001_originals(db: sqlite_utils.Database) -> None:
 
 
 class OriginalStore(Store):
+    """The full-size photos of a wearer's judged questions."""
+
     tables = (Table("originals", "by time", "answers/*/original.*"),)
 
     def wanted(self, device: str) -> list[str]:
         """Of this device's questions, those with a known answer that it has not yet sent."""
-        with self._database.read() as db:
-            rows = db.execute(
-                """SELECT id FROM cases JOIN answers USING (id)
-                WHERE verdict IS NOT NULL AND id NOT IN (SELECT id FROM originals)
-                AND json_array_length(body, '$.truths') AND json_extract(exchange, '$.device') = ?
-                LIMIT ?""",
-                [device, _WANTED_AT_ONCE],
-            )
-            return [id for (id,) in rows]
+        query = """SELECT id FROM cases JOIN answers USING (id)
+        WHERE verdict IS NOT NULL AND id NOT IN (SELECT id FROM originals)
+        AND json_array_length(body, '$.truths') AND json_extract(exchange, '$.device') = ?
+        LIMIT ?"""
+        return [id for (id,) in self._select(query, device, _WANTED_AT_ONCE)]
 
     def add(self, id: str, picture: bytes | None) -> None:
-        """No picture means that it is gone, and is not to be asked for again."""
-        with self._database.write() as db:
-            db.execute(
-                """INSERT OR IGNORE INTO originals
-                SELECT id, ? FROM cases WHERE id = ? AND verdict IS NOT NULL""",
-                [picture, id],
-            )
+        """Store an original. No picture means that it is gone, and is not to be asked for again."""
+        judged = "SELECT id, ? FROM cases WHERE id = ? AND verdict IS NOT NULL"
+        self._execute(f"INSERT OR IGNORE INTO originals {judged}", picture, id)
 
     def ids(self) -> set[str]:
-        with self._database.read() as db:
-            return {id for (id,) in db.execute("SELECT id FROM originals WHERE picture NOT NULL")}
+        return {id for (id,) in self._select("SELECT id FROM originals WHERE picture NOT NULL")}
 
     def get(self, id: str) -> bytes | None:
-        with self._database.read() as db:
-            row = db.execute("SELECT picture FROM originals WHERE id = ?", [id]).fetchone()
-        return row[0] if row else None
+        picture: bytes | None = self._value("SELECT picture FROM originals WHERE id = ?", id)
+        return picture
 
     def export(self) -> Iterator[ExportFile]:
         for id in sorted(self.ids()):

@@ -1,4 +1,4 @@
-"""The very pictures that a model was sent for an answer. They last as long as its case."""
+"""The store of the pictures that a model was sent, which last as long as their case."""
 
 from collections.abc import Iterator, Sequence
 
@@ -25,7 +25,10 @@ def m001_shown(db: sqlite_utils.Database) -> None:
 
 
 class PromptImageStore(Store):
-    """Most are a case's evidence as a JPEG, which is four times its size, so that is made again."""
+    """The pictures in each call for an answer, so that the owner can see what the model saw.
+
+    One that is only a JPEG of the case's evidence is stored as a reference to that, and made again.
+    """
 
     tables = (Table("shown", "by time", "answers/*/sent-*"),)
 
@@ -37,9 +40,8 @@ class PromptImageStore(Store):
         """`kept` is the evidence that was stored with the case."""
         places = {each.jpeg: place for place, each in enumerate(kept)}
         packed = [[(p.caption, places.get(p.jpeg, p.jpeg)) for p in step] for step in steps]
-        with self._database.write() as db:
-            insert = "REPLACE INTO shown SELECT id, ? FROM cases WHERE id = ?"
-            db.execute(insert, [msgpack.packb(packed), id])
+        insert = "REPLACE INTO shown SELECT id, ? FROM cases WHERE id = ?"
+        self._execute(insert, msgpack.packb(packed), id)
 
     def captions(self, id: str) -> list[list[str]] | None:
         """For each call to the model. None if they are no longer kept."""
@@ -62,6 +64,5 @@ class PromptImageStore(Store):
                     yield from picture_file(name, self.jpeg(id, step, place))
 
     def _steps(self, id: str) -> list[list[tuple[str, int | bytes]]] | None:
-        with self._database.read() as db:
-            row = db.execute("SELECT steps FROM shown WHERE id = ?", [id]).fetchone()
-        return msgpack.unpackb(row[0]) if row else None
+        packed = self._value("SELECT steps FROM shown WHERE id = ?", id)
+        return msgpack.unpackb(packed) if packed else None

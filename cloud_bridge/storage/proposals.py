@@ -1,17 +1,15 @@
-"""The evolver's proposals, and how far its rounds have got. The ledger's schema has the tables."""
+"""The store of the evolver's proposals. The ledger's migration creates its tables."""
 
 from typing import Literal
 
 from pydantic import BaseModel
 
-from cloud_bridge.storage.store import Store, Table
+from cloud_bridge.storage.store import Store, Table, among
 from saccade.skills.skill import MAX_SKILLS, Skill, parse_skill
 
 _TURNED_DOWN_KEPT = 500
 
-ProposalStatus = Literal[
-    "pending", "refused", "rejected", "untested", "passed", "added", "archived"
-]
+Status = Literal["pending", "refused", "rejected", "untested", "passed", "added", "archived"]
 """Waiting for its replay, stopped by a filter, harmful, too few questions, waiting for the owner,
 in the bank, pruned."""
 
@@ -19,13 +17,15 @@ Mark = Literal["round_at", "pruned_at_question"]
 
 
 class Proposal(BaseModel):
-    """Questions are cited by id: `sources` it was written from, `replayed` it was tried on.
+    """A skill that the evolver has written or archived, and what became of it.
+
+    Questions are cited by id: `sources` it was written from, `replayed` it was tried on.
 
     Its utility counts only questions after `since`, so that a restored skill starts afresh.
     """
 
     files: dict[str, str]
-    status: ProposalStatus
+    status: Status
     reason: str
     sources: list[str] = []
     replayed: list[str] = []
@@ -39,57 +39,45 @@ class Proposal(BaseModel):
     def outcome(self) -> str:
         return f"{self.status}: {self.reason}"
 
-    def now(self, status: ProposalStatus, reason: str, **more: object) -> "Proposal":
+    def now(self, status: Status, reason: str, **more: object) -> "Proposal":
         return self.model_copy(update={"status": status, "reason": reason, **more})
 
 
 class ProposalStore(Store):
+    """A wearer's proposed skills, and how far the evolver's rounds have got."""
+
     tables = (
         Table("proposals", "with everything", "proposals.jsonl", "body AS line"),
         Table("evolver_marks", "with everything", export=None),
     )
 
     def put(self, proposal: Proposal) -> None:
-        with self._database.write() as db:
-            db.execute(
-                "REPLACE INTO proposals (digest, status, body) VALUES (?, ?, ?)",
-                [proposal.skill.digest, proposal.status, proposal.model_dump_json()],
-            )
-            for which, count in (("IN", _TURNED_DOWN_KEPT), ("NOT IN", 2 * MAX_SKILLS)):
-                db.execute(
-                    f"""DELETE FROM proposals WHERE seq IN (
-                        SELECT seq FROM proposals WHERE status {which} ('refused', 'rejected')
-                        ORDER BY seq DESC LIMIT -1 OFFSET ?)""",
-                    [count],
-                )
+        row = proposal.skill.digest, proposal.status, proposal.model_dump_json()
+        with self._database.write():
+            self._execute("REPLACE INTO proposals (digest, status, body) VALUES (?, ?, ?)", *row)
+            self._keep_newest("proposals", _TURNED_DOWN_KEPT, "status IN ('refused', 'rejected')")
+            self._keep_newest("proposals", 2 * MAX_SKILLS, "status NOT IN ('refused', 'rejected')")
 
     def get(self, digest: str) -> Proposal | None:
-        with self._database.read() as db:
-            row = db.execute("SELECT body FROM proposals WHERE digest = ?", [digest]).fetchone()
-        return Proposal.model_validate_json(row[0]) if row else None
+        body = self._value("SELECT body FROM proposals WHERE digest = ?", digest)
+        return Proposal.model_validate_json(body) if body else None
 
-    def by_digest(self, *statuses: ProposalStatus) -> dict[str, Proposal]:
+    def by_digest(self, *statuses: Status) -> dict[str, Proposal]:
         """The latest last. With no status, all."""
-        marks = ", ".join("?" * len(statuses))
-        where = f"WHERE status IN ({marks})" if statuses else ""
-        with self._database.read() as db:
-            rows = db.execute(f"SELECT digest, body FROM proposals {where} ORDER BY seq", statuses)
-            return {digest: Proposal.model_validate_json(body) for digest, body in rows}
+        where = f"WHERE status {among(statuses)}" if statuses else ""
+        rows = self._select(f"SELECT digest, body FROM proposals {where} ORDER BY seq", *statuses)
+        return {digest: Proposal.model_validate_json(body) for digest, body in rows}
 
     def drop_written_from(self, questions: set[str]) -> None:
-        """Those that never reached the bank, since a refused one may quote an answer."""
-        with self._database.write() as db:
-            for digest, each in self.by_digest(
-                "pending", "refused", "rejected", "untested", "passed"
-            ).items():
-                if questions.intersection(each.sources):
-                    db.execute("DELETE FROM proposals WHERE digest = ?", [digest])
+        """Delete the proposals from these questions, which may quote them, unless they reached the
+        bank.
+        """
+        for digest, each in self.by_digest().items():
+            if each.status not in ("added", "archived") and questions.intersection(each.sources):
+                self._execute("DELETE FROM proposals WHERE digest = ?", digest)
 
     def mark(self, name: Mark) -> float:
-        with self._database.read() as db:
-            row = db.execute("SELECT value FROM evolver_marks WHERE name = ?", [name]).fetchone()
-        return float(row[0]) if row else 0.0
+        return float(self._value("SELECT value FROM evolver_marks WHERE name = ?", name) or 0)
 
     def set_mark(self, name: Mark, value: float) -> None:
-        with self._database.write() as db:
-            db.execute("REPLACE INTO evolver_marks VALUES (?, ?)", [name, value])
+        self._execute("REPLACE INTO evolver_marks VALUES (?, ?)", name, value)

@@ -1,17 +1,17 @@
-"""The base of every store, and how each of its tables is erased and exported."""
+"""The base class of every store, and the declarations of how tables are erased and exported."""
 
 import json
-from collections.abc import Iterable, Iterator
+import sqlite3
+from collections.abc import Iterable, Iterator, Sized
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
-from cloud_bridge.core.images import media_type
 from saccade.database import Database
 from saccade.folder import Folder
 
 _ROWS_AT_ONCE = 200
-_ENDINGS = {"image/webp": "webp", "image/jpeg": "jpg", "image/png": "png"}
+_ENDINGS = {b"R": "webp", b"\x89": "png"}  # by the first byte; any other picture is a JPEG
 
 ExportFile = tuple[str, Iterable[bytes]]
 """A path in the export, and its content in pieces."""
@@ -35,9 +35,9 @@ class Table:
 
 
 class Store:
-    """One part of a wearer's database. Every method of a store blocks."""
+    """A group of tables in a database, and the queries on them. Every method of a store blocks."""
 
-    tables: ClassVar[tuple[Table, ...]]
+    tables: ClassVar[tuple[Table, ...]] = ()
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -46,6 +46,22 @@ class Store:
         for table in self.tables:
             if table.export and table.columns:
                 yield table.export, json_lines(self._rows(table.name, table.columns))
+
+    def _select(self, query: str, *values: object) -> list[Any]:
+        with self._database.read() as db:
+            return db.execute(query, values).fetchall()
+
+    def _value(self, query: str, *values: object) -> Any:
+        """The first column of the first row, or None if there is no row."""
+        return next((row[0] for row in self._select(query, *values)), None)
+
+    def _execute(self, statement: str, *values: object) -> sqlite3.Cursor:
+        with self._database.write() as db:
+            return db.execute(statement, values)
+
+    def _keep_newest(self, table: str, count: int, where: str = "1", *values: object) -> None:
+        old = f"SELECT rowid FROM {table} WHERE {where} ORDER BY rowid DESC LIMIT -1 OFFSET ?"
+        self._execute(f"DELETE FROM {table} WHERE rowid IN ({old})", *values, count)
 
     def _rows(self, table: str, columns: str) -> Iterator[dict[str, Any]]:
         """Read a table in batches, so that questions are still answered meanwhile."""
@@ -67,7 +83,7 @@ def json_lines(rows: Iterable[dict[str, Any]]) -> Iterator[bytes]:
 
 def picture_file(name: str, picture: bytes | None) -> Iterator[ExportFile]:
     if picture:  # unless it has been erased meanwhile
-        yield f"{name}.{_ENDINGS[media_type(picture)]}", [picture]
+        yield f"{name}.{_ENDINGS.get(picture[:1], 'jpg')}", [picture]
 
 
 def export_folder(top: str, folder: Folder) -> Iterator[ExportFile]:
@@ -77,3 +93,8 @@ def export_folder(top: str, folder: Folder) -> Iterator[ExportFile]:
 
     for name in folder.sizes():
         yield f"{top}/{name}".encode(errors="replace").decode(), pieces(name)
+
+
+def among(values: Sized) -> str:
+    """An IN clause with a placeholder for each value."""
+    return f"IN ({', '.join('?' * len(values))})"

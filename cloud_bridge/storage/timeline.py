@@ -1,4 +1,4 @@
-"""A wearer's keyframes in order of time, and the link between a device's clock and UTC."""
+"""The store of a wearer's keyframes, in order of time."""
 
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -10,7 +10,7 @@ from sqlite_utils import Migrations
 from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.similarity import image_descriptor
 from cloud_bridge.core.times import Moment
-from cloud_bridge.storage.store import ExportFile, Store, Table, picture_file
+from cloud_bridge.storage.store import ExportFile, Store, Table, among, picture_file
 from saccade.database import Database
 from saccade.wire import BootSpan, DeviceTime, Keyframe, Revisit
 
@@ -61,7 +61,7 @@ def m003_views(db: sqlite_utils.Database) -> None:
 
 @dataclass(frozen=True)
 class KeyframeRef:
-    """`at` is when the picture was taken; `again`, when the wearer last came back to its view."""
+    """A stored keyframe without its picture. `again` is when its scene was last revisited."""
 
     id: str
     at: Moment
@@ -75,6 +75,8 @@ class KeyframeRef:
 
 
 class Timeline(Store):
+    """A wearer's keyframes and revisits by time, and the link from each device's clock to UTC."""
+
     tables = (
         Table("keyframes", "by time", "keyframes.jsonl", _EXPORTED),
         Table("returns", "by time", "returns.jsonl", "keyframe, utc, certain"),
@@ -92,7 +94,7 @@ class Timeline(Store):
         """Note that the device's clock read `now` shortly before `utc`."""
         started = utc - now.t
         with self._database.write() as db:
-            known = self._started(db, now.boot)
+            known = self._started(now.boot)
             # The link's delay only ever makes a boot look later, so the earliest estimate wins,
             # unless the bridge's own clock has stepped: on a Pi, it too has no battery.
             if known is not None and known <= started <= known + _CLOCK_STEP_S:
@@ -107,10 +109,9 @@ class Timeline(Store):
 
     def locate(self, at: DeviceTime, now: DeviceTime) -> Moment:
         """When `at` was, given an anchored `now` from the same device."""
-        with self._database.read() as db:
-            if (started := self._started(db, at.boot)) is not None:
-                return Moment(started + at.t)
-            return Moment(self._started(db, now.boot) or 0.0, certain=False)
+        if (started := self._started(at.boot)) is not None:
+            return Moment(started + at.t)
+        return Moment(self._started(now.boot) or 0.0, certain=False)
 
     def add(
         self,
@@ -133,37 +134,27 @@ class Timeline(Store):
                     "INSERT OR IGNORE INTO keyframes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     [new.id, device, *when, new.novelty, new.picture, descriptors.get(new.id)],
                 )
-            db.execute(
-                "DELETE FROM returns WHERE rowid <= (SELECT max(rowid) FROM returns) - ?",
-                [_REVISITS_KEPT],
-            )
-            while db.execute("SELECT total FROM keyframe_bytes").fetchone()[0] > self._max_bytes:
-                db.execute(
-                    """DELETE FROM keyframes
-                    WHERE rowid = (SELECT rowid FROM keyframes ORDER BY utc LIMIT 1)"""
-                )
+            old = "DELETE FROM returns WHERE rowid <= (SELECT max(rowid) FROM returns) - ?"
+            db.execute(old, [_REVISITS_KEPT])
+            while self._value("SELECT total FROM keyframe_bytes") > self._max_bytes:
+                oldest = "SELECT rowid FROM keyframes ORDER BY utc LIMIT 1"
+                db.execute(f"DELETE FROM keyframes WHERE rowid = ({oldest})")
 
     def before(self, utc: float, limit: int) -> list[KeyframeRef]:
         """The last `limit` keyframes that were taken or returned to by then, the latest last."""
-        with self._database.read() as db:
-            rows = db.execute(
-                """WITH taken AS (
-                    SELECT id, NULL AS again FROM keyframes WHERE utc <= ?1
-                    ORDER BY utc DESC, t DESC LIMIT ?2
-                ), returned AS (
-                    SELECT keyframe, utc FROM returns WHERE utc <= ?1 AND certain
-                    ORDER BY utc DESC LIMIT ?2
-                )
-                SELECT id, utc, certain, view, max(again)
-                FROM (SELECT * FROM taken UNION ALL SELECT * FROM returned)
-                JOIN keyframes USING (id)
-                GROUP BY id ORDER BY coalesce(max(again), utc) DESC, t DESC LIMIT ?2""",
-                [utc, limit],
-            ).fetchall()
-            return [self._ref(*row) for row in rows[::-1]]
+        query = """WITH taken AS (
+            SELECT id, NULL AS again FROM keyframes WHERE utc <= ?1
+            ORDER BY utc DESC, t DESC LIMIT ?2
+        ), revisited AS (
+            SELECT keyframe, utc FROM returns WHERE utc <= ?1 AND certain ORDER BY utc DESC LIMIT ?2
+        )
+        SELECT id, utc, certain, view, max(again)
+        FROM (SELECT * FROM taken UNION ALL SELECT * FROM revisited) JOIN keyframes USING (id)
+        GROUP BY id ORDER BY coalesce(max(again), utc) DESC, t DESC LIMIT ?2"""
+        return [self._ref(*row) for row in self._select(query, utc, limit)[::-1]]
 
     def refs(self, ids: Sequence[str]) -> list[KeyframeRef]:
-        return self._where(f"id IN ({', '.join('?' * len(ids))})", *ids)
+        return self._where(f"id {among(ids)}", *ids)
 
     def spread(self, start: float, end: float, count: int) -> list[KeyframeRef]:
         """Up to so many keyframes from then, the last among them and first, evenly by number."""
@@ -171,7 +162,7 @@ class Timeline(Store):
             then = "SELECT rowid FROM keyframes WHERE utc BETWEEN ? AND ? ORDER BY utc DESC"
             rows = [row for (row,) in db.execute(then, [start, end])]
             rows = sorted({rows[i * len(rows) // count] for i in range(count if rows else 0)})
-            return self._where(f"rowid IN ({', '.join('?' * len(rows))})", *rows)
+            return self._where(f"rowid {among(rows)}", *rows)
 
     def count(self, start: float, end: float) -> int:
         with self._database.read() as db:
@@ -214,10 +205,8 @@ class Timeline(Store):
             return sum(db.execute(old.format(each), [before, most]).rowcount for each in tables)
 
     def _where(self, condition: str, *values: object) -> list[KeyframeRef]:
-        with self._database.read() as db:
-            query = f"SELECT id, utc, certain, view FROM keyframes WHERE {condition}"
-            rows = db.execute(f"{query} ORDER BY utc DESC", values).fetchall()
-            return [self._ref(*row) for row in rows]
+        query = f"SELECT id, utc, certain, view FROM keyframes WHERE {condition} ORDER BY utc DESC"
+        return [self._ref(*row) for row in self._select(query, *values)]
 
     def _ref(
         self,
@@ -231,16 +220,14 @@ class Timeline(Store):
         return KeyframeRef(id, Moment(utc, bool(certain)), descriptor, again)
 
     def picture(self, id: str) -> bytes | None:
-        with self._database.read() as db:
-            row = db.execute("SELECT picture FROM keyframes WHERE id = ?", [id]).fetchone()
-        return row[0] if row else None
+        picture: bytes | None = self._value("SELECT picture FROM keyframes WHERE id = ?", id)
+        return picture
 
     def export(self) -> Iterator[ExportFile]:
         yield from super().export()
         for row in self._rows("keyframes", "id"):
             yield from picture_file(f"keyframes/{row['id']}", self.picture(row["id"]))
 
-    @staticmethod
-    def _started(db: sqlite_utils.Database, boot: str) -> float | None:
-        row = db.execute("SELECT started FROM boots WHERE boot = ?", [boot]).fetchone()
-        return row[0] if row else None
+    def _started(self, boot: str) -> float | None:
+        started: float | None = self._value("SELECT started FROM boots WHERE boot = ?", boot)
+        return started

@@ -1,4 +1,4 @@
-"""Each question that a wearer asked, and how it was answered."""
+"""The store of turn records."""
 
 import sqlite_utils
 from sqlite_utils import Migrations
@@ -25,6 +25,8 @@ def m001_answers(db: sqlite_utils.Database) -> None:
 
 
 class TurnStore(Store):
+    """A wearer's turn records, which are also the conversation history."""
+
     tables = (Table("answers", "by time", "answers.jsonl", "exchange AS line"),)
 
     def __init__(self, database: Database, kept: int) -> None:
@@ -39,12 +41,10 @@ class TurnStore(Store):
             db.execute(old, [self._kept])
 
     def get(self, id: str) -> TurnRecord | None:
-        with self._database.read() as db:
-            row = db.execute("SELECT exchange FROM answers WHERE id = ?", [id]).fetchone()
-        return TurnRecord.model_validate_json(row[0]) if row else None
+        return next(iter(self._where("id = ?", id)), None)
 
     def last_told(self, turn: TurnRecord) -> TurnRecord | None:
-        """For a device that does not say which reply its wearer heard last."""
+        """The turn whose reply was last heard before this one, for a device that does not say."""
         told = [e for e in self.latest(200) if e.device == turn.device and e.sentences]
         heard = (e for e in reversed(told) if (e.told_at or e.asked_at) <= turn.asked_at)
         return max(heard, key=lambda record: record.told_at or record.asked_at, default=None)
@@ -66,22 +66,17 @@ class TurnStore(Store):
         ][-HISTORY_TURNS:]
 
     def close_conversation(self) -> None:
-        with self._database.write() as db:
-            db.execute(
-                """UPDATE answers SET exchange = json_set(exchange, '$.closed', json('true'))
-                WHERE seq IN (SELECT seq FROM answers ORDER BY seq DESC LIMIT ?)""",
-                [_TURNS_SEARCHED],
-            )
+        """Leave the latest turns out of the conversation history from now on."""
+        self._execute(
+            """UPDATE answers SET exchange = json_set(exchange, '$.closed', json('true'))
+            WHERE seq IN (SELECT seq FROM answers ORDER BY seq DESC LIMIT ?)""",
+            _TURNS_SEARCHED,
+        )
 
     def between(self, start: float, end: float, count: int, skipped: int = 0) -> list[TurnRecord]:
         """The latest first."""
-        with self._database.read() as db:
-            rows = db.execute(
-                f"""SELECT exchange FROM answers WHERE {ASKED_AT} BETWEEN ? AND ?
-                ORDER BY {ASKED_AT} DESC LIMIT ? OFFSET ?""",
-                [start, end, count, skipped],
-            ).fetchall()
-        return [TurnRecord.model_validate_json(text) for (text,) in rows]
+        then = f"{ASKED_AT} BETWEEN ? AND ? ORDER BY {ASKED_AT} DESC LIMIT ? OFFSET ?"
+        return self._where(then, start, end, count, skipped)
 
     def count(self, start: float, end: float) -> int:
         with self._database.read() as db:
@@ -89,7 +84,8 @@ class TurnStore(Store):
 
     def latest(self, count: int) -> list[TurnRecord]:
         """Oldest first."""
-        with self._database.read() as db:
-            query = "SELECT exchange FROM answers ORDER BY seq DESC LIMIT ?"
-            rows = db.execute(query, [count]).fetchall()
-        return [TurnRecord.model_validate_json(text) for (text,) in reversed(rows)]
+        return self._where("1 ORDER BY seq DESC LIMIT ?", count)[::-1]
+
+    def _where(self, condition: str, *values: object) -> list[TurnRecord]:
+        rows = self._select(f"SELECT exchange FROM answers WHERE {condition}", *values)
+        return [TurnRecord.model_validate_json(text) for (text,) in rows]

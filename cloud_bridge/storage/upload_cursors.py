@@ -1,4 +1,4 @@
-"""How far each device's uploads have got, so that a restored bridge can ask for what it lost."""
+"""The store of upload cursors, by which a restored bridge can ask for what it lost."""
 
 import sqlite_utils
 from sqlite_utils import Migrations
@@ -21,24 +21,18 @@ def m001_marks(db: sqlite_utils.Database) -> None:
 
 
 class UploadCursorStore(Store):
+    """The number of uploads that have been stored from each of a wearer's devices."""
+
     tables = (Table("marks", "never", export=None),)
 
     def advance(self, device: str, theirs: UploadCursor, stored_more: bool) -> int | None:
-        """Return the mark known here if the device has got further than that."""
-        key = [device, theirs.store]
-        with self._database.write() as db:
-            row = db.execute(
-                "SELECT mark FROM marks WHERE device = ? AND store = ?", key
-            ).fetchone()
-            known: int = row[0] if row else 0
-            if known < theirs.mark:
-                return known
+        """Count an upload. If the device has got further, return the cursor to resend from."""
+        key = device, theirs.store
+        with self._database.write():
+            known: int = (
+                self._value("SELECT mark FROM marks WHERE device = ? AND store = ?", *key) or 0
+            )
             if stored_more and known == theirs.mark:
-                db.execute("REPLACE INTO marks VALUES (?, ?, ?)", [*key, known + 1])
-                if not row:
-                    db.execute(
-                        """DELETE FROM marks WHERE rowid NOT IN (
-                            SELECT rowid FROM marks ORDER BY rowid DESC LIMIT ?)""",
-                        [_KEPT],
-                    )
-        return None
+                self._execute("REPLACE INTO marks VALUES (?, ?, ?)", *key, known + 1)
+                self._keep_newest("marks", _KEPT)
+        return known if known < theirs.mark else None

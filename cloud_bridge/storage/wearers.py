@@ -1,4 +1,4 @@
-"""One database for each wearer, so that no query can reach another's data."""
+"""The wearers' databases: one for each, so that no query can reach another's data."""
 
 import threading
 import time
@@ -85,6 +85,8 @@ class Wearer:
 
 
 class WearerRegistry:
+    """The open databases of all of a bridge's wearers, by name."""
+
     def __init__(self, data: Path, settings: StorageSettings) -> None:
         self._folder = data / "wearers"
         self._settings = settings

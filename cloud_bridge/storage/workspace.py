@@ -1,4 +1,4 @@
-"""A wearer's plain files, and a journal of what the agent did to them, so that it can be undone."""
+"""The store of a wearer's plain files, with a journal of the agent's changes for undo."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -11,13 +11,7 @@ import sqlite_utils
 from rapidfuzz.distance import Indel
 from sqlite_utils import Migrations
 
-from cloud_bridge.storage.store import (
-    ExportFile,
-    Store,
-    Table,
-    export_folder,
-    json_lines,
-)
+from cloud_bridge.storage.store import ExportFile, Store, Table, export_folder, json_lines
 from saccade.database import Database
 from saccade.errors import SaccadeError
 from saccade.folder import Folder
@@ -42,6 +36,8 @@ def m001_deeds(db: sqlite_utils.Database) -> None:
 
 
 class EditConflict(SaccadeError):
+    """A change that cannot be applied, because its lines have since been changed by another."""
+
     def __init__(self, name: str) -> None:
         super().__init__(
             f"{name} has since been changed in the same place",
@@ -51,7 +47,7 @@ class EditConflict(SaccadeError):
 
 @dataclass(frozen=True)
 class FileChange:
-    """None is no file."""
+    """One file's content before and after a change. None means that there is no file."""
 
     name: str
     before: bytes | None
@@ -62,7 +58,7 @@ class FileChange:
         return FileChange(self.name, self.after, self.before)
 
     def onto(self, now: bytes | None) -> "FileChange":
-        """The same lines changed in the file as it is now, unless those have been touched."""
+        """This change applied to the file as it is now, unless its lines have been touched."""
         if now in (self.before, self.after):
             return FileChange(self.name, now, self.after)
         if now is None or self.before is None:
@@ -96,7 +92,7 @@ def _lines(content: bytes) -> list[bytes]:
 
 @dataclass(frozen=True)
 class ChangeSet:
-    """It has the id of its turn."""
+    """All of the changes that one request made, which are undone together. It has its turn's id."""
 
     id: str
     at: float
@@ -108,9 +104,9 @@ class ChangeSet:
 
 
 class Workspace(Store):
-    """A change is stored with its turn, and then written, so a crash neither loses nor doubles it.
+    """A wearer's folder of plain files, and the change sets that the agent has applied to it.
 
-    Every method blocks.
+    A change is stored with its turn and then written, so a crash neither loses nor doubles it.
     """
 
     tables = (
@@ -130,34 +126,23 @@ class Workspace(Store):
                 self.folder.write(name, (_TEMPLATES / name).read_bytes())
 
     def apply(self, change_set: ChangeSet) -> None:
-        """`flush` writes it, once the caller's transaction has ended."""
-        with self._database.write() as db:
-            changes = self._queue(db, change_set.changes)
-            db.execute(
-                "INSERT INTO deeds (id, at, request, changes) VALUES (?, ?, ?, ?)",
-                [
-                    change_set.id,
-                    change_set.at,
-                    change_set.request,
-                    msgpack.packb([*map(astuple, changes)]),
-                ],
-            )
-            db.execute(
-                "DELETE FROM deeds WHERE seq IN "
-                "(SELECT seq FROM deeds ORDER BY seq DESC LIMIT -1 OFFSET ?)",
-                [CHANGE_SETS_KEPT],
-            )
+        """Store a change set. `flush` writes the files, once the caller's transaction has ended."""
+        with self._database.write():
+            changes = msgpack.packb([*map(astuple, self._queue(change_set.changes))])
+            insert = "INSERT INTO deeds (id, at, request, changes) VALUES (?, ?, ?, ?)"
+            self._execute(insert, change_set.id, change_set.at, change_set.request, changes)
+            self._keep_newest("deeds", CHANGE_SETS_KEPT)
 
     def undo(self, change_set: ChangeSet, turn: str) -> None:
         with self._database.write() as db:
-            self._queue(db, [change.reverse for change in change_set.changes])
+            self._queue([change.reverse for change in change_set.changes])
             db.execute("UPDATE deeds SET undone_by = ? WHERE id = ?", [turn, change_set.id])
 
     def redo(self, turn: str) -> ChangeSet | None:
         """Do again what that turn undid."""
         with self._database.write() as db:
-            for change_set in self._select("undone_by = ?", turn):
-                self._queue(db, change_set.changes)
+            for change_set in self._where("undone_by = ?", turn):
+                self._queue(change_set.changes)
                 db.execute("UPDATE deeds SET undone_by = NULL WHERE id = ?", [change_set.id])
                 return change_set
         return None
@@ -171,29 +156,24 @@ class Workspace(Store):
                 db.execute("DELETE FROM unwritten WHERE seq = ?", [seq])
 
     def change_sets(self) -> list[ChangeSet]:
-        """Those that stand, the latest first."""
-        return self._select("undone_by IS NULL")
+        """The change sets that have not been undone, the latest first."""
+        return self._where("undone_by IS NULL")
 
     def erase(self, turns: Collection[str]) -> None:
         """Undo what those turns did. Other change sets on those files quote it, so they go too."""
-        with self._database.write() as db:
+        with self._database.write():
             self.flush()
             for change in (
-                c
-                for change_set in self.change_sets()
-                if change_set.id in turns
-                for c in change_set.changes
+                c for each in self.change_sets() if each.id in turns for c in each.changes
             ):
                 with suppress(SaccadeError):
-                    self._queue(db, [change.reverse])
+                    self._queue([change.reverse])
                 self.flush()
-            theirs = (change_set for change_set in self._select("1") if change_set.id in turns)
-            self._drop_change_sets_on(
-                {change.name for change_set in theirs for change in change_set.changes}
-            )
+            theirs = (each for each in self._where("1") if each.id in turns)
+            self._drop_change_sets_on({change.name for each in theirs for change in each.changes})
 
     def remove(self, name: str) -> None:
-        """The file, and the journal's copies of it."""
+        """Delete a file, and the journal's copies of it."""
         with self._database.write():
             self.flush()
             self.folder.write(name, None)
@@ -201,31 +181,26 @@ class Workspace(Store):
         self._database.scrub()
 
     def _drop_change_sets_on(self, names: set[str]) -> None:
-        with self._database.write() as db:
-            for change_set in self._select("1"):
-                if names.intersection(change.name for change in change_set.changes):
-                    db.execute("DELETE FROM deeds WHERE id = ?", [change_set.id])
+        for change_set in self._where("1"):
+            if names.intersection(change.name for change in change_set.changes):
+                self._execute("DELETE FROM deeds WHERE id = ?", change_set.id)
 
     def expire(self, before: float) -> None:
-        with self._database.write() as db:
-            db.execute("DELETE FROM deeds WHERE at < ?", [before])
+        self._execute("DELETE FROM deeds WHERE at < ?", before)
 
     def export(self) -> Iterator[ExportFile]:
         yield "file-changes.jsonl", json_lines(each.summary() for each in self.change_sets())
         yield from export_folder("workspace", self.folder)
 
-    def _select(self, condition: str, *values: object) -> list[ChangeSet]:
+    def _where(self, condition: str, *values: object) -> list[ChangeSet]:
         query = f"SELECT id, at, request, changes FROM deeds WHERE {condition} ORDER BY seq DESC"
-        with self._database.read() as db:
-            return [
-                ChangeSet(id, at, request, [FileChange(*each) for each in msgpack.unpackb(changes)])
-                for id, at, request, changes in db.execute(query, values)
-            ]
+        return [
+            ChangeSet(id, at, request, [FileChange(*each) for each in msgpack.unpackb(changes)])
+            for id, at, request, changes in self._select(query, *values)
+        ]
 
-    def _queue(self, db: sqlite_utils.Database, changes: Sequence[FileChange]) -> list[FileChange]:
+    def _queue(self, changes: Sequence[FileChange]) -> list[FileChange]:
         fitted = [change.onto(self.folder.read(change.name)) for change in changes]
-        for change in fitted:
-            db.execute(
-                "INSERT INTO unwritten (change) VALUES (?)", [msgpack.packb(astuple(change))]
-            )
+        for packed in (msgpack.packb(astuple(change)) for change in fitted):
+            self._execute("INSERT INTO unwritten (change) VALUES (?)", packed)
         return fitted

@@ -16,7 +16,7 @@ from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.images import pixels_of
 from cloud_bridge.core.query import Query
 from cloud_bridge.learning.examples import Example, Splits, capped, split
-from cloud_bridge.learning.views.edits import ProposalRefused, SkillEdit, apply
+from cloud_bridge.learning.views.edits import Refused, SkillEdit, apply
 from cloud_bridge.learning.views.journal import Journal
 from cloud_bridge.learning.views.model_proposer import read_edit
 from cloud_bridge.learning.views.mutations import BUILTIN_MUTATIONS
@@ -322,7 +322,7 @@ def test_splits_and_caps_keep_sources_whole(groups, seed, cap):
 def test_any_proposal_makes_a_skill_or_is_refused(fields):
     try:
         made = apply(read_edit(json.dumps(fields), None, True), START)
-    except ProposalRefused:
+    except Refused:
         return
     assert made.name == START.name
 

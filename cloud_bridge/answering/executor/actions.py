@@ -1,4 +1,4 @@
-"""Reading a model's reply as an action, in any of the shapes in which models write one."""
+"""The parser of a model's actions, in any of the shapes in which models write one."""
 
 import json
 import re
@@ -26,7 +26,7 @@ _NAMES = {
 
 @dataclass(frozen=True)
 class Mark:
-    """`image` counts the request's pictures from 1. None is the first that can be meant."""
+    """A point that the model has marked, on the `image` of that number, or None for the newest."""
 
     image: int | None
     x: float
@@ -37,7 +37,10 @@ class Mark:
 
 @dataclass(frozen=True)
 class ViewAction:
-    """`kind` is zoom, note, view, compose, answer or malformed. `note` is the model's own."""
+    """An action that the model asks for: zoom, note, view, compose, answer or malformed.
+
+    `note` is a thought that the model keeps for its next step.
+    """
 
     kind: str
     note: str = ""
@@ -49,7 +52,7 @@ class ViewAction:
 
 
 def read_action(reply: str) -> ViewAction | None:
-    """The last usable one. None means that the reply is itself the answer."""
+    """The last usable action in a reply, or None if the reply is itself the answer."""
     found = None
     for fields in json_objects(_BARE_FRACTION.sub(lambda m: m[1] or f'"{m[2]}"', reply)):
         with suppress(ValueError, TypeError, LookupError, ArithmeticError, AttributeError):
@@ -97,7 +100,7 @@ def _image(fields: Any, default: int | None) -> int | None:
 
 
 def _fractions(values: Any, count: int) -> list[float]:
-    """Models also count from 0 to 100, or to 1,000."""
+    """Coordinates as fractions of 1. Models also count from 0 to 100, or to 1,000."""
     parts = (str(value).partition("/") for value in values)
     numbers = [float(above) / float(below or 1) for above, _, below in parts]
     if len(numbers) != count or not all(-1 < each <= 1010 for each in numbers):

@@ -1,4 +1,4 @@
-"""What the model is told of its views and its actions."""
+"""The part of a prompt that tells the model of its views and its actions."""
 
 from dataclasses import replace
 
@@ -37,7 +37,7 @@ def caption(state: ViewState, number: int, view: View) -> str:
 
 
 def with_views(plain: Prompt, state: ViewState, query: Query, acts: bool, coarse: bool) -> Prompt:
-    """A model that is given no instructions is given no contracts either. It blocks."""
+    """Put the views in place of the plain pictures, and explain them if there are instructions."""
     layout, count = state.interface.layout, len(state.sources.pool)
     pictures = [
         Picture(

@@ -1,4 +1,4 @@
-"""Where views with more pixels than a preview come from: the glasses, or files at hand."""
+"""The renderers of views from originals: on the glasses, or on this machine."""
 
 import asyncio
 import itertools
@@ -13,6 +13,8 @@ from saccade.views.render import render
 
 
 class LocalRenderer:
+    """A view renderer for originals that are on this machine, such as a benchmark's files."""
+
     long_edge: int | None = None
 
     def __init__(self, load: Callable[[str], Pixels | None]) -> None:
@@ -28,7 +30,7 @@ class LocalRenderer:
 
 
 class DeviceRenderer:
-    """For one turn. Once the glasses have failed to reply, they are not waited for again."""
+    """A view renderer that asks the glasses, for one turn. If they fail once, it stops waiting."""
 
     def __init__(self, long_edge: int, wait_s: float, send: Callable[[wire.Reply], None]) -> None:
         self.long_edge: int | None = long_edge

@@ -1,4 +1,4 @@
-"""The last touches to a request's views: the model's marks, and the sheets."""
+"""The drawing of the model's marks on views, and of contact sheets of several views."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ _COMPOSED_PX = 1536
 
 @dataclass(frozen=True)
 class PlacedMark:
-    """Its place is on the source, so it shows on every view of that."""
+    """A mark at its place on the source picture, so that it shows on every view of that."""
 
     unit: int
     x: float

@@ -1,4 +1,4 @@
-"""A question's pool of pictures, and each view of one, from the cheapest place that has it."""
+"""The source of a question's views: the preview where that is enough, else the original."""
 
 import asyncio
 from collections.abc import Sequence
@@ -21,7 +21,11 @@ Want = tuple[int, Box | Literal["focus"]]
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """`unit` is its picture's place in the pool; a sheet has none, and says what it is `of`."""
+    """One image that the model is shown: an overview, a crop or a contact sheet.
+
+    `unit` is its picture's place in the pool. A sheet has none, and lists the units that it is
+    `of`.
+    """
 
     kind: Literal["overview", "crop", "sheet"]
     picture: bytes
@@ -36,7 +40,10 @@ class View:
 
 
 class ViewSources:
-    """The pool has the oldest first. `fetched_bytes` are of the views before any is on a sheet."""
+    """The pool of a question's pictures, oldest first, and the fetching of views of them.
+
+    `fetched_bytes` counts the views before any is put on a sheet.
+    """
 
     def __init__(self, query: Query, skill: Skill, budget: int) -> None:
         self.pool = query.evidence[::-1]
@@ -58,7 +65,7 @@ class ViewSources:
         return [pictures.fit(pixels_of(each.picture), THUMBNAIL_PX) for each in self.pool]
 
     def source_px(self, unit: int) -> int:
-        """The most that can be had of a unit that has been shown."""
+        """The long edge of the largest copy that can be had of a unit that has been shown."""
         remote = self._originals and self._originals.long_edge
         return self._source_px.get(unit) or remote or self._preview_px[unit]
 
@@ -67,7 +74,7 @@ class ViewSources:
         return self._preview_px[unit] if wanted == "preview" else wanted
 
     async def fetch(self, wants: Sequence[Want], previews: bool = False) -> list[View]:
-        """A focus that is not found is left out."""
+        """Make these views. A focus that is not found is left out."""
         requests = await asyncio.to_thread(lambda: [self._request(*want) for want in wants])
         far = [i for i, want in enumerate(wants) if self._needs_original(want[0], requests[i])]
         got: dict[int, wire.RenderedView | None] = {}

@@ -1,4 +1,4 @@
-"""The views that one question has gathered, and what each action does to them."""
+"""The state of one question's views, and what each of the model's actions does to it."""
 
 import asyncio
 from collections.abc import Sequence
@@ -20,17 +20,16 @@ _UNION_AREA = 0.6
 
 
 class ViewState:
-    """`shown` is what the next request holds, in order, and what an action's numbers refer to."""
+    """The views and marks that have been made for one question so far.
+
+    `shown` is what the next request holds, in order, and what an action's numbers refer to.
+    """
 
     def __init__(self, query: Query, skill: Skill, max_pictures: int) -> None:
         self.interface = read_interface(skill.files)
         layout = self.interface.layout
-        wanted = (
-            MAX_ITEMS if layout.max_images_per_request == "all" else layout.max_images_per_request
-        )
-        self.cap = min(
-            wanted, max_pictures, skill.images or max_pictures, query.images or max_pictures
-        )
+        wanted = MAX_ITEMS if isinstance(most := layout.max_images_per_request, str) else most
+        self.cap = min(filter(None, (wanted, max_pictures, skill.images, query.images)))
         self.sources = ViewSources(query, skill, wanted if layout.sheets_only else self.cap)
         self.shown: list[View] = []
         self._overviews: dict[int, View] = {}
@@ -61,6 +60,7 @@ class ViewState:
         await self._arrange()
 
     async def act(self, action: ViewAction, step: int, steps_left: int) -> str | None:
+        """Carry out an action. Return why it did nothing, in words for the model, or None."""
         if action.kind == "zoom":
             refusal = await self._zoom(action, {"step": step, "steps_left": steps_left})
         elif action.kind == "note":
@@ -72,7 +72,10 @@ class ViewState:
         return refusal
 
     def locate(self, image: int | None) -> View | None:
-        """Sheets cannot be zoomed or marked. With no number, the newest whole picture is meant."""
+        """The view of that number, unless it is a sheet.
+
+        With no number, the newest whole picture.
+        """
         if image is None:
             pictures = [view for view in self.shown if view.unit is not None]
             return max(pictures, key=lambda v: (v.kind == "overview", v.unit), default=None)
@@ -105,9 +108,8 @@ class ViewState:
         for mark, on in placed:
             label = mark.id or str(len(self._notes) + 1)
             if on.unit is not None and (label in self._notes or len(self._notes) < MAX_LISTED):
-                self._notes[label] = PlacedMark(
-                    on.unit, *on.box.outward(mark.x, mark.y), label, mark.text
-                )
+                x, y = on.box.outward(mark.x, mark.y)
+                self._notes[label] = PlacedMark(on.unit, x, y, label, mark.text)
         return None if placed else "Those notes named no image that can be marked."
 
     async def _fetch_units(self, action: ViewAction) -> str | None:
@@ -121,10 +123,8 @@ class ViewState:
             return None
         if {*units} <= {view.unit for view in self.shown if view.kind == "overview"}:
             return "Those units are already shown."
-        self._requested, self._just_made = (
-            [*dict.fromkeys([*units, *self._requested])][: self.cap],
-            0,
-        )
+        self._requested = [*dict.fromkeys([*units, *self._requested])][: self.cap]
+        self._just_made = 0
         await self._add_overviews(self._requested)
         return None
 
@@ -156,10 +156,8 @@ class ViewState:
 def _merged(boxes: Sequence[tuple[int, Box]]) -> list[tuple[int, Box]]:
     merged = []
     for unit in dict.fromkeys(unit for unit, _ in boxes):
-        around, *others = boxes_of_unit = [box for each, box in boxes if each == unit]
+        around, *others = own = [box for each, box in boxes if each == unit]
         for box in others:
             around = around.union(box)
-        merged += [
-            (unit, box) for box in ([around] if around.area < _UNION_AREA else boxes_of_unit)
-        ]
+        merged += [(unit, box) for box in ([around] if around.area < _UNION_AREA else own)]
     return merged

@@ -7,8 +7,8 @@ import re
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from cloud_bridge.answering.executor import prompts
 from cloud_bridge.answering.executor.actions import ViewAction, read_action
+from cloud_bridge.answering.executor.prompts import LAST_STEP, MALFORMED, with_views
 from cloud_bridge.answering.executor.sources import View
 from cloud_bridge.answering.executor.state import ViewState
 from cloud_bridge.answering.policy import AnswerPolicy
@@ -117,7 +117,7 @@ class Executor:
                 setbacks += 1
             if setbacks > 1 or self.state is None:
                 left = 1
-            countdown = prompts.LAST_STEP if left == 1 else f"You have {left} replies left."
+            countdown = LAST_STEP if left == 1 else f"You have {left} replies left."
             prompt = await self._prompt(acts=left > 1)
             notes = "\n".join(filter(None, [prompt.notes, *thoughts, setback, countdown]))
             prompt = replace(prompt, notes=notes)
@@ -161,15 +161,13 @@ class Executor:
     async def _prompt(self, acts: bool) -> Prompt:
         if self.state is None:
             return self.plain
-        coarse = self.policy.settings.coarse_previews
-        return await asyncio.to_thread(
-            prompts.with_views, self.plain, self.state, self.query, acts, coarse
-        )
+        plain, coarse = self.plain, self.policy.settings.coarse_previews
+        return await asyncio.to_thread(with_views, plain, self.state, self.query, acts, coarse)
 
     async def _act(self, action: ViewAction, step: int, left: int) -> str | None:
         """Carry out an action, and return why it did nothing, in words for the model."""
         if action.kind == "malformed" or self.state is None:
-            return prompts.MALFORMED
+            return MALFORMED
         try:
             return await self.state.act(action, step, left)
         except SaccadeError as error:

@@ -1,4 +1,4 @@
-"""What an owner can see of a wearer's skills, and do to them."""
+"""The owner's audit of a wearer's skills, which the page and the command line share."""
 
 import difflib
 import json
@@ -21,6 +21,8 @@ _SHORTEST_HASH = 6
 
 
 class SkillAudit:
+    """The operations that list, compare, approve, edit and roll back one wearer's skills."""
+
     def __init__(self, wearer: Wearer) -> None:
         self._wearer = wearer
 
@@ -88,7 +90,7 @@ class SkillAudit:
         )
 
     def edit(self, name: str, digest: str, files: Mapping[str, str]) -> Skill:
-        """In place of the skill with that name and digest. With no name, a new one."""
+        """Replace the skill with that name, if it still has that digest. With no name, add one."""
 
         def require_unchanged(old: Bank) -> None:
             if name in old.skills and old.skills[name].digest != digest:
@@ -139,7 +141,7 @@ class SkillAudit:
             GateSettings().over(gate)
             return Bank(old.skills.values(), gate)
 
-        self._wearer.change_bank(edit, "the owner set the data allowance")
+        self._wearer.change_bank(edit, "the owner set the data budget")
 
     def remove(self, name: str) -> Bank:
         name = skill_name(name)
@@ -164,7 +166,7 @@ class SkillAudit:
         return str(changes[-2].number)
 
     def _proposed(self, name: str) -> Proposal:
-        """The latest, except that a namesake that was turned down hides no other."""
+        """The latest proposal of that name, preferring one that was not turned down."""
         latest = reversed(self._wearer.proposals.by_digest().values())
         found = [each for each in latest if each.skill.name == skill_name(name)]
         if not found:

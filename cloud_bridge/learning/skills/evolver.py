@@ -1,4 +1,4 @@
-"""One wearer's round: failures in, proposals filtered and replayed, the harmless ones banked."""
+"""The skill evolver's round: propose from failures, filter, replay, and add to the bank."""
 
 import asyncio
 import itertools
@@ -22,7 +22,7 @@ from cloud_bridge.retrieval.memories import NEAR
 from cloud_bridge.settings import EvolverSettings
 from cloud_bridge.storage.cases import EvalCase
 from cloud_bridge.storage.memories import Memory
-from cloud_bridge.storage.proposals import Proposal, ProposalStatus
+from cloud_bridge.storage.proposals import Proposal, Status
 from cloud_bridge.storage.wearers import Wearer
 from saccade.errors import SaccadeError
 from saccade.skills.bank import Bank
@@ -33,7 +33,10 @@ SKILLS_SHOWN = 60
 
 
 class SkillEvolver:
-    """Each stage ends in one transaction, so a restart goes on from the last."""
+    """VisualClaw's evolver for one wearer, which writes and tests skills from wrong answers.
+
+    Each stage ends in one transaction, so a restart goes on from the last.
+    """
 
     def __init__(
         self,
@@ -46,9 +49,8 @@ class SkillEvolver:
         self._wearer, self._settings, self._ranker = wearer, settings, answerer.ranker
         ledger = wearer.ledger("evolver")
         self._writer = BudgetedModel(writer, ledger, settings, foreground)
-        self._answerer = answerer.with_model(
-            BudgetedModel(answerer.model, ledger, settings, foreground)
-        )
+        model = BudgetedModel(answerer.model, ledger, settings, foreground)
+        self._answerer = answerer.with_model(model)
 
     async def step(self, demanded: bool = False) -> list[Proposal]:
         """Do whatever is due, and return the proposals whose status has changed."""
@@ -101,7 +103,10 @@ class SkillEvolver:
     def _file(
         self, reply: str, failures: Sequence[EvalCase], memories: Sequence[Memory]
     ) -> list[Proposal]:
-        """Return those that were refused. After a useless reply the failures wait for more."""
+        """Store a reply's proposals, and return those refused.
+
+        With none, the failures wait for more.
+        """
         wearer = self._wearer
         answers = [(case.question, reference) for case in failures for reference in case.references]
         answers += [(memory.question, memory.text) for memory in memories]
@@ -145,8 +150,8 @@ class SkillEvolver:
         bank = await asyncio.to_thread(self._wearer.bank)
         trial = await replay.test(proposal.skill, bank, pool)
         reason = f"{trial} with {self._answerer.model.name}"
-        passed: ProposalStatus = "passed" if self._settings.needs_approval else "added"
-        status: ProposalStatus = "rejected" if trial.regressions else passed
+        passed: Status = "passed" if self._settings.needs_approval else "added"
+        status: Status = "rejected" if trial.regressions else passed
         return proposal.now(status, reason, replayed=trial.replayed)
 
     def _settle(self, proposal: Proposal) -> Proposal:

@@ -1,4 +1,4 @@
-"""Running each wearer's evolver in the background of a bridge."""
+"""The skill evolver as a background job, and as one round on demand."""
 
 import asyncio
 import logging
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 class EvolverBusy(SaccadeError):
-    """Another process is evolving this wearer's skills."""
+    """A refusal to evolve a wearer's skills, because another process is doing so."""
 
 
 def sole_evolver(wearer: Wearer) -> AbstractAsyncContextManager[None]:
@@ -42,10 +42,8 @@ async def load_writer(settings: EvolverSettings, answerer: Answerer) -> VisionMo
 
 async def evolve_now(wearer: Wearer, settings: BridgeSettings) -> list[Proposal]:
     """One round, in a process of its own."""
-    waiting = await asyncio.to_thread(
-        lambda: wearer.cases.failures() or wearer.proposals.by_digest("pending")
-    )
-    if not waiting:
+    pending = await asyncio.to_thread(wearer.proposals.by_digest, "pending")
+    if not pending and not await asyncio.to_thread(wearer.cases.failures):
         raise SaccadeError("there is nothing to learn from: no new answer has been called wrong")
     model = await asyncio.to_thread(choose_model, settings.model)
     answerer = await Answerer.load(model, settings.answers)
@@ -70,9 +68,8 @@ def evolver_job(
     async def step(wearer: Wearer) -> None:
         with suppress(EvolverBusy):
             async with sole_evolver(wearer):
-                for each in await SkillEvolver(
-                    wearer, answerer, writer, settings, foreground
-                ).step():
+                evolver = SkillEvolver(wearer, answerer, writer, settings, foreground)
+                for each in await evolver.step():
                     log.info("Skill %s of %s: %s", each.skill.name, wearer.name, each.outcome)
 
     return BackgroundJob("evolver", step, CHECK_S, RETRY_S, wake=feedback_received)

@@ -1,4 +1,4 @@
-"""Asking a model for new skills, and reading its reply."""
+"""The prompt that asks a model for new skills, and the parser of its reply."""
 
 import json
 import re
@@ -51,7 +51,7 @@ def request(
     skills: Sequence[Skill],
     mode: Mode,
 ) -> Prompt:
-    """Cat. puts the memories after the failures, bare. Guide puts them first, with advice."""
+    """The prompt. The paper's Cat. puts memories after the failures; Guide first, with advice."""
     listed = "\n".join(f"- {skill.name}: {skill.description}" for skill in skills)
     failed = "# Failures\n" + "\n".join(_record(n, case) for n, case in enumerate(failures, 1))
     recalled = "\n".join(

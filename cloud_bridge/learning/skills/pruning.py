@@ -1,4 +1,4 @@
-"""How often each skill's answers were right, for each answering model, and pruning by it (F2)."""
+"""Each skill's utility for each answering model, and pruning by it (the paper's F2)."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -15,14 +15,14 @@ _Z = 1.28  # one-sided 90%
 
 @dataclass
 class SkillUtility:
-    """Of the judged answers for which the skill was hot, how many were right."""
+    """The judged answers for which a skill was hot, and how many of them were right."""
 
     right: int
     judged: list[str]
 
 
 def utilities(wearer: Wearer) -> dict[str, dict[str, SkillUtility]]:
-    """By model, then by the skill's digest."""
+    """Each skill's utility, by model and then by the skill's digest."""
     since = {digest: entry.since for digest, entry in wearer.proposals.by_digest().items()}
     found: dict[str, dict[str, SkillUtility]] = defaultdict(dict)
     for case in wearer.cases.judged():
@@ -35,7 +35,7 @@ def utilities(wearer: Wearer) -> dict[str, dict[str, SkillUtility]]:
 
 
 def authors(wearer: Wearer) -> dict[str, str]:
-    """By digest. Any other skill is the owner's, as is one of these once it has been edited."""
+    """The author of each seed and evolved skill, by digest. Any other skill is the owner's."""
     evolved = dict.fromkeys(wearer.proposals.by_digest("added", "archived"), "evolver")
     return evolved | {skill.digest: "seed" for skill in seed_bank().skills.values()}
 

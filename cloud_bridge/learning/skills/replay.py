@@ -1,4 +1,4 @@
-"""Asking old questions again, with a proposed skill and without it."""
+"""The replay of old questions, with a proposed skill and without it."""
 
 import asyncio
 from collections.abc import Collection, Sequence
@@ -18,6 +18,8 @@ LEAST_QUESTIONS = 10
 
 @dataclass(frozen=True)
 class ReplayResult:
+    """The questions that were replayed for a skill, and how many got better and worse."""
+
     replayed: list[str]
     repairs: int
     regressions: int
@@ -65,7 +67,10 @@ class Replay:
         return ReplayResult(replayed, repairs, 0)
 
     def _choose(self, skill: Skill, pool: Sequence[EvalCase]) -> list[EvalCase]:
-        """Those nearest to the skill; half are confirmed if they can be, since those show harm."""
+        """The questions nearest to the skill.
+
+        Up to half are confirmed ones, which can show harm.
+        """
         ranker = self._runner.answerer.ranker
         vector = ranker.vector(skill)
         nearest = sorted(pool, key=lambda case: -float(ranker.embed(case.question) @ vector))

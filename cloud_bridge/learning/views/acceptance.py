@@ -1,4 +1,4 @@
-"""Whether a candidate replaces the incumbent, on the same held-out questions."""
+"""The acceptance test (ViewCraft's gate), by which a candidate replaces the incumbent."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from cloud_bridge.learning.examples import Example
 from cloud_bridge.learning.runner import paired, scores
 from cloud_bridge.learning.statistics import Comparison
 from cloud_bridge.learning.views.coverage import CoverageJudge
-from cloud_bridge.learning.views.resumable import ResumableRunner
+from cloud_bridge.learning.views.resumable import JournalRunner
 from cloud_bridge.learning.views.rules import Rule
 from saccade.skills.skill import Skill
 
@@ -17,8 +17,8 @@ UNPROVEN = "its gain may be chance"
 
 
 @dataclass(frozen=True)
-class AcceptanceResult:
-    """`coverage` is measured only where it decides something."""
+class Acceptance:
+    """The result of an acceptance test. `coverage` is measured only where it decides something."""
 
     accepted: bool
     reason: str
@@ -34,31 +34,29 @@ def is_gain(change: Comparison, rule: Rule) -> bool:
 
 @dataclass(frozen=True)
 class AcceptanceTest:
-    runner: ResumableRunner
+    """A paired comparison of a candidate skill with the incumbent, on held-out examples."""
+
+    runner: JournalRunner
     examples: Sequence[Example]
     rule: Rule
 
-    async def judge(
-        self, incumbent: Skill, candidate: Skill, may_project: bool
-    ) -> AcceptanceResult:
+    async def judge(self, incumbent: Skill, candidate: Skill, may_project: bool) -> Acceptance:
         before = await self.runner.run(incumbent, self.examples)
         after = await self.runner.run(candidate, self.examples)
         task = paired(scores(before), scores(after))
         for example, result in after.items():
             if result.fault and example in before and not before[example].fault:
-                return AcceptanceResult(False, f"its interface failed: {result.fault}", task)
+                return Acceptance(False, f"its interface failed: {result.fault}", task)
         if is_gain(task, self.rule):
-            return AcceptanceResult(True, "it gains", task)
+            return Acceptance(True, "it gains", task)
         if task.gain > TIE:
-            return AcceptanceResult(False, UNPROVEN, task)
+            return Acceptance(False, UNPROVEN, task)
         if task.gain < -TIE and not may_project:
-            return AcceptanceResult(False, "it loses", task)
+            return Acceptance(False, "it loses", task)
         judge = CoverageJudge(self.runner)
         coverage = paired(await judge.shares(before), await judge.shares(after))
         if task.gain < -TIE:
-            return AcceptanceResult(False, "it loses", task, coverage)
+            return Acceptance(False, "it loses", task, coverage)
         if is_gain(coverage, self.rule):
-            return AcceptanceResult(True, "it ties, and shows more of the evidence", task, coverage)
-        return AcceptanceResult(
-            False, "it ties, and is not shown to cover more evidence", task, coverage
-        )
+            return Acceptance(True, "it ties, and shows more of the evidence", task, coverage)
+        return Acceptance(False, "it ties, and is not shown to cover more evidence", task, coverage)

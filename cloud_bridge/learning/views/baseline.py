@@ -1,4 +1,4 @@
-"""A plain rival at the result's budget: no reader, no actions, and whole pictures at even steps."""
+"""The baseline of a run: whole pictures at even steps, at the result's budget of tokens."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from statistics import fmean
 
 from cloud_bridge.learning.examples import Example, Splits
 from cloud_bridge.learning.runner import Results
-from cloud_bridge.learning.views.resumable import ResumableRunner
+from cloud_bridge.learning.views.resumable import JournalRunner
 from saccade.errors import SaccadeError
 from saccade.skills.skill import CARD, Skill, parse_skill
 from saccade.views.interface import LAYOUT, VIEW
@@ -15,8 +15,8 @@ _EDGES = (2048, 1536, 1024, 768, 512, 384)
 _SAMPLE = 3
 
 
-async def baseline(runner: ResumableRunner, result: Skill, splits: Splits) -> Results:
-    """Its picture count and size are fitted to the result's tokens on train questions."""
+async def baseline(runner: JournalRunner, result: Skill, splits: Splits) -> Results:
+    """Score the baseline, with its pictures' count and size fitted to the result's tokens."""
     sample = splits.train[:: max(len(splits.train) // _SAMPLE, 1)][:_SAMPLE]
     spent = await runner.run(result, sample)
     count = round(fmean(each.pictures for each in spent.values()))
@@ -34,7 +34,7 @@ def _tokens(results: Results) -> float:
 
 
 async def _plain(
-    runner: ResumableRunner, edge: int, count: int, examples: Sequence[Example]
+    runner: JournalRunner, edge: int, count: int, examples: Sequence[Example]
 ) -> Results:
     def limited(example: Example) -> Example:
         return replace(example, query=lambda: replace(example.query(), steps=1, images=count))

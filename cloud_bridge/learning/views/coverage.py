@@ -1,4 +1,4 @@
-"""Whether the pictures that were sent show what a question needs. It never sees an answer."""
+"""Evidence coverage: whether the pictures that were sent show what a question needs."""
 
 import asyncio
 import json
@@ -10,7 +10,7 @@ from cloud_bridge.core.prompt import Prompt
 from cloud_bridge.core.words import polarity
 from cloud_bridge.learning.examples import Example
 from cloud_bridge.learning.runner import Results
-from cloud_bridge.learning.views.resumable import ResumableRunner
+from cloud_bridge.learning.views.resumable import JournalRunner
 from cloud_bridge.models.replies import json_objects, whole_reply
 from saccade.errors import one_line
 
@@ -34,9 +34,13 @@ def share(labels: Labels) -> float:
 
 
 class CoverageJudge:
-    """A small model cannot write a list, so its one requirement is the question itself."""
+    """A model that lists what a question needs to be visible, and checks the pictures for it.
 
-    def __init__(self, runner: ResumableRunner) -> None:
+    It never sees an answer. A small model cannot write a list, so its one need is the question
+    itself.
+    """
+
+    def __init__(self, runner: JournalRunner) -> None:
         self._runner = runner
         self._model = runner.answerer.model
 

@@ -1,4 +1,4 @@
-"""Making recorded views again under another skill, with no model, to see if any differs."""
+"""The check, with no model call, that a candidate changes any recorded view at all."""
 
 import asyncio
 
@@ -6,7 +6,7 @@ from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.answering.executor.actions import Mark, ViewAction
 from cloud_bridge.learning.examples import Example
 from cloud_bridge.learning.runner import ExampleResult, Results
-from cloud_bridge.learning.views.edits import ProposalRefused
+from cloud_bridge.learning.views.edits import Refused
 from cloud_bridge.learning.views.journal import digest_of
 from saccade.errors import SaccadeError
 from saccade.skills.bank import Bank
@@ -19,19 +19,19 @@ _CENTRE_NOTE = ViewAction("note", marks=(Mark(None, 0.5, 0.5),))
 async def require_a_difference(
     answerer: Answerer, incumbent: Skill, candidate: Skill, recorded: Results, may_add: bool = True
 ) -> None:
-    """Those with crops go first, since they use the most of an interface."""
+    """Refuse a candidate that alters no view. Examples with crops are tried first."""
     ordered = sorted(recorded, key=lambda e: all(a.kind != "zoom" for a in recorded[e].actions))
     firsts = {example.group: example for example in ordered[::-1]}.values()
     for example in sorted(ordered, key=lambda each: each not in firsts)[:REPLAYED]:
         after = await _views(answerer, candidate, example, recorded[example])
         if isinstance(after, str):
-            raise ProposalRefused(f"it fails on a real picture: {after}")
+            raise Refused(f"it fails on a real picture: {after}")
         before = await _views(answerer, incumbent, example, recorded[example])
         if not (may_add or isinstance(before, str)) and len(after[0]) > len(before[0]):
-            raise ProposalRefused("it adds a picture")
+            raise Refused("it adds a picture")
         if after != before:
             return
-    raise ProposalRefused("it changes no view that was replayed")
+    raise Refused("it changes no view that was replayed")
 
 
 async def _views(

@@ -1,4 +1,4 @@
-"""A proposed change to a skill, and the skill that it makes."""
+"""A proposed edit to a skill, and the skill that it makes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -15,13 +15,17 @@ UNMEASURED = "min_relevance"  # a trial uses its skill for every question
 CONTRACTS = ("view_contract", "answer_contract", "protocol_contract")
 
 
-class ProposalRefused(SaccadeError):
-    """A proposal that is not worth a run of the gate. The proposer is told why."""
+class Refused(SaccadeError):
+    """A proposal that is not worth an acceptance test. The proposer is told why."""
 
 
 @dataclass(frozen=True)
 class SkillEdit:
-    """`settings` has keys of either file, and None clears one. `strategy` is an id in the book."""
+    """A proposed change to a skill's reader, its interface, or both.
+
+    `settings` has keys of either interface file, and None clears one. `strategy` is an id in the
+    book.
+    """
 
     rationale: str
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -37,11 +41,11 @@ class SkillEdit:
 
 
 def apply(edit: SkillEdit, skill: Skill) -> Skill:
-    """A file that the edit leaves alone keeps its text, comments and all."""
+    """Make the edited skill. A file that the edit leaves alone keeps its text and comments."""
     if unknown := sorted({*edit.settings} - {*ViewSpec.model_fields, *LayoutSpec.model_fields}):
-        raise ProposalRefused(f"{unknown[0]} is no setting of {VIEW} or {LAYOUT}")
+        raise Refused(f"{unknown[0]} is no setting of {VIEW} or {LAYOUT}")
     if UNMEASURED in edit.settings:
-        raise ProposalRefused(f"{UNMEASURED} is the owner's to set")
+        raise Refused(f"{UNMEASURED} is the owner's to set")
     files, interface = dict(skill.files), read_interface(skill.files)
     for name, section in ((VIEW, interface.view), (LAYOUT, interface.layout)):
         old = section.model_dump(exclude_unset=True)
@@ -54,7 +58,7 @@ def apply(edit: SkillEdit, skill: Skill) -> Skill:
         read_interface(files)
         return parse_skill(files)
     except (SaccadeError, UnicodeError) as error:
-        raise ProposalRefused(str(error)) from error
+        raise Refused(str(error)) from error
 
 
 def settings_of(skill: Skill) -> dict[str, Any]:
@@ -72,5 +76,5 @@ def is_visual(before: Skill, after: Skill) -> bool:
 
 
 def meaning(skill: Skill) -> str:
-    """The same for two skills that differ only in how their files are laid out."""
+    """A hash that is the same for two skills that differ only in how their files are laid out."""
     return content_hash([skill.body.split(), repr(settings_of(skill))])

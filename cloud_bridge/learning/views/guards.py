@@ -1,18 +1,12 @@
-"""What is refused on sight: a proposal that cheats, cannot run, or has been made before."""
+"""The guards, which refuse a proposal that cheats, cannot run, or has been made before."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 
 from cloud_bridge.learning.examples import Example
 from cloud_bridge.learning.filters import cheat
-from cloud_bridge.learning.views.edits import (
-    CONTRACTS,
-    ProposalRefused,
-    changes,
-    meaning,
-    settings_of,
-)
+from cloud_bridge.learning.views.edits import CONTRACTS, Refused, changes, meaning, settings_of
 from saccade.errors import SaccadeError
 from saccade.skills.skill import Skill
 from saccade.views import zoom
@@ -28,28 +22,35 @@ _ONE_QUESTION = re.compile(
 
 
 def check(
-    incumbent: Skill, candidate: Skill, seen: Sequence[Example], tried: Collection[str], point: bool
+    incumbent: Skill,
+    candidate: Skill,
+    seen: Collection[Example],
+    tried: Collection[str],
+    point: bool,
 ) -> None:
-    """`seen` are the examples that the proposer has been shown. It blocks."""
+    """Raise Refused for a bad candidate.
+
+    `seen` are the examples shown to the proposer. It blocks.
+    """
     if meaning(candidate) == meaning(incumbent):
-        raise ProposalRefused("it changes nothing")
+        raise Refused("it changes nothing")
     if meaning(candidate) in tried:
-        raise ProposalRefused("it repeats an earlier proposal")
+        raise Refused("it repeats an earlier proposal")
     if len(candidate.body) > max(MAX_READER_CHARS, len(incumbent.body)):
-        raise ProposalRefused(f"its reader is over {MAX_READER_CHARS:,} characters")
+        raise Refused(f"its reader is over {MAX_READER_CHARS:,} characters")
     _check_words(incumbent, candidate, seen)
     try:
         probe(candidate.files)
     except SaccadeError as error:
-        raise ProposalRefused(str(error)) from error
+        raise Refused(str(error)) from error
     changed = changes(incumbent, candidate)
     if gate := changed.get("zoom_gate_expr"):
         if not {*re.findall(r"\w+", gate)} & {*zoom.VOCABULARY.variables}:
-            raise ProposalRefused("its zoom gate reads nothing about the zoom")
+            raise Refused("its zoom gate reads nothing about the zoom")
         if not zooms_allowed(gate):
-            raise ProposalRefused("its zoom gate allows no zoom at all")
+            raise Refused("its zoom gate allows no zoom at all")
     if point and (changed.get("layout_expr") or changed.get("context_ops")):
-        raise ProposalRefused("a point on a sheet cannot be put back on its source")
+        raise Refused("a point on a sheet cannot be put back on its source")
 
 
 def _lines(skill: Skill) -> list[str]:
@@ -57,15 +58,15 @@ def _lines(skill: Skill) -> list[str]:
     return "\n".join([skill.body, *(settings[key] for key in CONTRACTS)]).splitlines()
 
 
-def _check_words(incumbent: Skill, candidate: Skill, seen: Sequence[Example]) -> None:
+def _check_words(incumbent: Skill, candidate: Skill, seen: Collection[Example]) -> None:
     """Only new lines are read, so that what the owner wrote cannot block every proposal."""
     old = {*_lines(incumbent)}
     added = "\n".join(line for line in _lines(candidate) if line not in old)
     ids = [each.id for each in seen if len(each.id) > 3 and not each.id.isalpha()]
     if any(re.search(rf"(?<!\w){re.escape(id)}(?!\w)", added) for id in ids if id in added):
-        raise ProposalRefused("it names an example")
+        raise Refused("it names an example")
     if _ONE_QUESTION.search(added):
-        raise ProposalRefused("it states an answer, or has a rule for one question or page")
+        raise Refused("it states an answer, or has a rule for one question or page")
     answers = [(each.question, reference) for each in seen for reference in each.references]
     if cause := cheat(replace(candidate, name="", description="", body=added), answers):
-        raise ProposalRefused(cause)
+        raise Refused(cause)

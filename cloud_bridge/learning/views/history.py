@@ -1,16 +1,16 @@
-"""What a run did, as it is written to history.json."""
+"""The records of a run of view evolution, as they are written to history.json."""
 
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from cloud_bridge.learning.statistics import Comparison
-from cloud_bridge.learning.views.acceptance import AcceptanceResult
+from cloud_bridge.learning.views.acceptance import Acceptance
 from cloud_bridge.learning.views.rules import EvolutionRules
 
 
 class Submission(BaseModel):
-    """`settings` are those that differ from the incumbent's, and so is a `reader`."""
+    """One proposal of a round and its fate. It holds only what differs from the incumbent."""
 
     kind: Literal["proposal", "projection"] = "proposal"
     rationale: str = ""
@@ -18,11 +18,11 @@ class Submission(BaseModel):
     reader: str | None = None
     outcome: Literal["refused", "rejected", "accepted"] = "refused"
     reason: str = ""
-    verdict: AcceptanceResult | None = None
+    verdict: Acceptance | None = None
 
 
 class Screening(BaseModel):
-    """One of the search's tries on the train batch."""
+    """The gain of one built-in mutation on the train batch."""
 
     strategy: str
     questions: int
@@ -30,6 +30,8 @@ class Screening(BaseModel):
 
 
 class Round(BaseModel):
+    """The record of one round: its score on the train batch, and what was proposed."""
+
     number: int
     train_score: float
     screened: list[Screening] = []
@@ -38,7 +40,7 @@ class Round(BaseModel):
 
 
 class HeldOutResult(BaseModel):
-    """Means over the test split. `view_share` is the views' bytes over the originals'."""
+    """One skill's means over the test split. `view_share` is its bytes over the originals'."""
 
     questions: int
     score: float
@@ -50,7 +52,7 @@ class HeldOutResult(BaseModel):
 
 
 class RunHistory(BaseModel):
-    """`test_uses` counts the different results that this folder's test split has scored."""
+    """The record of a whole run. `test_uses` counts the results that its test split has scored."""
 
     format: Literal[1] = 1
     skill: str

@@ -1,4 +1,4 @@
-"""A run's model calls on disk. To resume is to run again, and find the replies here."""
+"""The journal of a run's model calls. To resume is to run again, and find the replies here."""
 
 import asyncio
 import hashlib
@@ -11,9 +11,10 @@ from typing import Any, Literal
 import sqlite_utils
 from sqlite_utils import Migrations
 
-from cloud_bridge.core.prompt import Prompt, Usage
+from cloud_bridge.core.prompt import Prompt, Usage, total
 from cloud_bridge.models.base import ModelEvent, VisionModel
 from cloud_bridge.storage.runs import open_run
+from cloud_bridge.storage.store import Store
 from saccade.skills.skill import content_hash
 
 FILE_NAME = "journal.db"
@@ -38,46 +39,41 @@ def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:20]
 
 
-class Journal:
+class Journal(Store):
+    """A run's database of model replies, the pictures that were sent, and its progress."""
+
     def __init__(self, folder: Path, conditions: Mapping[str, Any]) -> None:
-        self.database = open_run(folder / FILE_NAME, schema, "calls", conditions)
+        super().__init__(open_run(folder / FILE_NAME, schema, "calls", conditions))
+        self.database = self._database
 
     def recall(self, key: str) -> tuple[str, Usage] | None:
-        with self.database.read() as db:
-            row = db.execute("SELECT reply, usage FROM calls WHERE key = ?", [key]).fetchone()
-        return (json.loads(row[0]), Usage(*json.loads(row[1]))) if row else None
+        rows = self._select("SELECT reply, usage FROM calls WHERE key = ?", key)
+        return next(((json.loads(reply), Usage(*json.loads(usage))) for reply, usage in rows), None)
 
     def record(self, key: str, reply: str, usage: Usage) -> None:
-        with self.database.write() as db:
-            row = [key, json.dumps(reply), json.dumps(astuple(usage))]
-            db.execute("REPLACE INTO calls VALUES (?, ?, ?)", row)
+        row = key, json.dumps(reply), json.dumps(astuple(usage))
+        self._execute("REPLACE INTO calls VALUES (?, ?, ?)", *row)
 
     def spent(self) -> tuple[int, float | None]:
         """Calls and dollars. The dollars are unknown if those of any call are."""
-        with self.database.read() as db:
-            costs = [
-                Usage(*json.loads(u)).dollars for (u,) in db.execute("SELECT usage FROM calls")
-            ]
-        return len(costs), None if None in costs else sum(filter(None, costs))
+        usages = [Usage(*json.loads(each)) for (each,) in self._select("SELECT usage FROM calls")]
+        return len(usages), total(usages).dollars
 
     def keep(self, jpeg: bytes) -> str:
-        with self.database.write() as db:
-            db.execute("INSERT OR IGNORE INTO pictures VALUES (?, ?)", [digest_of(jpeg), jpeg])
+        self._execute("INSERT OR IGNORE INTO pictures VALUES (?, ?)", digest_of(jpeg), jpeg)
         return digest_of(jpeg)
 
     def picture(self, digest: str) -> bytes:
-        with self.database.read() as db:
-            rows = db.execute("SELECT jpeg FROM pictures WHERE digest = ?", [digest])
-            return bytes(rows.fetchone()[0])
+        return bytes(self._value("SELECT jpeg FROM pictures WHERE digest = ?", digest))
 
     def drop_pictures(self) -> None:
-        """They are nearly all of its size, and a later run makes them again."""
+        """Delete the pictures, which are nearly all of its size. A later run makes them again."""
         with self.database.write() as db:
             db.execute("DELETE FROM pictures")
         db.vacuum()
 
     def note(self, kind: Fact, names: Iterable[str] = ()) -> set[str]:
-        """Returns all of that kind, these among them."""
+        """Add names to a set of this kind, and return the whole set."""
         with self.database.write() as db:
             db.conn.executemany("REPLACE INTO facts VALUES (?, ?)", [(kind, n) for n in names])
             return {name for (name,) in db.execute("SELECT name FROM facts WHERE kind = ?", [kind])}

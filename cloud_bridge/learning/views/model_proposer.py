@@ -1,4 +1,4 @@
-"""The proposer that is a model. It sees failures as they were sent, and never a right answer."""
+"""The proposer that asks a model for an edit."""
 
 import asyncio
 import json
@@ -13,8 +13,8 @@ from cloud_bridge.learning.examples import Example
 from cloud_bridge.learning.runner import ExampleResult
 from cloud_bridge.learning.views import prompts
 from cloud_bridge.learning.views.coverage import CoverageJudge, Labels, share
-from cloud_bridge.learning.views.edits import CONTRACTS, ProposalRefused, SkillEdit, settings_of
-from cloud_bridge.learning.views.resumable import ResumableRunner
+from cloud_bridge.learning.views.edits import CONTRACTS, Refused, SkillEdit, settings_of
+from cloud_bridge.learning.views.resumable import JournalRunner
 from cloud_bridge.learning.views.rounds import EvolutionState
 from cloud_bridge.learning.views.rules import EvolutionRules
 from cloud_bridge.learning.views.strategy_book import Strategy, StrategyBook
@@ -41,16 +41,18 @@ _KEYS = {
 
 
 class ModelProposer:
-    def __init__(self, writer: VisionModel, runner: ResumableRunner, rules: EvolutionRules) -> None:
+    """A proposer that shows a model the failures as they were sent, but never a right answer."""
+
+    def __init__(self, writer: VisionModel, runner: JournalRunner, rules: EvolutionRules) -> None:
         self._writer = writer
         self._runner = runner
         self._rules = rules
 
-    async def propose(self, progress: EvolutionState) -> SkillEdit | None:
-        if not (failures := await self._failures(progress)):
+    async def propose(self, state: EvolutionState) -> SkillEdit | None:
+        if not (failures := await self._failures(state)):
             return None
-        facts, pictures = await asyncio.to_thread(self._evidence, progress, failures)
-        this, book, aim = progress.rounds[-1], progress.book, None
+        facts, pictures = await asyncio.to_thread(self._evidence, state, failures)
+        this, book, aim = state.rounds[-1], state.book, None
         if self._rules.strategy_book:
             if not this.submissions:
                 facts["strategy_book"] = [each.model_dump() for each in book.strategies.values()]
@@ -59,16 +61,16 @@ class ModelProposer:
             facts["aim_at"] = (aim := book.aim()) and aim.id
         facts["earlier_proposals"] = [
             each.model_dump(include={"rationale", "settings", "outcome", "reason"})
-            for past in progress.rounds
+            for past in state.rounds
             for each in past.submissions
         ][-REFUSALS:]
         facts["submission"] = len(this.submissions) + 1
         reply = await self._ask(prompts.propose(self._rules.scope), facts, pictures)
         return read_edit(reply, aim.id if aim else None, self._runner.answerer.policy.takes_skills)
 
-    async def _failures(self, progress: EvolutionState) -> dict[Example, Labels]:
-        """Right answers that rest on thin evidence fill any room that is left."""
-        batch, coverage = progress.batch, CoverageJudge(self._runner)
+    async def _failures(self, state: EvolutionState) -> dict[Example, Labels]:
+        """The worst examples, and then any right ones that rested on thin evidence."""
+        batch, coverage = state.batch, CoverageJudge(self._runner)
         wrong = sorted((e for e in batch if batch[e].score < 1), key=lambda e: batch[e].score)
         chosen = await coverage.labels({each: batch[each] for each in wrong[:TRACES]})
         if len(wrong) < TRACES:
@@ -77,19 +79,19 @@ class ModelProposer:
         return dict([*chosen.items()][:TRACES])
 
     def _evidence(
-        self, progress: EvolutionState, failures: dict[Example, Labels]
+        self, state: EvolutionState, failures: dict[Example, Labels]
     ) -> tuple[dict[str, Any], list[Picture]]:
-        answerer, batch = self._runner.answerer, progress.batch
+        answerer, batch = self._runner.answerer, state.batch
         pictures = [
             Picture(f"Sent in trace {number}. {each.caption}", each.jpeg)
             for number, example in enumerate([*failures][:_ILLUSTRATED], 1)
             for each in self._runner.pictures(batch[example])[-_PICTURES_EACH:]
         ]
         facts = {
-            "round": progress.rounds[-1].number,
+            "round": state.rounds[-1].number,
             "the_model_reads_text_and_takes_actions": answerer.policy.takes_skills,
-            "reader": progress.incumbent.body,
-            "settings": settings_of(progress.incumbent),
+            "reader": state.incumbent.body,
+            "settings": settings_of(state.incumbent),
             "traces": [self._trace(each, batch[each], failures[each]) for each in failures],
         }
         return facts, pictures
@@ -125,14 +127,14 @@ def _add_strategies(reply: str, book: StrategyBook) -> None:
 
 
 def read_edit(reply: str, strategy: str | None, takes_text: bool) -> SkillEdit:
-    """An empty field means no change, as in ViewCraft; `settings` can also clear one."""
+    """The edit in a reply. An empty field means no change; `settings` can also clear one."""
     found = [each for each in json_objects(reply) if {*each} & {*_KEYS, "skill", "settings"}]
     if not found:
-        raise ProposalRefused("the reply holds no JSON object with a change in it")
+        raise Refused("the reply holds no JSON object with a change in it")
     fields = found[-1]
     settings, reader = fields.get("settings") or {}, fields.get("skill") or None
     if not isinstance(settings, dict) or not isinstance(reader, str | None):
-        raise ProposalRefused("`settings` must be an object, and `skill` text")
+        raise Refused("`settings` must be an object, and `skill` text")
     settings = {spelling(key): value for key, value in settings.items()}
     settings |= {key: fields[short] for short, key in _KEYS.items() if fields.get(short)}
     if not takes_text:

@@ -1,4 +1,4 @@
-"""The moves of the search, likeliest first."""
+"""The built-in mutations that the search proposer tries, the likeliest first."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,6 +7,8 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Mutation:
+    """A ready-made change to an interface's settings, and the failure that it may mend."""
+
     id: str
     failure_mode: str
     mechanism: str

@@ -1,4 +1,4 @@
-"""A wearer's judged questions, with their shared originals, as the splits of a run."""
+"""The splits of a run from a wearer's judged questions, grouped by occasion."""
 
 import itertools
 from dataclasses import replace
@@ -24,7 +24,7 @@ _DEAL = ("train", "gate", "train", "gate", "test")
 
 
 def splits_for(wearer: Wearer, bank: Bank, skill: Skill, answerer: Answerer) -> Splits:
-    """Of the questions for which the skill is hot. It blocks."""
+    """Split the judged questions for which the skill is hot. It blocks."""
 
     def is_hot(case: EvalCase) -> bool:
         ranked = answerer.ranker.rank(bank, case.question)
@@ -45,7 +45,7 @@ def splits_for(wearer: Wearer, bank: Bank, skill: Skill, answerer: Answerer) -> 
 
 
 def occasions_of(wearer: Wearer, cases: list[EvalCase]) -> list[list[EvalCase]]:
-    """Questions go together if they are minutes apart, or their pictures are nearly the same."""
+    """Group the questions that are minutes apart, or whose pictures are nearly the same."""
     if not cases:
         return []
     views = [image_descriptor(wearer.cases.evidence(case.id)[0].picture) for case in cases]

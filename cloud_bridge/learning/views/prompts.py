@@ -1,4 +1,4 @@
-"""What the proposing model is told."""
+"""The prompts of the model that proposes edits."""
 
 from cloud_bridge.learning.views.rules import Scope
 from saccade.views import layout, planes, selection, zoom

@@ -1,4 +1,4 @@
-"""report.html: one file with no scripts, with the views before and after side by side."""
+"""The writer of report.html, which shows the views before and after side by side."""
 
 import base64
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ import jinja2
 from cloud_bridge.core.images import pixels_of
 from cloud_bridge.learning.runner import ExampleResult, Results
 from cloud_bridge.learning.views.history import RunHistory
-from cloud_bridge.learning.views.resumable import ResumableRunner
+from cloud_bridge.learning.views.resumable import JournalRunner
 from saccade import pictures
 from saccade.skills.skill import Skill
 from saccade.views.selection import evenly
@@ -24,7 +24,7 @@ def write_report(
     history: RunHistory,
     result: Skill,
     arms: Mapping[str, Results],
-    runner: ResumableRunner,
+    runner: JournalRunner,
 ) -> None:
     def views(result: ExampleResult) -> list[tuple[str, str]]:
         sent = runner.pictures(result)[-_PICTURES_EACH:]

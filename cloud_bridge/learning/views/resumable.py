@@ -23,7 +23,7 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
-class ResumableRunner(PairedRunner):
+class JournalRunner(PairedRunner):
     """A paired runner whose journal keeps the pictures sent, and the calls that failed."""
 
     def __init__(self, answerer: Answerer, journal: Journal) -> None:
@@ -43,9 +43,10 @@ class ResumableRunner(PairedRunner):
         work: Callable[[Example], Awaitable[T]],
         about: Callable[[Example], object],
     ) -> dict[Example, T]:
-        """One whose call fails is left out, so it counts for neither side of a comparison.
+        """Do the work for each example, leaving out one whose call fails.
 
-        It stays out of the work that `about` names, or a resumed run could take another course.
+        It then counts for neither side of a comparison. It stays out of the work that `about`
+        names, or a resumed run could take another course.
         """
         names = {each: content_hash([each.id, about(each)]) for each in examples}
         omitted = await asyncio.to_thread(self.journal.note, "left out")

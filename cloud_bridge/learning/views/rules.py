@@ -1,4 +1,4 @@
-"""What a run may do. The keys and defaults are ViewCraft's, unless marked as ours."""
+"""The settings of a run of view evolution."""
 
 from typing import Annotated, Literal
 
@@ -12,6 +12,11 @@ ProposerName = Literal["model", "search"]
 
 
 class EvolutionRules(Section):
+    """The limits and options of a run.
+
+    The keys and defaults are ViewCraft's, unless marked ours.
+    """
+
     rounds: int = Field(default=4, ge=0, le=100)
     train_batch_size: int = Field(default=24, ge=1, le=10_000)
     max_submissions_per_round: int = Field(default=4, ge=1, le=100)

@@ -1,4 +1,4 @@
-"""A whole run, from the starting skill to the folder that it leaves."""
+"""A whole run of view evolution, from the starting skill to the folder that it leaves."""
 
 import asyncio
 import json
@@ -20,7 +20,7 @@ from cloud_bridge.learning.views.history import HeldOutResult, RunHistory
 from cloud_bridge.learning.views.journal import FILE_NAME, CachedModel, Journal
 from cloud_bridge.learning.views.model_proposer import ModelProposer
 from cloud_bridge.learning.views.report import write_report
-from cloud_bridge.learning.views.resumable import ResumableRunner
+from cloud_bridge.learning.views.resumable import JournalRunner
 from cloud_bridge.learning.views.rounds import EvolutionState, Proposer, ViewEvolver
 from cloud_bridge.learning.views.rules import EvolutionRules
 from cloud_bridge.learning.views.search_proposer import SearchProposer
@@ -38,7 +38,11 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class EvolutionTask:
-    """`data` changes if any question, picture or the scorer does. `rivals` are only tested."""
+    """The input of a run: its starting skill, examples and rules.
+
+    `data` is a hash of the questions, pictures and scorer. `rivals` are skills that are only
+    scored.
+    """
 
     start: Skill
     splits: Splits
@@ -49,9 +53,9 @@ class EvolutionTask:
     rivals: Mapping[str, Skill] = field(default_factory=dict)
 
 
-def settled(job: EvolutionTask, answerer: Answerer, writer: VisionModel) -> EvolutionTask:
-    """With the choices made that depend on the models, and the splits within their caps."""
-    rules, splits = job.rules, job.splits
+def settled(task: EvolutionTask, answerer: Answerer, writer: VisionModel) -> EvolutionTask:
+    """The task with its proposer and scope chosen for these models, and its splits capped."""
+    rules, splits = task.rules, task.splits
     proposer = rules.proposer or ("model" if writer.capabilities.follows_instructions else "search")
     reads = proposer == "model" and answerer.policy.takes_skills
     if rules.scope == "reader" and not reads:
@@ -61,40 +65,40 @@ def settled(job: EvolutionTask, answerer: Answerer, writer: VisionModel) -> Evol
         )
     splits = Splits(
         splits.train,
-        capped(splits.gate, rules.gate_question_cap, job.seed),
-        capped(splits.test, rules.test_question_cap, job.seed),
+        capped(splits.gate, rules.gate_question_cap, task.seed),
+        capped(splits.test, rules.test_question_cap, task.seed),
     )
     rules = override(rules, proposer=proposer, scope=None if reads else "interface")
-    return replace(job, rules=rules, splits=splits)
+    return replace(task, rules=rules, splits=splits)
 
 
-def conditions(job: EvolutionTask, answerer: Answerer, writer: VisionModel) -> dict[str, Any]:
-    """More rounds may be added to a run, so their number is not among these."""
+def conditions(task: EvolutionTask, answerer: Answerer, writer: VisionModel) -> dict[str, Any]:
+    """What must stay the same for a run to be resumed. More rounds may be added."""
     return {
-        "questions": job.data,
-        "starting skill": job.start.digest,
+        "questions": task.data,
+        "starting skill": task.start.digest,
         "models": [answerer.model.name, writer.name],
-        "rules": [job.seed, job.rules.model_dump(exclude={"rounds"})],
+        "rules": [task.seed, task.rules.model_dump(exclude={"rounds"})],
     }
 
 
 async def evolve(
-    job: EvolutionTask, answerer: Answerer, writer: VisionModel, folder: Path
+    task: EvolutionTask, answerer: Answerer, writer: VisionModel, folder: Path
 ) -> tuple[Skill, RunHistory]:
-    job = settled(job, answerer, writer)
+    task = settled(task, answerer, writer)
     await asyncio.to_thread(_require_own, folder)
     busy = SaccadeError(f"another run is at work in {folder}")
     async with locked_async(folder / "journal.lock", busy):
-        journal = await asyncio.to_thread(Journal, folder, conditions(job, answerer, writer))
+        journal = await asyncio.to_thread(Journal, folder, conditions(task, answerer, writer))
         with closing(journal.database):
-            if (played := len(await asyncio.to_thread(journal.note, "played"))) > job.rules.rounds:
+            if (played := len(await asyncio.to_thread(journal.note, "played"))) > task.rules.rounds:
                 raise SaccadeError(
                     f"{folder} has played {played} rounds: for fewer, name a new --out"
                 )
             room = override(answerer.settings, skill_tokens=_ROOM_FOR_ANY_SKILL, hot_skills=1)
             answerer = Answerer(CachedModel(answerer.model, journal), answerer.ranker, room)
             return await _run(
-                job, ResumableRunner(answerer, journal), CachedModel(writer, journal), folder
+                task, JournalRunner(answerer, journal), CachedModel(writer, journal), folder
             )
 
 
@@ -105,17 +109,17 @@ def _require_own(folder: Path) -> None:
 
 
 async def _run(
-    job: EvolutionTask, runner: ResumableRunner, writer: VisionModel, folder: Path
+    task: EvolutionTask, runner: JournalRunner, writer: VisionModel, folder: Path
 ) -> tuple[Skill, RunHistory]:
-    rules, splits, journal = job.rules, job.splits, runner.journal
+    rules, splits, journal = task.rules, task.splits, runner.journal
     search = rules.proposer == "search"
     proposer: Proposer = SearchProposer(runner) if search else ModelProposer(writer, runner, rules)
     rounds = ViewEvolver(
-        job.start, proposer, AcceptanceTest(runner, splits.gate, rules.rule), rules
+        task.start, proposer, AcceptanceTest(runner, splits.gate, rules.rule), rules
     )
-    progress = rounds.progress
+    state = rounds.state
     history = RunHistory(
-        skill=job.start.name,
+        skill=task.start.name,
         model=runner.answerer.model.name,
         proposer="search" if search else writer.name,
         rules=rules,
@@ -126,26 +130,26 @@ async def _run(
     if too_few and rules.rounds and rules.rule == "proven":
         log.warning("The gate split is too small to prove any gain: add to it, or use --rule paper")
     await asyncio.to_thread(shutil.rmtree, folder / "snapshots", ignore_errors=True)
-    await asyncio.to_thread(_save, folder, history, progress, "round00")
-    stream = batches(splits.train, rules.train_batch_size, job.seed)
+    await asyncio.to_thread(_save, folder, history, state, "round00")
+    stream = batches(splits.train, rules.train_batch_size, task.seed)
     for number in range(1, rules.rounds + 1):
-        before = progress.incumbent
+        before = state.incumbent
         await rounds.play(next(stream))
         await asyncio.to_thread(journal.note, "played", [str(number)])
-        snapshot = None if progress.incumbent is before else f"round{number:02}"
-        await asyncio.to_thread(_save, folder, history, progress, snapshot)
+        snapshot = None if state.incumbent is before else f"round{number:02}"
+        await asyncio.to_thread(_save, folder, history, state, snapshot)
 
-    final = progress.incumbent
+    final = state.incumbent
     log.info("Scoring the start and the result on %d test questions", len(splits.test))
-    history.changed = final is not job.start
+    history.changed = final is not task.start
     history.test_uses = len(await asyncio.to_thread(journal.note, "tested", [final.digest]))
-    skills = {"start": job.start, "result": final, **job.rivals}
+    skills = {"start": task.start, "result": final, **task.rivals}
     arms = {name: await runner.run(skill, splits.test) for name, skill in skills.items()}
-    if job.baseline:
+    if task.baseline:
         arms["baseline"] = await baseline(runner, final, splits)
     history.test = {name: _arm(results, arms["start"]) for name, results in arms.items()}
     history.calls, history.dollars = await asyncio.to_thread(journal.spent)
-    await asyncio.to_thread(_save, folder, history, progress, "final")
+    await asyncio.to_thread(_save, folder, history, state, "final")
     await asyncio.to_thread(write_report, folder / "report.html", history, final, arms, runner)
     await asyncio.to_thread(journal.drop_pictures)
     return final, history
@@ -165,12 +169,10 @@ def _arm(results: Results, start: Results) -> HeldOutResult:
     )
 
 
-def _save(
-    folder: Path, history: RunHistory, progress: EvolutionState, snapshot: str | None
-) -> None:
-    history.rounds = progress.rounds
+def _save(folder: Path, history: RunHistory, state: EvolutionState, snapshot: str | None) -> None:
+    history.rounds = state.rounds
     if snapshot:
-        save_files(progress.incumbent.files, folder / "snapshots" / snapshot)
-    book = {"format": 1, "strategies": [s.model_dump() for s in progress.book.strategies.values()]}
+        save_files(state.incumbent.files, folder / "snapshots" / snapshot)
+    book = {"format": 1, "strategies": [s.model_dump() for s in state.book.strategies.values()]}
     (folder / "history.json").write_text(json.dumps(history.model_dump(), indent=1))
     (folder / "strategy_book.json").write_text(json.dumps(book, indent=1))

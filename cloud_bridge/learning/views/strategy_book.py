@@ -1,17 +1,20 @@
-"""The strategy book: ways of failing, what might mend each, and how that went."""
+"""The strategy book, which is the proposer's memory across rounds."""
 
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from cloud_bridge.learning.views.acceptance import AcceptanceResult
+from cloud_bridge.learning.views.acceptance import Acceptance
 
 MAX_STRATEGIES = 40
 _REJECTIONS = 2  # one may be noise, or a poor try at a sound idea
 
 
 class Strategy(BaseModel):
-    """It stays `untried` until the evidence settles it, though it may have had `attempts`."""
+    """A way of failing, a change that might mend it, and how that went.
+
+    It stays `untried` until the evidence settles it, though it may have had `attempts`.
+    """
 
     model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
     id: str
@@ -24,6 +27,8 @@ class Strategy(BaseModel):
 
 
 class StrategyBook:
+    """The strategies of one run, from which the next proposal's aim is chosen."""
+
     def __init__(self) -> None:
         self.strategies: dict[str, Strategy] = {}
 
@@ -36,8 +41,8 @@ class StrategyBook:
         untried = (each for each in self.strategies.values() if each.status == "untried")
         return min(untried, key=lambda each: (each.attempts, -each.prevalence), default=None)
 
-    def record(self, id: str | None, verdict: AcceptanceResult | None) -> None:
-        """With no verdict, nothing that was aimed at it got as far as the gate."""
+    def record(self, id: str | None, verdict: Acceptance | None) -> None:
+        """Note an attempt. With no result, no proposal for it got as far as the acceptance test."""
         if (strategy := self.strategies.get(id or "")) is None:
             return
         strategy.attempts += 1

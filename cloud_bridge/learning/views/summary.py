@@ -1,4 +1,4 @@
-"""A run in a few lines, for a terminal."""
+"""The summary of a run, in a few lines for a terminal."""
 
 from cloud_bridge.learning.examples import SPLITS, Splits
 from cloud_bridge.learning.views.history import RunHistory

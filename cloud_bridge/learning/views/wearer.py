@@ -1,4 +1,4 @@
-"""Evolving a skill of a wearer's bank, and putting the result there."""
+"""View evolution for a skill of a wearer's bank, which puts the result in the bank."""
 
 import asyncio
 import shutil
@@ -34,7 +34,7 @@ _AS_WITH_NO_INTERFACE = {
 async def evolve_views(
     wearer: Wearer, name: str, rules: EvolutionRules, settings: BridgeSettings
 ) -> str:
-    """Returns what there is to tell the owner."""
+    """Evolve the skill of that name, and return what there is to tell the owner."""
     bank = await asyncio.to_thread(wearer.bank)
     if (old := bank.skills.get(name)) is None:
         raise SaccadeError(f"the bank has no skill named {name}")
@@ -43,20 +43,20 @@ async def evolve_views(
     model = await asyncio.to_thread(choose_model, settings.model)
     answerer = await Answerer.load(model, settings.answers)
     writer = await load_writer(settings.evolver, answerer)
-    job = _job(old, await asyncio.to_thread(splits_for, wearer, bank, old, answerer), rules)
+    task = _task(old, await asyncio.to_thread(splits_for, wearer, bank, old, answerer), rules)
     capped = partial(BudgetedModel, ledger=wearer.ledger("evolver"), cap=settings.evolver)
     answerer = answerer.with_model(capped(model))
-    folder, conditions = wearer.evolution / name, run.conditions(job, answerer, writer)
+    folder, conditions = wearer.evolution / name, run.conditions(task, answerer, writer)
     async with sole_evolver(wearer):
         await asyncio.to_thread(_start_afresh_unless, folder, [conditions, rules.rounds])
-        new, history = await run.evolve(job, answerer, capped(writer), folder)
+        new, history = await run.evolve(task, answerer, capped(writer), folder)
         lines = [summary(history), f"The report is {folder / 'report.html'}"]
         if history.changed:
-            if not (has_interface(old.files) or changes(job.start, new)):
+            if not (has_interface(old.files) or changes(task.start, new)):
                 new = parse_skill({CARD: new.files[CARD]})
             swap = partial(_swap, old, new, folder)
             # It was measured alone, and in the bank its interface may displace a better one.
-            change = await PairedRunner(answerer).compare(bank, swap(bank), job.splits.test)
+            change = await PairedRunner(answerer).compare(bank, swap(bank), task.splits.test)
             lines.append(f"With the whole bank, on the test questions: {change}")
             if change.gain >= -TIE:
                 bank = await asyncio.to_thread(
@@ -68,7 +68,7 @@ async def evolve_views(
     return "\n".join(lines)
 
 
-def _job(skill: Skill, splits: Splits, rules: EvolutionRules) -> run.EvolutionTask:
+def _task(skill: Skill, splits: Splits, rules: EvolutionRules) -> run.EvolutionTask:
     if not has_interface(skill.files):
         skill = parse_skill({**skill.files, **_AS_WITH_NO_INTERFACE})
     data = content_hash([[(e.id, e.references) for e in part] for part in vars(splits).values()])

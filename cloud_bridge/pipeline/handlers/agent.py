@@ -24,7 +24,7 @@ from cloud_bridge.intents.search import parse_keywords
 from cloud_bridge.jobs.budget import BudgetedModel
 from cloud_bridge.learning.feedback import as_case, keep_case
 from cloud_bridge.models.base import NoTools
-from cloud_bridge.pipeline.turn import Turn
+from cloud_bridge.pipeline.turn import Replies, Turn
 from cloud_bridge.retrieval.frames import FrameRetriever
 from cloud_bridge.settings import AgentSettings
 from cloud_bridge.storage.wearers import Wearer
@@ -55,9 +55,7 @@ class AgentHandler:
             await asyncio.to_thread(turn.wearer.workspace.flush)
         return wire.Sentence(text=turn.record.sentences[0])
 
-    async def handle(
-        self, turn: Turn, query: Query, retriever: FrameRetriever
-    ) -> AsyncIterator[wire.Reply]:
+    async def handle(self, turn: Turn, query: Query, retriever: FrameRetriever) -> Replies:
         """Yield notices while the agent works, and its report once the changes are stored."""
         if not self._settings.enabled:
             raise SaccadeError("agent.enabled is false", "Working with files is turned off.")

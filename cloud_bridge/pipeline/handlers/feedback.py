@@ -1,4 +1,4 @@
-"""Acting on a intent, and saying what was understood, since it may have been misheard."""
+"""The handler of feedback: verdicts on answers, and facts to remember or forget."""
 
 import asyncio
 import math
@@ -34,11 +34,12 @@ class FeedbackHandler:
         self.intent, self._turn = intent, turn
         self._wearer, self._record, turns = turn.wearer, turn.record, turn.wearer.turns
         self._recorder = FeedbackRecorder(turn.wearer, embed)
-        self._last = last = turns.get(after) if after else turns.last_told(self._record)
-        self._last_feedback = last.feedback if last and not last.answer else None
-        self._about = (
-            self._last_feedback.about if self._last_feedback else last.id if last else None
-        )
+        # The feedback is about the last turn, or about whatever that turn's feedback was about.
+        last = turns.get(after) if after else turns.last_told(self._record)
+        self._about, self._last_at = last.id if last else None, last.asked_at if last else 0.0
+        self._last_kind = None
+        if last and last.feedback and not last.answer:
+            self._last_kind, self._about = last.feedback.kind, last.feedback.about
         # A statement, such as "it's oat milk", is feedback only if a correction is awaited.
         self.applies = intent.kind != "statement" or _awaits_the_answer(self._case())
 
@@ -62,17 +63,17 @@ class FeedbackHandler:
             return self._remember(intent.text)
         if intent.kind == "forget":
             return self._forget(intent.text)
-        if self._last_feedback and self._last_feedback.kind == "remember" and self._about:
+        if self._last_kind == "remember" and self._about:
             return self._on_a_fact(intent, self._about)
         if (case := self._case()) is None:
-            return FeedbackResult(kind="verdict", said="I don't know which answer you mean.")
-        return FeedbackResult(kind="verdict", about=case.id, said=self._judge(intent, case))
+            return FeedbackResult("verdict", "I don't know which answer you mean.")
+        return FeedbackResult("verdict", self._judge(intent, case), case.id)
 
     def _judge(self, intent: FeedbackIntent, case: EvalCase) -> str:
         at = self._record.asked_at
         which = f'About "{case.question[:200]}": ' if at - case.asked_at > _LONG_AGO_S else ""
         if intent.kind == "right":
-            if case.verdict == "wrong" and case.references and self._last_feedback:
+            if case.verdict == "wrong" and case.references and self._last_kind:
                 return "Good."  # it is the correction that was heard right
             self._recorder.judge(case, "right", [case.answer], at)
             return f"{which}Good, I'll remember that."
@@ -84,53 +85,38 @@ class FeedbackHandler:
 
     def _on_a_fact(self, intent: FeedbackIntent, id: str) -> FeedbackResult:
         if intent.kind == "right":
-            return FeedbackResult(kind="remember", about=id, said="Good.")
+            return FeedbackResult("remember", "Good.", id)
         if misheard := self._wearer.memories.get(id):
             erase_memory(self._wearer, misheard)
-        return FeedbackResult(
-            kind="forget", about=id, said='I have dropped it. Say "remember that" again.'
-        )
+        return FeedbackResult("forget", 'I have dropped it. Say "remember that" again.', id)
 
     def _remember(self, fact: str) -> FeedbackResult:
         turn = self._record
         if not 0 < len(fact) <= MAX_FACT_CHARS:
-            return FeedbackResult(
-                kind="remember", said='Say "remember that", and then one short fact.'
-            )
+            return FeedbackResult("remember", 'Say "remember that", and then one short fact.')
         # A new turn goes up ahead of those that waited for the link, so "forget that" may be first.
         following = self._wearer.turns.following(turn, THAT_S)
         later = following and following.feedback
         if later and later.kind == "forget" and later.about is None:
-            return FeedbackResult(
-                kind="forget", about=turn.id, said="You told me to forget that, so I have."
-            )
+            return FeedbackResult("forget", "You told me to forget that, so I have.", turn.id)
         self._recorder.remember(turn.id, fact, turn.asked_at)
-        return FeedbackResult(
-            kind="remember", about=turn.id, said=f"I'll remember that you said: {fact}."
-        )
+        return FeedbackResult("remember", f"I'll remember that you said: {fact}.", turn.id)
 
     def _forget(self, topic: str) -> FeedbackResult:
-        memory = self._named(topic) if topic else self._just_told()
-        if memory is None:
+        if (memory := self._named(topic) if topic else self._just_told()) is None:
             said = 'I have nothing like that to forget. Say "forget that", and then the fact.'
-            return FeedbackResult(kind="forget", said=said)
+            return FeedbackResult("forget", said)
         erase_memory(self._wearer, memory)
-        return FeedbackResult(
-            kind="forget", about=memory.id, said=f"I've forgotten: {memory.text[:400]}."
-        )
+        return FeedbackResult("forget", f"I've forgotten: {memory.text[:400]}.", memory.id)
 
     def _just_told(self) -> Memory | None:
         at, memories = self._record.asked_at, self._wearer.memories
-        repeated = self._last_feedback and self._last_feedback.kind == "forget" and self._last
-        recent = memories.last_told(
-            self._last.asked_at if repeated and self._last else at - THAT_S, at
-        )
-        return recent or (
-            memories.get(self._about) if self._last_feedback and self._about else None
-        )
+        since = self._last_at if self._last_kind == "forget" else at - THAT_S
+        about = memories.get(self._about) if self._last_kind and self._about else None
+        return memories.last_told(since, at) or about
 
     def _named(self, topic: str) -> Memory | None:
-        """The nearest fact that has all of its words: a cashew allergy is not the peanut one."""
+        """The nearest fact with all of these words: a cashew allergy is not the peanut one."""
         stems = {word[:5] for word in key_words(topic)}
         for match in self._wearer.memories.facts(self._recorder.embed(topic), math.inf):
             if stems and stems <= {word[:5] for word in key_words(match.memory.text)}:

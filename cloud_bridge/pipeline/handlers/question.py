@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 from cloud_bridge.answering.answerer import Answerer
@@ -11,9 +10,8 @@ from cloud_bridge.core.answer import Answer
 from cloud_bridge.core.query import Query
 from cloud_bridge.jobs.budget import BudgetedModel
 from cloud_bridge.learning.feedback import as_case, keep_case
-from cloud_bridge.pipeline.turn import Turn
+from cloud_bridge.pipeline.turn import Replies, Turn
 from cloud_bridge.settings import QuestionSettings
-from saccade import wire
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,7 @@ class QuestionHandler:
     answerer: Answerer
     cap: QuestionSettings
 
-    async def handle(self, turn: Turn, query: Query) -> AsyncIterator[wire.Reply]:
+    async def handle(self, turn: Turn, query: Query) -> Replies:
         wearer, trace = turn.wearer, Trace()
         model = BudgetedModel(self.answerer.model, wearer.ledger("questions"), self.cap)
         # The cap is checked now, before the glasses spend data on a view.
