@@ -15,11 +15,12 @@ from cloud_bridge.storage import workspace
 from cloud_bridge.storage.wearers import WearerRegistry
 from device.sync.client import BridgeClient, LinkDown
 from device.system import clock
+from saccade.skills.bank import Bank
 from tests.fakes.model_server import chat, pictures_in, refusal
 from tests.fakes.room import worn
 from tests.fakes.talk import Talk
 from tests.fakes.worker import append, calling, doing, outcomes_in, steps_in, write
-from tests.support import keyframe, run, until
+from tests.support import keyframe, run, skill, until
 
 ADD = "Add this to my shopping list."
 LIST = "shopping-list.md"
@@ -359,3 +360,14 @@ async def test_each_wearer_has_files_that_a_backup_keeps(bridge, model, files, t
     shown = run("saccade-bridge", "workspace", "--wearer", "bo", "--json", *elsewhere).stdout
     assert LIST in json.loads(shown)["files"]
     assert [each["request"] for each in json.loads(shown)["changes"]] == [ADD]
+
+
+async def test_a_request_whose_skill_wants_an_original_gets_it(bridge, model, room, files):
+    wide = skill(
+        "shopping-list", "Add this to my shopping list.", view={"overview_long_edge_px": 2000}
+    )
+    bridge.wearer.change_bank(lambda _: Bank([wide]), "a test")
+    room.board.sensor_resolution, model.script = (2304, 1296), MILK
+    async with bridge.up(), worn(bridge) as glasses:
+        assert (await room.say(glasses, model, ADD)).endswith("Oat milk is on your shopping list.")
+    assert (files / LIST).read_text() == "- oat milk\n"

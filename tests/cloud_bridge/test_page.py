@@ -190,7 +190,7 @@ async def test_a_deleted_stretch_goes_from_both_sides_and_stays_gone(owner, brid
     stretch = {"from": minute(610), "to": minute(580)}
     assert "1 keyframe and 1 question" in (await owner.get("/delete", **stretch)).text
     await owner.post("/delete", stretch)
-    assert "1 stretch that you deleted" in (await owner.get("/devices")).text
+    assert "1 time range that you deleted" in (await owner.get("/devices")).text
     await glasses.drain()
     assert "that you deleted" not in (await owner.get("/devices")).text
     left = files_under(bridge.data.parent)
