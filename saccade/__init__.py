@@ -1,1 +1,1 @@
-"""What the glasses and the bridge share: the gate, skills and wire messages."""
+"""The library that the glasses and the bridge share: the gate, skills, views and messages."""

@@ -1,4 +1,4 @@
-"""What the three command-line programs have in common."""
+"""The error handling, logging and options that the three command-line programs share."""
 
 import asyncio
 import json
@@ -56,14 +56,14 @@ def start_logging(packages: Iterable[str] = ("device", "cloud_bridge")) -> None:
 
 
 def allow_many_files() -> None:
-    """A wearer takes three files and two sockets, and a process starts with only 1,024."""
+    """Raise the limit on open files from 1,024: each wearer takes three files and two sockets."""
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):  # macOS refuses its own hard limit
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 def run_until_stopped(work: Coroutine[Any, Any, T]) -> T | None:
-    """Run to the end, or until SIGINT or SIGTERM, which cancel the work so that it tidies up."""
+    """Run the coroutine and return its result, or None if SIGINT or SIGTERM cancelled it."""
 
     async def supervise() -> T | None:
         task = asyncio.create_task(work)

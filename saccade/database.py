@@ -1,4 +1,4 @@
-"""A SQLite file that survives a pulled battery and knows its own version."""
+"""A SQLite database with migrations, set up to survive a loss of power."""
 
 import sqlite3
 import threading
@@ -16,11 +16,14 @@ _LOCK_WAIT_S = 10
 
 
 class CannotOpen(SaccadeError):
-    """Its cause tells why."""
+    """The error for a database that cannot be opened. `__cause__` has the reason."""
 
 
 class Database:
-    """One connection for any thread. Every call blocks, so coroutines use `asyncio.to_thread`."""
+    """A SQLite connection that threads share under a lock.
+
+    Every call blocks, so coroutines use `asyncio.to_thread`.
+    """
 
     def __init__(self, path: Path, *schemas: Migrations) -> None:
         self.path = path
@@ -67,12 +70,12 @@ class Database:
 
     @contextmanager
     def write(self) -> Iterator[sqlite_utils.Database]:
-        """All of the block's changes are stored, or none. One inside another is part of it."""
+        """A transaction: all of its changes are stored, or none. A nested one joins the outer."""
         with self._lock, nullcontext() if self._db.conn.in_transaction else _transaction(self._db):
             yield self._db
 
     def scrub(self) -> None:
-        """Empty the log, which still holds pages as they were before something was deleted."""
+        """Empty the write-ahead log, which still holds copies of deleted rows."""
         with self._lock:
             busy, *_ = self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         if busy:

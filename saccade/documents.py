@@ -1,4 +1,4 @@
-"""Reading YAML that a person or a model wrote into a validated section."""
+"""A bounded parser for YAML that a person or a language model wrote."""
 
 from typing import Any, TypeVar
 
@@ -13,7 +13,7 @@ M = TypeVar("M", bound=BaseModel)
 
 
 class _Loader(yaml.SafeLoader):
-    """Without aliases, a file cannot unfold into more than its size."""
+    """A YAML loader that refuses deep nesting, repeated keys and aliases, which can explode."""
 
     _depth = 0
 
@@ -37,7 +37,10 @@ class _Loader(yaml.SafeLoader):
 
 
 def parse_yaml(kind: type[M], text: str, name: str, context: Any = None) -> M:
-    """A key with no value has its default."""
+    """Parse and validate `text`, calling it `name` in errors.
+
+    A key with no value has its default.
+    """
     try:
         fields = yaml.load(text, _Loader)
         if not isinstance(fields, dict | None):

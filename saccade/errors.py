@@ -4,7 +4,7 @@ from pydantic import ValidationError
 
 
 class SaccadeError(Exception):
-    """A fault whose message names its cause. `spoken` is the wording for someone with no screen."""
+    """An expected error, whose message names its cause. `spoken` is what the wearer hears."""
 
     def __init__(self, message: str, spoken: str = "Something went wrong.") -> None:
         super().__init__(one_line(message))
@@ -17,7 +17,7 @@ def one_line(text: str) -> str:
 
 
 def describe(error: ValidationError) -> str:
-    """Name the first few fields at fault. Values are left out, since one may be a token."""
+    """Name the first few invalid fields. Their values are left out, since one may be a token."""
     faults = []
     for fault in error.errors()[:3]:
         cause = {"extra_forbidden": "unknown key", "missing": "missing"}.get(

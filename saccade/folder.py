@@ -1,4 +1,4 @@
-"""A folder that names from outside cannot lead out of."""
+"""File access that is confined to one folder, for paths that come from a model or a stranger."""
 
 import os
 import re
@@ -18,7 +18,10 @@ _SPACES = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")  # a Mac puts one in a s
 
 
 def inside(typed: str) -> str:
-    """The one spelling of a relative path. The folder itself is the empty name."""
+    """Normalise a relative path, and refuse one that leads outside.
+
+    The root is the empty string.
+    """
     name = typed.strip().replace("\\", "/")
     parts = [part for part in name.split("/") if part not in ("", ".")]
     printable = _SPACES.sub(" ", name).isprintable()
@@ -32,7 +35,10 @@ def inside(typed: str) -> str:
 
 
 class Folder:
-    """It follows no symbolic link, even one that stays inside. Every method blocks."""
+    """A folder whose methods reach only the files inside it.
+
+    It follows no symbolic link, even one that stays inside. Every method blocks.
+    """
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -41,7 +47,7 @@ class Folder:
         return self.exactly(inside(name))
 
     def exactly(self, name: str) -> Path:
-        """For a name from `entries`, which may be one that could not be typed."""
+        """Return the path of a name without normalising it, as a name from `entries` needs."""
         path = self.root
         for part in name.split("/"):
             if path.is_file():
@@ -51,21 +57,22 @@ class Folder:
         return path
 
     def entries(self) -> Iterator[tuple[str, os.stat_result]]:
-        """Of every kind, with each folder before what is in it."""
+        """Yield the name and status of everything inside, each folder before its contents."""
         waiting, count = [self.root] if self.root.is_dir() else [], 0
         while waiting:
             for path in sorted(waiting.pop().iterdir()):
                 if (count := count + 1) > MAX_ENTRIES:
                     raise SaccadeError(f"the folder has over {MAX_ENTRIES:,} entries")
-                name, facts = path.relative_to(self.root), path.lstat()
-                yield name.as_posix(), facts
-                waiting += [path] * (stat.S_ISDIR(facts.st_mode) and len(name.parts) < MAX_DEPTH)
+                name, status = path.relative_to(self.root), path.lstat()
+                yield name.as_posix(), status
+                if stat.S_ISDIR(status.st_mode) and len(name.parts) < MAX_DEPTH:
+                    waiting.append(path)
 
     def sizes(self) -> dict[str, int]:
-        return {name: it.st_size for name, it in self.entries() if stat.S_ISREG(it.st_mode)}
+        return {name: each.st_size for name, each in self.entries() if stat.S_ISREG(each.st_mode)}
 
     def read(self, name: str, max_bytes: int = MAX_FILE_BYTES) -> bytes | None:
-        """None if there is nothing of that name."""
+        """Return the file's content, or None if it does not exist."""
         path = self.path(name)
         if not path.exists():
             return None
@@ -76,7 +83,7 @@ class Folder:
         return path.read_bytes()
 
     def write(self, name: str, content: bytes | None) -> None:
-        """Whole or not at all. None deletes it."""
+        """Replace the file atomically, or delete it if `content` is None."""
         path = self.path(name)
         if path.is_dir():
             raise SaccadeError(f"{inside(name) or 'that'} is not a file")
@@ -94,7 +101,7 @@ class Folder:
             new.replace(path)
 
     def clear(self, name: str) -> None:
-        """Remove whatever has that name, or stands in the way of it."""
+        """Remove whatever has that name, or a file or link where one of its parents should be."""
         parts = inside(name).split("/")
         for count in range(1, len(parts) + 1):
             path = self.root.joinpath(*parts[:count])
@@ -104,11 +111,11 @@ class Folder:
         shutil.rmtree(path)
 
     def copy_to(self, target: "Folder") -> None:
-        """Only folders and plain files. Both may hold others, which are not followed."""
+        """Copy the folders and regular files into `target`. Links and devices are skipped."""
         target.root.mkdir(parents=True, exist_ok=True)
-        for name, facts in self.entries():
-            if stat.S_ISDIR(facts.st_mode):
+        for name, status in self.entries():
+            if stat.S_ISDIR(status.st_mode):
                 target.exactly(name).mkdir(exist_ok=True)
-            elif stat.S_ISREG(facts.st_mode):
+            elif stat.S_ISREG(status.st_mode):
                 shutil.copyfile(self.root / name, copy := target.exactly(name))
-                copy.chmod(facts.st_mode & 0o755 | 0o600)
+                copy.chmod(status.st_mode & 0o755 | 0o600)

@@ -1,4 +1,4 @@
-"""One capture: a small picture for the gate, and the full one only if it is wanted."""
+"""A camera frame: a small picture for the gate, and the full one on demand."""
 
 from abc import ABC, abstractmethod
 
@@ -10,7 +10,10 @@ LORES_WIDTH, LORES_HEIGHT = 320, 240
 
 
 class Frame(ABC):
-    """`lores` is the whole view squeezed into 320x240 YUV420 planes, as a 360x320 array."""
+    """One capture from a camera or a video, at `t` seconds.
+
+    `lores` is the whole picture squeezed into 320x240 YUV420 planes, as a 360x320 array.
+    """
 
     def __init__(self, t: float, lores: Pixels) -> None:
         self.t = t
@@ -30,7 +33,7 @@ class Frame(ABC):
 
 
 class PictureFrame(Frame):
-    """A frame from a source that has no small stream of its own."""
+    """A frame made from a full picture, for a source that has no low-resolution stream."""
 
     def __init__(self, t: float, picture: Pixels) -> None:
         small = cv2.resize(picture, (LORES_WIDTH, LORES_HEIGHT), interpolation=cv2.INTER_AREA)
@@ -41,10 +44,10 @@ class PictureFrame(Frame):
         return self._picture
 
     def hold(self) -> None:
-        """The picture is already this frame's own."""
+        """Do nothing, since the frame already owns its picture."""
 
 
 def sharpness(frame: Frame) -> float:
-    """Variance of the Laplacian: comparable only between frames of much the same view."""
+    """The variance of the Laplacian, which is comparable only between frames of one scene."""
     _, deviation = cv2.meanStdDev(cv2.Laplacian(frame.luma, cv2.CV_16S))
     return float(deviation[0, 0]) ** 2

@@ -1,4 +1,4 @@
-"""Running a small neural network with ONNX Runtime."""
+"""The loader of small neural networks, which ONNX Runtime runs."""
 
 import os
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any
 
 
 def load_network(path: Path) -> Any:
-    """An inference session on one thread, which gives its memory back after each run."""
+    """Return an inference session on one thread, which frees its memory after each run."""
     # Its official builds report to Microsoft unless this is set before they load.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime

@@ -1,4 +1,7 @@
-"""The lines of text in a picture, by RapidOCR. As a program, it takes a JPEG as its input."""
+"""Optical character recognition, by RapidOCR.
+
+As a program, it reads a JPEG from standard input and prints its lines of text.
+"""
 
 import os
 import sys
@@ -10,7 +13,7 @@ import numpy as np
 from saccade.errors import one_line
 from saccade.pictures import Pixels
 
-_SURE = 0.8
+_MIN_CONFIDENCE = 0.8
 
 
 def installed() -> bool:
@@ -18,6 +21,8 @@ def installed() -> bool:
 
 
 class TextReader:
+    """An OCR engine that returns the lines of text in a picture."""
+
     def __init__(self, threads: int = -1) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         from rapidocr import RapidOCR
@@ -25,7 +30,7 @@ class TextReader:
         self._engine = RapidOCR(
             params={
                 "Global.log_level": "critical",
-                "Global.text_score": _SURE,
+                "Global.text_score": _MIN_CONFIDENCE,
                 "Det.limit_type": "max",  # or it enlarges a preview, at four times the cost
                 "EngineConfig.onnxruntime.intra_op_num_threads": threads,
             }

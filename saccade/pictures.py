@@ -25,7 +25,7 @@ def fit(picture: Pixels, long_edge: int) -> Pixels:
 
 
 def half(picture: Pixels) -> Pixels:
-    """OpenCV vectorises averaging only by two, so halving again and again beats one big step."""
+    """Halve each side. OpenCV vectorises only this ratio, so repeating it beats one large step."""
     return cv2.resize(picture, None, None, 0.5, 0.5, cv2.INTER_AREA)
 
 
@@ -41,5 +41,5 @@ def encode(picture: Pixels, codec: Codec, quality: int) -> bytes:
 
 
 def photo(picture: Pixels) -> bytes:
-    """What goes up with a question: large enough to read a label held at arm's length."""
+    """Encode the photo that goes with a question, large enough to read a label at arm's length."""
     return encode(fit(picture, 1280), "webp", 70)

@@ -1,4 +1,4 @@
-"""What goes up for a keyframe: the fewest bytes that still look like the picture."""
+"""A keyframe's preview: the smallest WebP that still looks like the picture."""
 
 import math
 
@@ -15,7 +15,10 @@ _WINDOW = (7, 7)
 
 
 def preview(picture: Pixels) -> bytes:
-    """A plain wall needs a quarter of the quality that a hedge does, so each picture is checked."""
+    """Encode a preview, raising the quality until its SSIM reaches `LEAST_SSIM`.
+
+    The quality needed varies widely: a plain wall takes a quarter of what a hedge does.
+    """
     small = fit(picture, LONG_EDGE)
     similarity = _Similarity(small)
     quality, best = _QUALITIES
@@ -33,14 +36,14 @@ def ssim(picture: Pixels, encoded: bytes) -> float:
 
 
 def _moments(picture: Pixels) -> tuple[Pixels, Pixels, Pixels, Pixels]:
-    """The brightness, its local mean, that squared, and the local mean of its square."""
+    """The brightness, its local mean, that mean squared, and the local mean of its square."""
     grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
     mean = cv2.boxFilter(grey, cv2.CV_32F, _WINDOW)
     return grey, mean, mean * mean, cv2.sqrBoxFilter(grey, cv2.CV_32F, _WINDOW)
 
 
 class _Similarity:
-    """Works out the picture's own half once, for all the encodings that are tried."""
+    """The SSIM of encodings against one picture, whose own statistics are computed once."""
 
     def __init__(self, picture: Pixels) -> None:
         self._moments = _moments(picture)
@@ -56,7 +59,8 @@ class _Similarity:
         squares += squares_a
         cells = math.prod(_WINDOW)
         c1, c2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2 * (cells - 1) / cells
-        above = cv2.multiply(both + c1 / 2, cv2.addWeighted(products, 4, both, -4, 2 * c2))
-        below = cv2.multiply(each + c1, cv2.addWeighted(squares, 1, each, -1, c2))
+        numerator = cv2.multiply(both + c1 / 2, cv2.addWeighted(products, 4, both, -4, 2 * c2))
+        denominator = cv2.multiply(each + c1, cv2.addWeighted(squares, 1, each, -1, c2))
         rim = min(_WINDOW[0] // 2, (min(a.shape) - 1) // 2)
-        return cv2.mean(cv2.divide(above, below)[rim : a.shape[0] - rim, rim : a.shape[1] - rim])[0]
+        scores = cv2.divide(numerator, denominator)
+        return cv2.mean(scores[rim : a.shape[0] - rim, rim : a.shape[1] - rim])[0]

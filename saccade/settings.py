@@ -1,4 +1,4 @@
-"""Reading a TOML file of settings into validated sections."""
+"""The base class, field types and TOML loader for settings."""
 
 import tomllib
 from functools import cache
@@ -25,10 +25,11 @@ MAX_SETTINGS_BYTES = 64_000
 
 
 def spelling(word: Any) -> Any:
+    """Normalise a key or a choice to lower case with underscores. Other values pass unchanged."""
     return "_".join(word.lower().replace("-", " ").split()) if isinstance(word, str) else word
 
 
-def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
+def _relative_to_the_file(path: Path, info: ValidationInfo) -> Path:
     folder: Path = info.context or Path()
     try:
         return folder / path.expanduser()
@@ -67,17 +68,17 @@ Url = Annotated[str, AfterValidator(_web_address)]
 AnySpelling = BeforeValidator(spelling)
 """Lets a choice be typed as "Hey Jarvis", "hey-jarvis" or "hey_jarvis"."""
 
-SettingsPath = Annotated[Path, AfterValidator(_beside_the_file)]
+SettingsPath = Annotated[Path, AfterValidator(_relative_to_the_file)]
 """A path that, if relative, starts at the settings file."""
 
 
 def setting(default: Any, meaning: str, **bounds: Any) -> Any:
-    """`meaning` goes into the manual."""
+    """Declare a setting. `meaning` is its description in the manual."""
     return Field(default, description=meaning, **bounds)
 
 
 class Section(BaseModel):
-    """A table of settings. Keys may be typed in any case and with hyphens."""
+    """A validated table of settings. Keys may be typed in any case and with hyphens."""
 
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, str_strip_whitespace=True
@@ -112,7 +113,7 @@ def load_settings(kind: type[S], path: Path) -> S:
 
 
 def override(section: S, **flags: Any) -> S:
-    """Return the section with the command-line flags that were given put over it."""
+    """Return a copy of the section with these values set, skipping any that is None."""
     given = {key: value for key, value in flags.items() if value is not None}
     try:
         return section.model_validate(section.model_dump(exclude_unset=True) | given)

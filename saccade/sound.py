@@ -52,10 +52,10 @@ def to_opus(speech: Samples) -> bytes:
 
 
 def from_opus(data: bytes, max_seconds: float) -> Samples:
-    return _joined(decode(io.BytesIO(data), SPEECH_RATE, "ogg"), max_seconds)
+    return _concatenate(decode(io.BytesIO(data), SPEECH_RATE, "ogg"), max_seconds)
 
 
-def _joined(decoded: Iterable[Samples], max_seconds: float) -> Samples:
+def _concatenate(decoded: Iterable[Samples], max_seconds: float) -> Samples:
     pieces, length = [np.zeros(0, np.int16)], 0
     for piece in decoded:
         pieces.append(piece)
@@ -66,7 +66,10 @@ def _joined(decoded: Iterable[Samples], max_seconds: float) -> Samples:
 
 
 class OpusEncoder:
-    """Speech to raw packets of 20 ms. Ogg would hold back the last ones until a page was full."""
+    """A streaming encoder of speech into raw Opus packets of 20 ms.
+
+    It uses no Ogg container, which would hold packets back until a page was full.
+    """
 
     def __init__(self) -> None:
         self._codec = av.AudioCodecContext.create("libopus", "w")
@@ -89,7 +92,7 @@ def from_packets(packets: Iterable[bytes], max_seconds: float) -> Samples:
         except av.FFmpegError as error:
             raise SaccadeError("it is not Opus") from error
 
-    return _joined(pieces(), max_seconds)
+    return _concatenate(pieces(), max_seconds)
 
 
 def to_wav(speech: Samples) -> bytes:

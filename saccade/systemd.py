@@ -1,4 +1,4 @@
-"""Telling systemd that a service is ready, and that it still works."""
+"""A service's notifications to systemd: readiness and the watchdog."""
 
 import asyncio
 import os
@@ -8,13 +8,12 @@ from contextlib import suppress
 
 
 def notify(state: str) -> None:
-    """Without systemd, this does nothing."""
+    """Send a state such as READY=1 to systemd. Without systemd, do nothing."""
     if address := os.environ.get("NOTIFY_SOCKET"):
         with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel, suppress(OSError):
-            abstract = "\0" + address[1:]
-            channel.sendto(
-                state.encode(), socket.MSG_DONTWAIT, abstract if address[0] == "@" else address
-            )
+            if address.startswith("@"):  # an abstract socket
+                address = "\0" + address[1:]
+            channel.sendto(state.encode(), socket.MSG_DONTWAIT, address)
 
 
 async def supervise(is_working: Callable[[], Awaitable[bool]]) -> None:

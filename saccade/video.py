@@ -13,30 +13,31 @@ from saccade.frames import Frame, PictureFrame
 from saccade.pictures import turn
 
 MAX_PIXELS = 8192 * 8192
-_MISSING_END_S = 0.5  # honest files end this close to the length in their header
+_MISSING_END_S = 0.5  # whole files end this close to the length in their header
 
 
 def read_video(path: Path, fps: float, with_last: bool = False) -> Generator[Frame, None, None]:
     """Yield the first frame at or after each multiple of 1/fps, timed from the first frame."""
-    due, passed_over = 0, False
+    due, skipped = 0, False
     with _open(path) as container:
         for t, frame in _decode(path, container):
             tick = math.floor(t * fps + 1e-6)
-            if not (passed_over := tick < due):
+            skipped = tick < due
+            if not skipped:
                 due = tick + 1
                 yield _upright(t, frame)
-        if with_last and passed_over:
+        if with_last and skipped:
             yield _upright(t, frame)
     if due == 0:
         raise SaccadeError(f"{path} holds no frames: it is empty or cut off")
 
 
-def read_stretch(
+def read_range(
     path: Path, fps: float, first: int, last: int, rate: float | None = None
 ) -> Generator[Frame, None, None]:
-    """As `read_video`, from one frame's number to another's, and always with that last frame.
+    """Like `read_video`, for the frames numbered `first` to `last`. The last is always yielded.
 
-    Frames are numbered from 0, at the video's own rate unless another is given.
+    Frames are numbered from 0, at the video's own frame rate unless `rate` is given.
     """
     with _open(path) as container:
         stream = container.streams.video[0]
@@ -109,6 +110,6 @@ def _decode(path: Path, container: InputContainer) -> Iterator[tuple[float, av.V
                 yield t, frame
     except av.FFmpegError as error:
         raise SaccadeError(f"{path} is cut off or damaged at {t:.1f} s") from error
-    promised = (container.duration or 0) / av.time_base
-    if not last_is_whole or (reached and reached < promised - max(_MISSING_END_S, 2 / rate)):
-        raise SaccadeError(f"{path} is cut off at {t:.1f} s of {promised:.1f} s")
+    declared_s = (container.duration or 0) / av.time_base
+    if not last_is_whole or (reached and reached < declared_s - max(_MISSING_END_S, 2 / rate)):
+        raise SaccadeError(f"{path} is cut off at {t:.1f} s of {declared_s:.1f} s")

@@ -14,12 +14,16 @@ _busy_since: dict["Worker", float] = {}
 
 
 def stuck_workers(longer_than_s: float) -> list[str]:
+    """Return the names of the workers whose current call has taken longer than this."""
     started_before = time.monotonic() - longer_than_s
     return [worker.name for worker, since in _busy_since.copy().items() if since < started_before]
 
 
 class Worker:
-    """Runs one call at a time. A call that hangs holds up neither new threads nor the exit."""
+    """A daemon thread that runs one blocking call at a time.
+
+    A call that hangs blocks neither the shared thread pool nor the exit of the process.
+    """
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -28,7 +32,7 @@ class Worker:
         threading.Thread(target=self._serve, name=name, daemon=True).start()
 
     async def call(self, function: Callable[[], T], deadline_s: float) -> T:
-        """Raises TimeoutError if this call, or one before it, outlasts the deadline."""
+        """Return the result. Raise TimeoutError if this call, or an earlier one, is too slow."""
         async with asyncio.timeout(deadline_s):
             await self._free.acquire()
             future: Future[T] = Future()

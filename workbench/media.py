@@ -19,7 +19,7 @@ from saccade.files import require_file
 from saccade.frames import Frame
 from saccade.gate import Decision, GateSettings, decide, make_gate
 from saccade.preview import preview
-from saccade.video import read_stretch
+from saccade.video import read_range
 
 FPS = 4
 VIDEO_SUFFIXES = {".avi", ".h264", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".mts", ".ts", ".webm"}
@@ -94,6 +94,6 @@ def frame_at(path: Path, id: str) -> pictures.Pixels | None:
     """A video that cannot be sought in is left to its previews."""
     at = round(1000 * float(id))
     try:
-        return deque(read_stretch(path, FPS, at, at, 1000), maxlen=1)[0].original()
+        return deque(read_range(path, FPS, at, at, 1000), maxlen=1)[0].original()
     except SaccadeError:
         return None

@@ -1,4 +1,4 @@
-"""The gate decides which camera frames are worth keeping."""
+"""The gate: the filter that decides which camera frames are worth keeping."""
 
 from collections.abc import Iterable, Iterator
 
@@ -22,6 +22,7 @@ __all__ = [
 
 
 def make_gate(settings: GateSettings) -> Gate:
+    """Return a new gate of the kind that the settings name."""
     if settings.name == "paper":
         return PaperGate()
     return FixationGate(settings, Learned() if settings.name == "fixation" else Handmade())

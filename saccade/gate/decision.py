@@ -1,4 +1,4 @@
-"""What a gate is, and what it says of a frame."""
+"""The interface of a gate, and the decisions that it returns."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -8,6 +8,8 @@ from saccade.frames import Frame
 
 
 class Verdict(Enum):
+    """The three classes into which a gate sorts frames."""
+
     MAJOR = "major"  # stored and sent
     MINOR = "minor"  # counted, never stored
     SKIP = "skip"
@@ -15,7 +17,7 @@ class Verdict(Enum):
 
 @dataclass(frozen=True)
 class SeenAgain:
-    """At `t` the wearer came back to the view of the frame that was kept at `pictured`."""
+    """A revisit: at `t` the wearer came back to the scene of the keyframe taken at `pictured`."""
 
     t: float
     pictured: float
@@ -23,9 +25,10 @@ class SeenAgain:
 
 @dataclass(frozen=True)
 class Decision:
-    """A MAJOR decision carries the frame to keep, and how new it is from 0 to 1.
+    """A gate's verdict, and the keyframe or the revisit that goes with it.
 
-    That frame may be one from up to two seconds ago. A MINOR decision may carry a return.
+    A MAJOR decision has the `frame` to keep, which may be up to two seconds old, and its `novelty`
+    from 0 to 1. A MINOR decision may have a revisit in `again`.
     """
 
     verdict: Verdict
@@ -39,8 +42,10 @@ MINOR = Decision(Verdict.MINOR)
 
 
 class Gate(Protocol):
+    """A filter that sees a stream of frames, one at a time, and picks the keyframes."""
+
     thrift: float
-    """From 1 up: how many times newer than usual a frame has to be, while data is short."""
+    """A factor on the threshold for keeping a frame: 1, or more when the data budget is low."""
 
     def see(self, frame: Frame) -> Decision:
         """Decide from this frame and earlier ones alone."""

@@ -1,4 +1,4 @@
-"""Unit vectors that are near each other for two pictures of one view."""
+"""Descriptors: unit vectors that are close together for two pictures of one scene."""
 
 from pathlib import Path
 from typing import Protocol
@@ -14,26 +14,32 @@ from saccade.pictures import Pixels
 WEIGHTS = Path(__file__).with_name("descriptor.onnx")
 EDGE = 160
 _MEAN = np.array([123.675, 116.28, 103.53], np.float32)[:, None, None]  # ImageNet's
-_SPREAD = np.array([58.395, 57.12, 57.375], np.float32)[:, None, None]
+_DEVIATION = np.array([58.395, 57.12, 57.375], np.float32)[:, None, None]
 _DARK = 25
 
 
-class Descriptor(Protocol):
+class DescriptorExtractor(Protocol):
+    """A function from a frame to its descriptor."""
+
     same_view: float
-    """The cosine distance up to which a picture at rest shows a known view."""
+    """The cosine distance up to which a picture at rest shows a known scene."""
 
     def __call__(self, glance: Glance) -> Pixels: ...
 
 
 def network_input(rgb: Pixels) -> Pixels:
+    """Return the picture as the normalised tensor that the network takes."""
     small = cv2.resize(rgb, (EDGE, EDGE), interpolation=cv2.INTER_AREA)
-    exposure = _MEAN.mean() / max(sum(cv2.mean(small)) / 3, _DARK)  # so that dusk is no new view
+    exposure = _MEAN.mean() / max(sum(cv2.mean(small)) / 3, _DARK)  # so that dusk is no new scene
     planes = np.ascontiguousarray(small.transpose(2, 0, 1), np.float32)
-    return ((planes * np.float32(exposure) - _MEAN) / _SPREAD)[None]
+    return ((planes * np.float32(exposure) - _MEAN) / _DEVIATION)[None]
 
 
 class Learned:
-    """The first layers of ResNet-18 in 8 bits; `scripts/make_descriptor.py` makes the file."""
+    """The learned descriptor: the first layers of ResNet-18, quantised to 8 bits.
+
+    `scripts/make_descriptor.py` makes the file of weights.
+    """
 
     same_view = 0.0141
 
@@ -47,7 +53,7 @@ class Learned:
 
 
 class Handmade:
-    """VisualClaw's 128 numbers, the best of the hand-made descriptors that were tried."""
+    """The hand-made descriptor: VisualClaw's 128 numbers, which need no neural network."""
 
     same_view = 0.047
 

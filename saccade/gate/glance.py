@@ -1,4 +1,4 @@
-"""What the gate measures of every frame, in a few microseconds each."""
+"""The cheap measurements that the gate makes of every frame, in a few microseconds each."""
 
 import math
 from functools import cached_property
@@ -14,7 +14,10 @@ _FLAT_LEVELS = 5  # a picture with less contrast than this has no layout to spea
 
 
 class Glance:
-    """It keeps only the small stream, so that remembering one holds no original."""
+    """The measurements of one frame, made on demand from its low-resolution picture.
+
+    It does not refer to the frame, so keeping it does not keep an original in memory.
+    """
 
     def __init__(self, frame: Frame) -> None:
         self.t = frame.t
@@ -23,7 +26,7 @@ class Glance:
 
     @cached_property
     def _cells(self) -> Pixels:
-        """All three planes in one go. Their rows get mixed, which a difference does not mind."""
+        """The mean of each 8x8 cell of Y, U and V. Rows mix, which a difference allows."""
         return half(half(half(self.lores)))
 
     def matches(self, other: "Glance") -> bool:
@@ -41,7 +44,10 @@ class Glance:
         return math.pow(across + cv2.norm(even, odd, cv2.NORM_L2SQR) + 1000, 1.35)
 
     def motion(self, earlier: "Glance") -> float:
-        """From 0 to about 1. It sees only the coarsest shapes, so a swaying head counts as rest."""
+        """The motion since an earlier frame, from 0 to about 1.
+
+        Only the coarsest shapes are compared, so a swaying head counts as being at rest.
+        """
         (now, mean, variance), (before, old_mean, old_variance) = self._coarse(), earlier._coarse()
         change = math.dist(now, before) ** 2 / len(now) - (mean - old_mean) ** 2
         covariance = (variance + old_variance - change) / 2
@@ -50,7 +56,7 @@ class Glance:
         return max(both - 2 * gain * covariance, 0) / (both + 2 * _FLAT_LEVELS**2)
 
     def _coarse(self) -> tuple[bytes, float, float]:
-        """Twelve cells, their mean and their variance: too few to be worth a call into numpy."""
+        """A 4x3 grid, with its mean and variance. On so few cells, Python is faster than numpy."""
         if self._grid is None:
             rows = half(self.lores[4:LORES_HEIGHT:8])
             grid = cv2.resize(rows, (4, 3), None, 0, 0, cv2.INTER_AREA).tobytes()

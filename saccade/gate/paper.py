@@ -14,7 +14,7 @@ HAMMING = 6
 TAU_MINOR, TAU_MAJOR = 0.08, 0.30
 DECAY_START_S, CEILING_S, DECAY_FLOOR = 4.0, 10.0, 0.3
 EMA_ALPHA, STATIC_FACTOR, BUSY_FACTOR = 0.15, 1.3, 0.7
-# Ours, as are the descriptor's split, the straight-line decay and the mapping of the EMA.
+# The paper does not give this, the descriptor's split, the decay's shape or the mapping of the EMA.
 HASHES_KEPT = 30
 
 
@@ -57,6 +57,8 @@ def _unit(vector: Pixels) -> Pixels:
 
 
 class PaperGate:
+    """The gate as VisualClaw's paper describes it, which decides on each frame at once."""
+
     def __init__(self) -> None:
         self.thrift = 1.0
         self._hashes: deque[int] = deque(maxlen=HASHES_KEPT)
@@ -76,11 +78,11 @@ class PaperGate:
         distance = 1 - float(vector @ self._reference)
         silence = frame.t - self._last_major
         decay = np.interp(silence, (DECAY_START_S, CEILING_S), (1, DECAY_FLOOR))
-        mood = np.interp(self._mean_distance, (TAU_MINOR, TAU_MAJOR), (STATIC_FACTOR, BUSY_FACTOR))
+        pace = np.interp(self._mean_distance, (TAU_MINOR, TAU_MAJOR), (STATIC_FACTOR, BUSY_FACTOR))
         self._mean_distance += EMA_ALPHA * (distance - self._mean_distance)
-        if distance / self.thrift >= TAU_MAJOR * decay * mood or silence / self.thrift >= CEILING_S:
+        if distance / self.thrift >= TAU_MAJOR * decay * pace or silence / self.thrift >= CEILING_S:
             return self._keep(frame, vector, distance)
-        return MINOR if distance >= TAU_MINOR * decay * mood else SKIP
+        return MINOR if distance >= TAU_MINOR * decay * pace else SKIP
 
     def flush(self) -> Decision:
         return SKIP

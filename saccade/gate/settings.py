@@ -9,6 +9,8 @@ GateName = Literal["fixation", "handmade", "paper"]
 
 
 class GateSettings(Section):
+    """The `[gate]` table: which gate runs, how much it keeps, and the daily data budget."""
+
     name: Annotated[GateName, AnySpelling] = setting(
         "fixation", "handmade has no network; paper is VisualClaw's"
     )
@@ -17,6 +19,6 @@ class GateSettings(Section):
     daily_mb: float | None = setting(None, "The data allowance on metered links", ge=0, le=1e6)
 
     def over(self, bank: Mapping[str, Any]) -> Self:
-        """The bank's settings with those set here put over them. A newer bridge may send more."""
+        """Return the bank's settings, overridden by those set here. Unknown keys are ignored."""
         known = {key: value for key, value in bank.items() if key in type(self).model_fields}
         return override(type(self)(), **known | self.model_dump(exclude_unset=True))

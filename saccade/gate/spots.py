@@ -1,4 +1,4 @@
-"""Finding a small thing that came or went, or a change of colour, in two looks at one view."""
+"""Change detection: finding a small object or a colour that differs in two pictures of a scene."""
 
 from collections.abc import Sequence
 
@@ -12,9 +12,9 @@ Planes = Sequence[Pixels]
 
 LUMA_LEVELS = 12
 CHROMA_LEVELS = 9
-TINT_LEVELS = 6  # how far the colour of daylight may drift between two looks
+TINT_LEVELS = 6  # how far the colour of daylight may drift between two pictures
 SMALLEST = 0.002  # of the picture, once the fringe of a spot is taken off
-MAX_MISFIT = 0.06  # of an edge's contrast; beyond it the two looks are from different places
+MAX_MISFIT = 0.06  # of an edge's contrast; beyond it the two pictures are from different places
 _LEAST_PEAK = 0.6  # of the phase correlation; below it, aligning is not worth trying
 _NO_TURN = 0.08  # of a cell
 _BLACK = 12  # just under video range's black: light scales what is above it
@@ -24,21 +24,21 @@ _STEPS = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 3, 1e-3)
 
 
 def has_changed(before: Planes, after: Planes) -> bool:
-    """False also if the two cannot be laid over each other."""
+    """Whether a spot differs between the two pictures. False if they cannot be aligned."""
     old, new = ([plane.astype(np.float32) for plane in each] for each in (before, after))
-    if (as_they_are := _has_spots(old, new, least_slack=0)) is False:
+    if (unaligned := _has_spots(old, new, least_slack=0)) is False:
         return False
     (x, y), peak = cv2.phaseCorrelate(old[0], new[0])
-    if as_they_are is None and peak < _LEAST_PEAK:
+    if unaligned is None and peak < _LEAST_PEAK:
         return False
-    # On a plain wall, a lone thing that moves cannot be told from a head that does.
-    turned = _overlaid(old, new, x, y)
+    # On a plain wall, one moving object looks the same as a turning head.
+    turned = _align(old, new, x, y)
     aligned = _has_spots(*turned, least_slack=0.15) if turned else None
-    return bool(as_they_are if aligned is None else aligned)
+    return bool(unaligned if aligned is None else aligned)
 
 
 def _has_spots(old: Planes, new: Planes, least_slack: float) -> bool | None:
-    """None if even the rest of the picture does not match."""
+    """Whether any spot differs, or None if the pictures do not match even outside the spots."""
     # Each row has its own change of light, since a rolling shutter turns flicker into bands.
     lit, difference = np.maximum(old[0] - _BLACK, 4), new[0] - old[0]
     light = _median(difference / lit)
@@ -65,15 +65,18 @@ def _has_spots(old: Planes, new: Planes, least_slack: float) -> bool | None:
     return bool(cv2.countNonZero(cv2.erode(spots.view(np.uint8), _PAIR)) >= SMALLEST * spots.size)
 
 
-def _overlaid(old: Planes, new: Planes, x: float, y: float) -> tuple[Planes, Planes] | None:
-    """The part that both show, with the head's turn of about (x, y) undone, if there was one."""
+def _align(old: Planes, new: Planes, x: float, y: float) -> tuple[Planes, Planes] | None:
+    """Align the pictures by undoing a shift of about (x, y), and return the part that both show.
+
+    None if the head did not turn, or if they cannot be aligned.
+    """
     height, width = old[0].shape
     if abs(x) > width / 4 or abs(y) > height / 4:
         return None
     warp: Pixels = np.array([[1, 0, x], [0, 1, y]], np.float32)
     try:
         _, warp = cv2.findTransformECC(old[0], new[0], warp, cv2.MOTION_EUCLIDEAN, _STEPS)
-    except cv2.error:  # its way of saying that they have nothing in common
+    except cv2.error:  # raised when the pictures have nothing in common
         return None
     corners = np.array([[0, 0, width, width], [0, height, 0, height], [1, 1, 1, 1]])
     if np.abs((warp - np.eye(2, 3)) @ corners).max() < _NO_TURN:
@@ -90,7 +93,7 @@ def _overlaid(old: Planes, new: Planes, x: float, y: float) -> tuple[Planes, Pla
 
 
 def _median(values: Pixels) -> Pixels:
-    """Of each row; several times as quick as numpy's own."""
+    """The median of each row, several times as fast as numpy's."""
     place = values.shape[-1] // 2
     return np.partition(values, place)[..., place : place + 1]
 

@@ -12,7 +12,10 @@ MAX_BANK_BYTES = 16_000_000
 
 
 class Bank:
-    """Skills and gate settings, named by a hash of both. Of two with one name, the later wins."""
+    """One version of the skill bank: skills and gate settings, identified by a hash of both.
+
+    If two skills have the same name, the later one is kept.
+    """
 
     def __init__(self, skills: Iterable[Skill], gate: Mapping[str, Any] | None = None) -> None:
         self.skills = dict(sorted({skill.name: skill for skill in skills}.items()))

@@ -15,16 +15,20 @@ from saccade.skills.skill import CARD, FILES, MAX_FILE_BYTES, MAX_SKILLS, Skill,
 from saccade.views.interface import has_interface
 from saccade.views.probe import probe
 
-ABOUT = "skill.yaml"
-_NEEDED = re.compile(r"^(name|description)[ \t]*:", re.IGNORECASE | re.MULTILINE)
+METADATA = "skill.yaml"
+_REQUIRED_KEY = re.compile(r"^(name|description)[ \t]*:", re.IGNORECASE | re.MULTILINE)
 
 
 class _Budget(BaseModel):
+    """The `budget` table of ViewCraft's skill.yaml."""
+
     observations: int | None = Field(default=None, ge=1)
     max_images_per_request: int | None = Field(default=None, ge=1)
 
 
-class _About(Section):
+class _Metadata(Section):
+    """ViewCraft's skill.yaml, which holds what Saccade keeps in the front matter of SKILL.md."""
+
     model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
     id: str = ""
     title: str = ""
@@ -53,7 +57,11 @@ def load_skills(folder: Path) -> list[Skill]:
 
 
 def load_skill(folder: Path, bare: bool = False) -> Skill:
-    """With `bare`, even a SKILL.md that is alone may do without its name and description."""
+    """Read and validate one skill's folder.
+
+    A SKILL.md with no front matter gets one from skill.yaml or the folder's name, if the skill has
+    other files. With `bare`, so does any SKILL.md that lacks a name or a description.
+    """
     if not folder.is_dir():
         raise SaccadeError(f"{folder}: no such folder")
     paths = _skill_files(folder)
@@ -63,12 +71,12 @@ def load_skill(folder: Path, bare: bool = False) -> Skill:
         name: read_text(path, MAX_FILE_BYTES) if path.stat().st_size else ""
         for name, path in paths.items()
     }
-    headed = files[CARD].lstrip().startswith("---")
-    described = headed and len({key.lower() for key in _NEEDED.findall(files[CARD])}) == 2
-    if (bare and not described) or (len(files) > 1 and not headed):
-        about = parse_yaml(_About, files.get(ABOUT, ""), str(folder / ABOUT))
-        files[CARD] = _front_matter(about, folder.resolve().name) + files[CARD]
-    files.pop(ABOUT, None)
+    has_header = files[CARD].lstrip().startswith("---")
+    described = has_header and len({key.lower() for key in _REQUIRED_KEY.findall(files[CARD])}) == 2
+    if (bare and not described) or (len(files) > 1 and not has_header):
+        metadata = parse_yaml(_Metadata, files.get(METADATA, ""), str(folder / METADATA))
+        files[CARD] = _front_matter(metadata, folder.resolve().name) + files[CARD]
+    files.pop(METADATA, None)
     try:
         skill = parse_skill(files)
     except SaccadeError as error:
@@ -81,12 +89,12 @@ def load_skill(folder: Path, bare: bool = False) -> Skill:
     return skill
 
 
-def _front_matter(about: _About, folder: str) -> str:
-    words = re.findall(r"[a-z0-9]+", (about.id or folder).lower())
+def _front_matter(metadata: _Metadata, folder: str) -> str:
+    words = re.findall(r"[a-z0-9]+", (metadata.id or folder).lower())
     name = "-".join(words if re.match(r"[a-z].", "".join(words)) else ["skill", *words])[:64]
-    description = one_line(about.description or about.title) or name.replace("-", " ")
+    description = one_line(metadata.description or metadata.title) or name.replace("-", " ")
     fields = {"name": name, "description": description[:1000]}
-    fields |= about.budget.model_dump(exclude_none=True)
+    fields |= metadata.budget.model_dump(exclude_none=True)
     lines = (f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
     return f"---\n{''.join(lines)}---\n\n"
 
@@ -109,4 +117,4 @@ def save_files(files: Mapping[str, str], folder: Path) -> None:
 
 def _skill_files(folder: Path) -> dict[str, Path]:
     present = {path.name.lower().replace(".yml", ".yaml"): path for path in folder.iterdir()}
-    return {name: present[name.lower()] for name in (*FILES, ABOUT) if name.lower() in present}
+    return {name: present[name.lower()] for name in (*FILES, METADATA) if name.lower() in present}

@@ -1,4 +1,4 @@
-"""The bank's versions in a database: a wearer's on the bridge, a replica on the device."""
+"""The skill bank's versions in a database: a wearer's on the bridge, the cache on the device."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -32,7 +32,10 @@ def m002_evidence(db: sqlite_utils.Database) -> None:
 
 @dataclass(frozen=True)
 class BankVersion:
-    """`evidence` has the ids of questions, and none of their words, so that those can be erased."""
+    """One entry in the bank's history: a version, and why and when it was made.
+
+    `evidence` has only the ids of questions, so that their words can be erased.
+    """
 
     number: int
     version: str
@@ -42,7 +45,7 @@ class BankVersion:
 
 
 class BankHistory:
-    """The newest row is the current version, so a switch is one transaction."""
+    """The store of bank versions. The newest row is the current one, so a switch is atomic."""
 
     def __init__(self, database: Database, versions_kept: int) -> None:
         self._database = database
@@ -58,18 +61,17 @@ class BankHistory:
             return self._load(db, version)
 
     def skill(self, digest: str) -> Skill | None:
-        """From any version that is kept."""
+        """Return the skill with this digest, from any version that is still stored."""
         with self._database.read() as db:
             row = db.execute("SELECT files FROM skills WHERE digest = ?", [digest]).fetchone()
             return parse_skill(json.loads(row[0])) if row else None
 
     def changes(self) -> list[BankVersion]:
-        """Oldest first."""
+        """Return the stored versions, oldest first."""
         with self._database.read() as db:
             query = "SELECT seq, version, reason, at, evidence FROM bank_versions ORDER BY seq"
-            return [
-                BankVersion(n, v, r, at, json.loads(ids)) for n, v, r, at, ids in db.execute(query)
-            ]
+            rows = db.execute(query)
+            return [BankVersion(n, v, why, at, json.loads(ids)) for n, v, why, at, ids in rows]
 
     def change(
         self,
@@ -78,12 +80,12 @@ class BankHistory:
         evidence: Sequence[str] = (),
         at: float | None = None,
     ) -> Bank:
-        """Make what `edit` returns, given the current version, the current version."""
+        """Apply `edit` to the current bank, and store its result as the new current version."""
         with self._database.write() as db:
             current = self._current(db)
             bank = edit(current)
             if current is None or current.version != bank.version:
-                self._append(db, bank, [reason, json.dumps(evidence), at])
+                self._append(db, bank, reason, json.dumps(evidence), at)
             return bank
 
     def _current(self, db: sqlite_utils.Database) -> Bank | None:
@@ -105,7 +107,9 @@ class BankHistory:
         )
         return Bank([parse_skill(json.loads(f)) for (f,) in rows], json.loads(row[0])["gate"])
 
-    def _append(self, db: sqlite_utils.Database, bank: Bank, why: Sequence[object]) -> None:
+    def _append(
+        self, db: sqlite_utils.Database, bank: Bank, reason: str, evidence: str, at: float | None
+    ) -> None:
         db.conn.executemany(
             "INSERT OR IGNORE INTO skills VALUES (?, ?)",
             [(skill.digest, json.dumps(skill.files)) for skill in bank.skills.values()],
@@ -113,12 +117,12 @@ class BankHistory:
         seq = db.execute(
             """INSERT INTO bank_versions (version, manifest, reason, evidence, at)
             VALUES (?, ?, ?, ?, ?)""",
-            [bank.version, json.dumps(bank.manifest), *why],
+            [bank.version, json.dumps(bank.manifest), reason, evidence, at],
         ).lastrowid
-        forgotten = db.execute(
+        pruned = db.execute(
             "DELETE FROM bank_versions WHERE seq <= ? - ?", [seq, self._versions_kept]
         )
-        if forgotten.rowcount:
+        if pruned.rowcount:
             db.execute(
                 """DELETE FROM skills WHERE digest NOT IN (
                     SELECT value FROM bank_versions, json_each(manifest, '$.skills'))"""

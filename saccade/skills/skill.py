@@ -28,7 +28,10 @@ def content_hash(content: Any) -> str:
 
 @dataclass(frozen=True)
 class Skill:
-    """`steps` and `images` are its own budget for one question, if it has one."""
+    """A parsed skill: its files, and the name, description and instructions in its SKILL.md.
+
+    `steps` and `images` are its own limits for one question, if it sets any.
+    """
 
     name: str
     description: str
@@ -56,13 +59,13 @@ def parse_skill(files: Mapping[str, str]) -> Skill:
     name = skill_name(name)
     if not _NAME.fullmatch(name):
         raise SaccadeError("name: use 2 to 64 letters, digits and hyphens, starting with a letter")
-    budget = (_budget(fields, key) for key in ("observations", "max_images_per_request"))
+    steps, images = _budget(fields, "observations"), _budget(fields, "max_images_per_request")
     body = parts[2].strip()
-    return Skill(name, description, body, dict(files), content_hash(dict(files)), *budget)
+    return Skill(name, description, body, dict(files), content_hash(dict(files)), steps, images)
 
 
 def with_body(skill: Skill, body: str) -> str:
-    """Its SKILL.md, with other text under the front matter."""
+    """Return the skill's SKILL.md with its instructions replaced by `body`."""
     return f"---{_FENCE.split(skill.files[CARD].lstrip(), maxsplit=2)[1]}---\n\n{body.strip()}\n"
 
 

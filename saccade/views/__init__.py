@@ -1,1 +1,1 @@
-"""A skill's interface: which pictures a model sees, and how they are cut, changed and laid out."""
+"""Views: the images that a skill shows the model, and how they are chosen, cut and laid out."""

@@ -1,4 +1,4 @@
-"""Sizing, cutting and marking a picture. Every size is bounded before it is allocated."""
+"""Helpers that resize, crop and annotate a picture, checking each size before allocating it."""
 
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from saccade.views.limits import MAX_EDGE, ViewError, hold, reserve
 from saccade.views.values import items, number, within
 
 Colour = tuple[int, int, int]
-"""Blue, green, red. People write them the other way round."""
+"""Blue, green, red, as OpenCV has them. A skill writes [red, green, blue]."""
 
 COLOURS: dict[str, Colour] = {
     "black": (0, 0, 0),
@@ -29,7 +29,7 @@ _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
 class Box(NamedTuple):
-    """Fractions of a picture's width and height."""
+    """A rectangle whose corners are fractions of a picture's width and height."""
 
     x0: float = 0
     y0: float = 0
@@ -41,10 +41,11 @@ class Box(NamedTuple):
         return (self.x1 - self.x0) * (self.y1 - self.y0)
 
     def outward(self, x: float, y: float) -> tuple[float, float]:
-        """From a point in the box to the same point in the picture."""
+        """Convert a point from fractions of the box to fractions of the picture."""
         return self.x0 + x * (self.x1 - self.x0), self.y0 + y * (self.y1 - self.y0)
 
     def inward(self, x: float, y: float) -> tuple[float, float]:
+        """Convert a point from fractions of the picture to fractions of the box."""
         return (x - self.x0) / (self.x1 - self.x0), (y - self.y0) / (self.y1 - self.y0)
 
     def union(self, other: "Box") -> "Box":
@@ -70,14 +71,14 @@ def colour_of(value: Any) -> Colour:
     return COLOURS[value.lower()]
 
 
-def _make_room(width: int, height: int) -> None:
+def _reserve_picture(width: int, height: int) -> None:
     if max(width, height) > MAX_EDGE:
         raise ViewError(f"a picture is larger than the limit of {MAX_EDGE:,} px")
     reserve(3 * width * height)
 
 
 def blank(width: int, height: int, colour: Colour) -> Pixels:
-    _make_room(width, height)
+    _reserve_picture(width, height)
     return hold(np.full((height, width, 3), colour, np.uint8))
 
 
@@ -90,9 +91,9 @@ def scaled(picture: Pixels, scale: float) -> Pixels:
     height, width = (max(round(side * scale), 1) for side in picture.shape[:2])
     if (height, width) == picture.shape[:2]:
         return picture
-    _make_room(width, height)
-    way = cv2.INTER_AREA if scale < 1 else cv2.INTER_LANCZOS4
-    return hold(cv2.resize(picture, (width, height), interpolation=way))
+    _reserve_picture(width, height)
+    interpolation = cv2.INTER_AREA if scale < 1 else cv2.INTER_LANCZOS4
+    return hold(cv2.resize(picture, (width, height), interpolation=interpolation))
 
 
 def resized(picture: Pixels, long_edge: Any) -> Pixels:
@@ -101,7 +102,7 @@ def resized(picture: Pixels, long_edge: Any) -> Pixels:
 
 
 def cut(picture: Pixels, box: Box) -> Pixels:
-    """At least a pixel, and no copy."""
+    """Return the part inside the box, at least one pixel in size, without copying it."""
     height, width = picture.shape[:2]
     left, top = min(int(box.x0 * width), width - 1), min(int(box.y0 * height), height - 1)
     right, bottom = max(round(box.x1 * width), left + 1), max(round(box.y1 * height), top + 1)
@@ -121,6 +122,7 @@ def padded(
 
 
 def at(picture: Pixels, x: float, y: float) -> tuple[int, int]:
+    """Convert a point from fractions of the picture to pixels."""
     height, width = picture.shape[:2]
     return round(min(max(x, -1), 2) * (width - 1)), round(min(max(y, -1), 2) * (height - 1))
 
@@ -139,16 +141,19 @@ def write(
     text: str,
     corner: tuple[int, int],
     height: int,
-    ink: Colour = COLOURS["black"],
-    plate: Colour = COLOURS["white"],
+    colour: Colour = COLOURS["black"],
+    background: Colour = COLOURS["white"],
 ) -> None:
-    """On a plate, in place, and moved in from the edges. OpenCV 4 can draw only ASCII."""
+    """Draw text in place on a filled rectangle, kept inside the picture.
+
+    OpenCV 4 draws only ASCII.
+    """
     text = text[:120].encode("ascii", "replace").decode().replace("\0", " ")
     weight = max(height // 16, 1)
     scale = cv2.getFontScaleFromHeight(_FONT, round(0.65 * height), weight)
     width = cv2.getTextSize(text, _FONT, scale, weight)[0][0] + 4
     left = max(min(corner[0], picture.shape[1] - width), 0)
     top = max(min(corner[1], picture.shape[0] - height), 0)
-    picture[top : top + height, left : left + width] = plate
+    picture[top : top + height, left : left + width] = background
     origin = (left + 2, top + round(0.8 * height))
-    cv2.putText(picture, text, origin, _FONT, scale, ink, weight, cv2.LINE_AA)
+    cv2.putText(picture, text, origin, _FONT, scale, colour, weight, cv2.LINE_AA)

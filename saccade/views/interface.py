@@ -1,4 +1,7 @@
-"""VIEW.yaml and LAYOUT.yaml. The keys and defaults are ViewCraft's, unless marked as ours."""
+"""A skill's interface: the schemas of VIEW.yaml and LAYOUT.yaml.
+
+The keys and defaults are ViewCraft's, unless marked as Saccade's own.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,7 +20,7 @@ VIEW, LAYOUT = "VIEW.yaml", "LAYOUT.yaml"
 
 
 def _or_word(word: str) -> WrapValidator:
-    """A fault is reported as the number's, not once for each side of the union."""
+    """Validate a number or this one word, with one error message for the two."""
 
     def check(value: Any, as_number: Any) -> Any:
         try:
@@ -42,6 +45,8 @@ Steps = Annotated[
 
 
 class ViewSpec(Section):
+    """VIEW.yaml: which pictures are shown, and how each is cropped and transformed."""
+
     select_expr: Code = ""
     pixel_expr: Code = ""
     canvas_expr: Code = ""
@@ -54,16 +59,18 @@ class ViewSpec(Section):
     max_crops_per_step: int = Field(default=2, ge=0, le=64)
     union_crop_for_multi_target: bool = True
     view_ops: Steps = Field(default=[])
-    # Ours.
+    # Saccade's own.
     focus: Annotated[Focus, AnySpelling] = "none"
     min_relevance: float = Field(default=-1, ge=-1, le=1)
-    # ViewCraft's files may have these, and it does not act on them either.
+    # Accepted and ignored, as in ViewCraft.
     grid: Any = Field(default=None, exclude=True)
     second_pass_zoom: Any = Field(default=None, exclude=True)
     route_by_question_kind: Any = Field(default=None, exclude=True)
 
 
 class LayoutSpec(Section):
+    """LAYOUT.yaml: how views are arranged in a request, and what the model is told of them."""
+
     layout_expr: Code = ""
     view_contract: Contract = ""
     answer_contract: Contract = ""
@@ -74,9 +81,9 @@ class LayoutSpec(Section):
     annotate_overview_boxes: bool = False
     order: Annotated[Literal["overview_first", "crops_first"], AnySpelling] = "overview_first"
     context_ops: Steps = Field(default=[])
-    # Ours.
+    # Saccade's own.
     sheets_only: bool = False
-    # As above.
+    # Accepted and ignored, as in ViewCraft.
     evict_policy: Annotated[Literal["fifo", "keep_overview_drop_crops"], AnySpelling] = Field(
         default="fifo", exclude=True
     )
@@ -86,6 +93,8 @@ class LayoutSpec(Section):
 
 @dataclass(frozen=True)
 class Interface:
+    """A skill's VIEW.yaml and LAYOUT.yaml, parsed. A missing file has every default."""
+
     view: ViewSpec = field(default_factory=ViewSpec)
     layout: LayoutSpec = field(default_factory=LayoutSpec)
 

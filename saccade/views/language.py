@@ -1,4 +1,7 @@
-"""The one interpreter. It walks Python's syntax tree, and has no attributes, imports or eval."""
+"""The interpreter of a skill's expressions.
+
+It walks Python's syntax tree, and allows no attributes, imports or eval.
+"""
 
 import ast
 import inspect
@@ -14,17 +17,17 @@ from saccade.views.values import (
     HELPERS,
     OPERATORS,
     Function,
-    admit,
+    bounded,
     is_plane,
     items,
-    make_room,
     number,
     numeric,
+    reserve_for,
 )
 
 MAX_DEPTH = 100
 FACTS = ("n", "budget", "n_frames", "n_pages", "duration_s", "fps", "width", "height")
-"""Every vocabulary has these."""
+"""The variables that every expression may use."""
 
 _SYNTAX = (
     *(ast.Constant, ast.Name, ast.Load, ast.Store, ast.List, ast.Tuple, ast.Subscript, ast.Slice),
@@ -38,7 +41,11 @@ Scope = MutableMapping[str, Any]
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """`aliases` are other names for keywords. No line may assign to a `fixed` variable."""
+    """The variables, functions and operators that one kind of expression may use.
+
+    `key` is its key in the YAML file. `aliases` are other names for keyword arguments. No line may
+    assign to a `fixed` variable.
+    """
 
     key: str
     max_chars: int
@@ -49,7 +56,7 @@ class Vocabulary:
     fixed: tuple[str, ...] = ()
 
     def describe(self) -> str:
-        """For a model that is to write in it."""
+        """List the variables and functions, for the prompt of a model that writes expressions."""
         calls = (
             f"{name}({', '.join(_parameters(function))})"
             for name, function in self.functions.items()
@@ -63,7 +70,7 @@ def _parameters(function: Function) -> Iterator[str]:
 
 
 class Expression:
-    """Any `name = ...` lines, and then a result."""
+    """A parsed and checked program: any `name = value` lines, and then its result."""
 
     def __init__(self, text: str, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
@@ -107,7 +114,7 @@ class Expression:
         children = [*ast.iter_child_nodes(node)]
         match node:
             case ast.Constant(value=value):
-                if not isinstance(admit(value), int | float | str | None):
+                if not isinstance(bounded(value), int | float | str | None):
                     raise ViewError(f"{value!r} is neither a real number nor a word")
             case ast.Name(id=name):
                 if name not in known:
@@ -134,7 +141,10 @@ class Expression:
             self._check(child, known, depth + 1)
 
     def run(self, variables: Mapping[str, Any]) -> Any:
-        """Call inside `limited`. A variable that is a function is worked out when it is read."""
+        """Return the result.
+
+        Call it inside `limited`. A callable variable is computed when read.
+        """
         scope: Scope = {**dict.fromkeys(FACTS, 0.0), **variables}
         for name, value in self._lines:
             scope[name] = self._value(value, scope)
@@ -146,12 +156,12 @@ class Expression:
             case ast.Constant(value=value):
                 return value
             case ast.Name(id=name):
-                return admit(scope[name]()) if callable(scope[name]) else scope[name]
+                return bounded(scope[name]()) if callable(scope[name]) else scope[name]
             case ast.List(elts=elements) | ast.Tuple(elts=elements):
-                return admit([self._value(each, scope) for each in elements])
+                return bounded([self._value(each, scope) for each in elements])
             case ast.ListComp() | ast.GeneratorExp():
-                turns = self._turns(node.generators, scope)
-                return admit([self._value(node.elt, turn) for turn in turns])
+                scopes = self._iterations(node.generators, scope)
+                return bounded([self._value(node.elt, inner) for inner in scopes])
             case ast.Subscript():
                 return self._subscript(items(self._value(node.value, scope)), node.slice, scope)
             case ast.UnaryOp():
@@ -169,7 +179,8 @@ class Expression:
                 return self._call(name, node, scope)
         raise ViewError(f"{type(node).__name__} syntax is not allowed here")
 
-    def _turns(self, loops: list[ast.comprehension], scope: Scope) -> Iterator[Scope]:
+    def _iterations(self, loops: list[ast.comprehension], scope: Scope) -> Iterator[Scope]:
+        """Yield the scope of each iteration of a comprehension."""
         if not loops:
             yield scope
             return
@@ -177,22 +188,22 @@ class Expression:
         assert isinstance(loop.target, ast.Name)
         for item in items(self._value(loop.iter, scope)):
             spend()
-            turn = ChainMap({loop.target.id: item}, scope)
-            if all(reference(self._value(condition, turn)) for condition in loop.ifs):
-                yield from self._turns(loops[1:], turn)
+            inner = ChainMap({loop.target.id: item}, scope)
+            if all(is_true(self._value(condition, inner)) for condition in loop.ifs):
+                yield from self._iterations(loops[1:], inner)
 
     def _subscript(self, values: list[Any], place: ast.expr, scope: Scope) -> Any:
-        def whole(node: ast.expr | None) -> int | None:
+        def index(node: ast.expr | None) -> int | None:
             return None if node is None else int(number(self._value(node, scope)))
 
         if isinstance(place, ast.Slice):
-            return admit(values[whole(place.lower) : whole(place.upper) : whole(place.step)])
-        return values[whole(place) or 0]
+            return bounded(values[index(place.lower) : index(place.upper) : index(place.step)])
+        return values[index(place) or 0]
 
     def _apply(self, op: ast.AST, *operands: Any) -> Any:
         match op, operands:
             case ast.Add(), [a, b] if isinstance(a, list) or isinstance(b, list):
-                return admit(
+                return bounded(
                     [x for each in (a, b) for x in (each if type(each) is list else [each])]
                 )
             case ast.Not(), [list(a)]:
@@ -200,15 +211,15 @@ class Expression:
             case ast.In() | ast.NotIn(), [a, b]:
                 spend(len(items(b)) // 32)
                 return (number(a) in map(number, b)) == isinstance(op, ast.In)
-        make_room(operands)
-        return admit(self._operators[type(op)](*map(numeric, operands)))
+        reserve_for(operands)
+        return bounded(self._operators[type(op)](*map(numeric, operands)))
 
     def _logic(self, node: ast.BoolOp, scope: Scope) -> Any:
         result = self._value(node.values[0], scope)
         for each in node.values[1:]:
             if is_plane(result):
                 result = self._apply(node.op, result, self._value(each, scope))
-            elif reference(result) == isinstance(node.op, ast.And):
+            elif is_true(result) == isinstance(node.op, ast.And):
                 result = self._value(each, scope)
         return result
 
@@ -222,8 +233,8 @@ class Expression:
 
     def _choose(self, node: ast.IfExp, scope: Scope) -> Any:
         if not is_plane(condition := self._value(node.test, scope)):
-            return self._value(node.body if reference(condition) else node.orelse, scope)
-        return admit(where(condition, *(self._value(n, scope) for n in (node.body, node.orelse))))
+            return self._value(node.body if is_true(condition) else node.orelse, scope)
+        return bounded(where(condition, *(self._value(n, scope) for n in (node.body, node.orelse))))
 
     def _call(self, name: str, node: ast.Call, scope: Scope) -> Any:
         function, aliases = self._functions[name], self._vocabulary.aliases
@@ -237,8 +248,8 @@ class Expression:
             aliases.get(str(each.arg), str(each.arg)): self._value(each.value, scope)
             for each in node.keywords
         }
-        make_room([*arguments, *keywords.values()])
-        return admit(call(name, function, arguments, keywords))
+        reserve_for([*arguments, *keywords.values()])
+        return bounded(call(name, function, arguments, keywords))
 
 
 def call(name: str, function: Function, arguments: list[Any], keywords: Mapping[str, Any]) -> Any:
@@ -248,14 +259,14 @@ def call(name: str, function: Function, arguments: list[Any], keywords: Mapping[
         raise ViewError(f"{name}: {str(error).split('() ')[-1]}") from error
 
 
-def reference(value: Any) -> bool:
+def is_true(value: Any) -> bool:
     if is_plane(value):
         raise ViewError("a plane is neither true nor false: use where()")
     return bool(value)
 
 
 def where(c: Any, a: Any, b: Any) -> Any:
-    make_room([c, a, b])
+    reserve_for([c, a, b])
     if not any(map(is_plane, (c, a, b))):
         return a if number(c) > 0 else b
     return np.where(numeric(c) > 0, *(np.asarray(numeric(v), np.float32) for v in (a, b)))

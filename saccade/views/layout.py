@@ -1,4 +1,4 @@
-"""`layout_expr`: sheets made of views."""
+"""`layout_expr`: the functions that arrange several views on one sheet."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -10,7 +10,7 @@ from saccade.pictures import Pixels
 from saccade.views import drawing
 from saccade.views.language import Expression, Vocabulary
 from saccade.views.limits import MAX_EDGE, ViewError, limited
-from saccade.views.values import Function, flat, number, within
+from saccade.views.values import Function, flatten, number, within
 
 MAX_TILES = 256
 LABELS = ("times", "index", "letter", "none")
@@ -23,9 +23,9 @@ _OVERLAP = 0.04  # of a part, so that a line which the cut meets is whole on one
 
 @dataclass(frozen=True, eq=False)
 class Tile:
-    """It carries its own number and time, so that its label is right wherever it is put.
+    """A picture to be laid out, with the number and time that label it.
 
-    A crop also has its `box` on the `source`.
+    A crop also has its `box`, in the picture that `source` identifies.
     """
 
     picture: Pixels
@@ -46,7 +46,7 @@ class Tile:
 
 
 def _tiles(*given: Any) -> list[Tile]:
-    tiles = flat(given)
+    tiles = flatten(given)
     if not all(isinstance(each, Tile) for each in tiles):
         raise ViewError("expected pictures, such as views or crops")
     if len(tiles) > MAX_TILES:
@@ -54,13 +54,13 @@ def _tiles(*given: Any) -> list[Tile]:
     return tiles
 
 
-def _split(given: Sequence[Any], **defaults: Any) -> tuple[list[Tile], list[Any]]:
-    """The leading arguments are lists of pictures. Any that follow replace the defaults."""
-    is_pictures = [all(isinstance(leaf, Tile) for leaf in flat([each])) for each in given]
+def _split(given: Sequence[Any], **defaults: Any) -> tuple[list[Tile], dict[str, Any]]:
+    """Split positional arguments into the leading pictures and the settings that follow."""
+    is_pictures = [all(isinstance(leaf, Tile) for leaf in flatten([each])) for each in given]
     count = [*is_pictures, False].index(False)
     if len(given) - count > len(defaults) or not count:
         raise ViewError(f"it takes pictures, and then {', '.join(defaults)}")
-    return _tiles(*given[:count]), [*given[count:], *[*defaults.values()][len(given) - count :]]
+    return _tiles(*given[:count]), defaults | dict(zip(defaults, given[count:], strict=False))
 
 
 def sheet(
@@ -72,7 +72,7 @@ def sheet(
     bg: Any = None,
     divider: bool = False,
 ) -> list[Tile]:
-    """Each column is as wide as its widest tile. Captions go above, and hide nothing."""
+    """Arrange tiles in a grid. Each column is as wide as its widest tile, and captions go above."""
     if not tiles:
         return []
     across = min(max(round(number(cols) if cols else math.sqrt(len(tiles))), 1), len(tiles))
@@ -82,10 +82,10 @@ def sheet(
     heights = [
         max(t.picture.shape[0] for t in tiles[r * across : (r + 1) * across]) for r in range(down)
     ]
-    rims = space * (across - 1), space * (down - 1) + caption * down
+    margins = space * (across - 1), space * (down - 1) + caption * down
 
     def fitting(edge: float) -> float:
-        return min((edge - rims[0]) / sum(widths), (edge - rims[1]) / sum(heights))
+        return min((edge - margins[0]) / sum(widths), (edge - margins[1]) / sum(heights))
 
     wanted = fitting(within(long_edge, 16, 1e6, "long_edge")) if long_edge else 1
     legible = _LEAST_TILE_PX / max(*widths, *heights) if len(tiles) > 1 else 0
@@ -94,7 +94,7 @@ def sheet(
         raise ViewError("the gaps and captions leave no room for the pictures")
     widths, heights = ([math.ceil(side * scale) for side in sides] for sides in (widths, heights))
     page = drawing.blank(
-        sum(widths) + rims[0], sum(heights) + rims[1], drawing.colour_of(bg or _GUTTER)
+        sum(widths) + margins[0], sum(heights) + margins[1], drawing.colour_of(bg or _GUTTER)
     )
     for place, tile in enumerate(tiles):
         row, column = divmod(place, across)
@@ -118,19 +118,19 @@ def _grid(
     bg: Any = None,
 ) -> list[Tile]:
     tiles, settings = _split(imgs, cols=cols, gap=gap, label=label, long_edge=long_edge, bg=bg)
-    return sheet(tiles, *settings)
+    return sheet(tiles, **settings)
 
 
 def _stack(*imgs: Any, gap: Any = 8, label: Any = None, long_edge: Any = None) -> list[Tile]:
     tiles, settings = _split(imgs, gap=gap, label=label, long_edge=long_edge)
-    return sheet(tiles, 1, *settings)
+    return sheet(tiles, 1, **settings)
 
 
 def _beside(
     *imgs: Any, gap: Any = 10, label: Any = None, long_edge: Any = None, divider: Any = True
 ) -> list[Tile]:
     tiles, settings = _split(imgs, gap=gap, label=label, long_edge=long_edge, divider=divider)
-    return sheet(tiles, len(tiles), *settings[:3], divider=bool(settings[3]))  # type: ignore[misc]
+    return sheet(tiles, len(tiles), **settings)
 
 
 def _each(imgs: Any, change: Function, *settings: Any) -> list[Tile]:
@@ -138,8 +138,8 @@ def _each(imgs: Any, change: Function, *settings: Any) -> list[Tile]:
 
 
 def _overlay(imgs: Any, boxes: Any = (), colour: Any = "red", width: Any = 3) -> list[Tile]:
-    """With no boxes, those of the crops among the pictures are drawn."""
-    first, given = _tiles(imgs)[:1], flat([boxes or imgs])
+    """Outline boxes on the first picture: by default, those of the crops among the pictures."""
+    first, given = _tiles(imgs)[:1], flatten([boxes or imgs])
     corners = [each for each in given if not isinstance(each, Tile)]
     outlines = [drawing.box_of(corners[i : i + 4]) for i in range(0, len(corners), 4)]
     whole = {tile.source for tile in first if not tile.box}
@@ -148,7 +148,7 @@ def _overlay(imgs: Any, boxes: Any = (), colour: Any = "red", width: Any = 3) ->
 
 
 def _pick(imgs: Any, *indices: Any) -> list[Tile]:
-    tiles, places = _tiles(imgs), [int(number(each)) for each in flat(indices)]
+    tiles, places = _tiles(imgs), [int(number(each)) for each in flatten(indices)]
     return [tiles[i] for i in places if -len(tiles) <= i < len(tiles)] or tiles[:1]
 
 
@@ -162,7 +162,7 @@ def _crop(
 
 
 def _fold(tile: Tile) -> Tile:
-    """Models shrink a picture to fit a square, so a long one is cut into overlapping parts."""
+    """Cut a long picture into overlapping parts side by side, since models shrink to a square."""
     height, width = tile.picture.shape[:2]
     parts = min(round(math.sqrt(max(height / width, width / height)) + 0.2), 6)
     spans = [
@@ -199,7 +199,10 @@ VOCABULARY = Vocabulary(
 def lay_out(
     text: str, views: list[Tile], crops: list[Tile], facts: Mapping[str, float]
 ) -> list[Pixels]:
-    """`views` has all that are shown, the crops among them. One left as it is makes no sheet."""
+    """Run `layout_expr`, and return the new sheets. A view that it leaves as it is makes none.
+
+    `views` has every picture that is shown, including the `crops`.
+    """
     expression = Expression(text, VOCABULARY)
     with limited(VOCABULARY.key):
         variables = {**facts, "views": views, "crops": crops, **{name: name for name in LABELS}}

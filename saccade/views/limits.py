@@ -1,4 +1,7 @@
-"""The steps, time and memory that making a view may take. A model writes what a Pi Zero runs."""
+"""The limits on the steps, time and memory that making a view may take.
+
+They are needed because a model writes the expressions, and a Pi Zero runs them.
+"""
 
 import time
 import weakref
@@ -20,10 +23,12 @@ MAX_EDGE = 4096
 
 
 class ViewError(SaccadeError):
-    """An interface is bad, or could not make its view."""
+    """The error for an interface that is invalid, or that could not make its view."""
 
 
 class _Meter:
+    """The steps, time and arrays that one `limited` block has used."""
+
     def __init__(self) -> None:
         self.steps = 0
         self.ends = time.thread_time() + MAX_SECONDS  # so that a busy machine changes no view
@@ -35,7 +40,7 @@ _meter: ContextVar[_Meter] = ContextVar("meter")
 
 @contextmanager
 def limited(field: str) -> Iterator[None]:
-    """Whatever goes wrong inside becomes a ViewError that names the field."""
+    """Apply the limits to a block. Any error inside becomes a ViewError that names the field."""
     token = _meter.set(_Meter())
     try:
         with np.errstate(all="ignore"):
@@ -49,6 +54,7 @@ def limited(field: str) -> Iterator[None]:
 
 
 def spend(steps: int = 1) -> None:
+    """Count steps, and raise if there have been too many or the time is up."""
     meter = _meter.get()
     meter.steps += steps
     if meter.steps > MAX_STEPS:
@@ -58,7 +64,7 @@ def spend(steps: int = 1) -> None:
 
 
 def reserve(size: int) -> None:
-    """Called before an allocation, with its bytes."""
+    """Raise if an allocation of this many bytes would pass the limit on memory."""
     spend()
     if size + sum(array.nbytes for array in _meter.get().held.values()) > MAX_BYTES:
         raise ViewError(f"it needs more than the limit of {MAX_BYTES // 10**6} MB")

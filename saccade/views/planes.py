@@ -1,4 +1,4 @@
-"""`pixel_expr` and `canvas_expr`: a new picture from the planes of an old one."""
+"""`pixel_expr` and `canvas_expr`: expressions that compute a new picture from colour planes."""
 
 import ast
 import math
@@ -12,21 +12,21 @@ import numpy as np
 from saccade.pictures import Pixels
 from saccade.views.language import Expression, Vocabulary, where
 from saccade.views.limits import ViewError, hold, limited, reserve, spend
-from saccade.views.values import Function, is_plane, make_room, number, numeric, within
+from saccade.views.values import Function, is_plane, number, numeric, reserve_for, within
 
-_EDGES = cv2.BORDER_REPLICATE
+_BORDER = cv2.BORDER_REPLICATE
 _PLANES = ("red", "green", "blue", "lum", "redn", "greenn", "bluen", "lumn")
 _ALIASES = {"r": "red", "gc": "green", "b": "blue", "luma": "lum", "g": "lum"}
-_PLACES = ("x", "y", "cx", "cy", "radius", "pi")
+_COORDINATES = ("x", "y", "cx", "cy", "radius", "pi")
 _COUNTS = ("media_index", "n_media", "n_options", "long_edge")
 _NOTES = ("dist", "nearest_idx", "note_count")
 
 
-def _local(x: Any, change: Callable[[Pixels], Pixels], copies: int = 2) -> Pixels:
-    """OpenCV drops a last axis of length 1."""
+def _filter(x: Any, change: Callable[[Pixels], Pixels], copies: int = 2) -> Pixels:
+    """Filter a plane, and restore the last axis, which OpenCV drops if its length is 1."""
     if not is_plane(x):
         raise ViewError("it needs a plane, such as lum")
-    make_room([x], copies)
+    reserve_for([x], copies)
     return change(np.ascontiguousarray(x)).reshape(x.shape)
 
 
@@ -36,34 +36,34 @@ def _window(k: Any, most: int) -> tuple[int, int]:
 
 
 def _mean(x: Any, k: Any = 3) -> Pixels:
-    return _local(x, lambda p: cv2.blur(p, _window(k, 255), borderType=_EDGES))
+    return _filter(x, lambda p: cv2.blur(p, _window(k, 255), borderType=_BORDER))
 
 
 def _deviation(x: Any, k: Any = 3) -> Pixels:
-    make_room([x], 4)
+    reserve_for([x], 4)
     deviation: Pixels = np.sqrt(np.maximum(_mean(numeric(x) * x, k) - _mean(x, k) ** 2, 0))
     return deviation
 
 
 def _gaussian(x: Any, s: Any = 1) -> Pixels:
     radius = max(round(within(s, 0, 255, "s")), 1)
-    make_room([x], 3)
+    reserve_for([x], 3)
     return _mean(_mean(_mean(x, radius), radius), radius)
 
 
 def _morphology(change: Function) -> Function:
-    return lambda x, k=1: _local(x, lambda p: change(p, np.ones(_window(k, 31), np.uint8)))
+    return lambda x, k=1: _filter(x, lambda p: change(p, np.ones(_window(k, 31), np.uint8)))
 
 
 def _in_levels(x: Any, change: Callable[[Pixels], Pixels]) -> Pixels:
-    """Sorting each window would take gigabytes. In 256 levels, it can be done by counting."""
+    """Apply a rank filter on 256 levels, by counting. Sorting each window would take gigabytes."""
 
     def levelled(plane: Pixels) -> Pixels:
         low, high = float(plane.min()), float(plane.max())
         low, step = (0.0, 1.0) if low >= 0 and 32 < high <= 255 else (low, (high - low) / 255 or 1)
         return change(cv2.convertScaleAbs(plane - low, alpha=1 / step)) * np.float32(step) + low
 
-    return _local(x, levelled, 3)
+    return _filter(x, levelled, 3)
 
 
 def _rank(x: Any, k: Any = 1, q: Any = 0.5) -> Pixels:
@@ -75,7 +75,7 @@ def _rank(x: Any, k: Any = 1, q: Any = 0.5) -> Pixels:
         for level in range(int(levels.max())):
             spend()
             under = (levels <= level).view(np.uint8)
-            counts = cv2.boxFilter(under, cv2.CV_16U, window, normalize=False, borderType=_EDGES)
+            counts = cv2.boxFilter(under, cv2.CV_16U, window, normalize=False, borderType=_BORDER)
             result += counts.reshape(levels.shape) <= place
         return result
 
@@ -90,16 +90,16 @@ def _band(x: Any, lo: Any = 0, hi: Any = 1) -> Pixels:
         spectrum[(radius < number(lo)) | (radius > number(hi))] = 0
         return np.fft.irfft2(spectrum, (rows, columns), axes=(0, 1))
 
-    return _local(x, keep, 9)
+    return _filter(x, keep, 9)
 
 
 def _kernel(rows: list[list[int]]) -> Function:
     weights = np.array(rows, np.float32)
-    return lambda x: _local(x, lambda p: cv2.filter2D(p, -1, weights, borderType=_EDGES))
+    return lambda x: _filter(x, lambda p: cv2.filter2D(p, -1, weights, borderType=_BORDER))
 
 
 def _rgb(r: Any, g: Any, b: Any) -> Pixels:
-    make_room([r, g, b], 3)
+    reserve_for([r, g, b], 3)
     planes = [np.atleast_3d(np.asarray(numeric(each), np.float32)) for each in (r, g, b)]
     if any(plane.shape[2] > 1 for plane in planes):
         raise ViewError("it needs single planes")
@@ -140,7 +140,7 @@ _FUNCTIONS: dict[str, Function] = {
 PIXEL = Vocabulary(
     "pixel_expr",
     2000,
-    (*_PLANES, *_ALIASES, *_PLACES, *_COUNTS),
+    (*_PLANES, *_ALIASES, *_COORDINATES, *_COUNTS),
     _FUNCTIONS,
     {ast.Div: lambda a, b: a / (b + 1e-9), ast.Pow: lambda a, b: np.power(abs(a) * 1.0, b)},
     {
@@ -161,34 +161,35 @@ def _ramp(length: int, axis: int) -> Pixels:
 
 
 def _variables(picture: Pixels) -> dict[str, Any]:
-    """Planes are made when they are read, so that one that is not in use takes no memory."""
+    """Return the picture's variables.
+
+    Planes are computed when read, so unused ones take no memory.
+    """
     height, width = picture.shape[:2]
 
     def plane(name: str) -> Callable[[], Pixels]:
         colour, scale = (name[:-1], 255) if name in _PLANES[4:] else (name, 1)
-        weights = (
-            [1 / 3] * 3 if colour == "lum" else [c == colour for c in ("blue", "green", "red")]
-        )
+        channels = [0, 1, 2] if colour == "lum" else [("blue", "green", "red").index(colour)]
 
         def make() -> Pixels:
             reserve(8 * height * width)
             result = np.zeros((height, width, 1), np.float32)
-            for index in np.flatnonzero(weights):
+            for index in channels:
                 result += picture[..., index : index + 1]
-            result /= np.count_nonzero(weights) * scale
+            result /= len(channels) * scale
             return result
 
         return make
 
     def radius() -> Pixels:
-        make_room([x, y])
+        reserve_for([x, y])
         distance: Pixels = np.hypot(2 * x - 1, 2 * y - 1)
         return distance
 
     x, y = _ramp(width, 0), _ramp(height, 1)
     planes = {name: plane(_ALIASES.get(name, name)) for name in (*_PLANES, *_ALIASES)}
-    places = {"x": x, "y": y, "cx": 2 * x - 1, "cy": 2 * y - 1, "radius": radius, "pi": math.pi}
-    return planes | places | {"width": width, "height": height, "long_edge": max(width, height)}
+    position = {"x": x, "y": y, "cx": 2 * x - 1, "cy": 2 * y - 1, "radius": radius, "pi": math.pi}
+    return planes | position | {"width": width, "height": height, "long_edge": max(width, height)}
 
 
 def _paint(expression: Expression, picture: Pixels, variables: Mapping[str, Any]) -> Pixels:
@@ -202,6 +203,7 @@ def _paint(expression: Expression, picture: Pixels, variables: Mapping[str, Any]
 
 
 def repaint(text: str, picture: Pixels, facts: Mapping[str, float]) -> Pixels:
+    """Run `pixel_expr` on a picture."""
     expression = Expression(text, PIXEL)
     with limited(PIXEL.key):
         return _paint(expression, picture, facts)
@@ -210,7 +212,7 @@ def repaint(text: str, picture: Pixels, facts: Mapping[str, float]) -> Pixels:
 def paint_notes(
     text: str, picture: Pixels, points: Sequence[tuple[float, float]], facts: Mapping[str, float]
 ) -> Pixels:
-    """`points` are fractions of the picture."""
+    """Run `canvas_expr` on a picture, with the model's marks at `points`, as fractions of it."""
     expression, (height, width) = Expression(text, CANVAS), picture.shape[:2]
     with limited(CANVAS.key):
         reserve(16 * height * width)

@@ -1,4 +1,4 @@
-"""Trying an interface on small pictures, so that a bad one is refused when it is loaded."""
+"""A trial run of an interface on small pictures, so that a bad one is refused at loading."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -20,18 +20,19 @@ _FACTS |= {"width": 64, "height": 64, "n_media": 32, "n_options": 4}
 
 
 @contextmanager
-def _in(file: str) -> Iterator[None]:
+def _errors_in(file: str) -> Iterator[None]:
+    """Put the file's name before any ViewError from the block."""
     try:
         yield
     except ViewError as error:
         raise ViewError(f"{file}: {error}") from error
 
 
-def zooms_allowed(gate: str) -> int:
-    """Of 16 requests, from small and large pictures, early and late."""
+def zooms_allowed(expression: str) -> int:
+    """Count how many of 16 varied requests to zoom a `zoom_gate_expr` allows."""
     return sum(
         zoom.allows(
-            gate,
+            expression,
             _FACTS
             | zoom.measures(Box(0, 0, side, side), source, 1024, 1024)
             | {"step": step, "steps_left": 5 - step, "crops_so_far": step},
@@ -43,19 +44,20 @@ def zooms_allowed(gate: str) -> int:
 
 
 def probe(files: Mapping[str, str]) -> None:
-    interface, chance = read_interface(files), np.random.default_rng(0)
+    """Run each of the interface's expressions once, and raise ViewError if one fails."""
+    interface, random = read_interface(files), np.random.default_rng(0)
     view, layout = interface.view, interface.layout
     # From black and still to bright and busy, so that any threshold on a feature is met by one.
     spreads = [(0, 1), (255, 256), *((0, 8 * n) for n in range(3, 33))]
-    pool = [chance.integers(*spread, (64, 64, 3), np.uint8) for spread in spreads]
+    pool = [random.integers(*spread, (64, 64, 3), np.uint8) for spread in spreads]
     tiles = [Tile(picture, n, f"{n} s") for n, picture in enumerate(pool[-8:], 1)]
-    with _in(VIEW):
+    with _errors_in(VIEW):
         select(view.select_expr, _FACTS, lambda: pool)
         transform(pool[-1], view, _FACTS)
         if view.canvas_expr:
             paint_notes(view.canvas_expr, pool[-1], [(0.5, 0.5)], _FACTS)
         zooms_allowed(view.zoom_gate_expr)
-    with _in(LAYOUT):
+    with _errors_in(LAYOUT):
         if layout.layout_expr:
             lay_out(layout.layout_expr, tiles, tiles[-2:], _FACTS)
         run_steps("context_ops", layout.context_ops, tiles, _FACTS)

@@ -1,4 +1,4 @@
-"""Where in a picture the fine detail or the print is. No model is needed, so a Pi Zero can tell."""
+"""Finding the region of a picture that has fine detail or print, cheaply enough for a Pi Zero."""
 
 from typing import Literal
 
@@ -17,7 +17,7 @@ _WORTH_CUTTING = 0.8  # of the picture's area
 
 
 def find(picture: Pixels, focus: Focus) -> Box | None:
-    """None if there is no such place, or if it is most of the picture."""
+    """Return the box around the focus, or None if there is none or it fills most of the picture."""
     grey = fit(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), _WORK_PX)
     if focus == "none" or min(grey.shape) < 4 * _CELL:
         return None
@@ -62,13 +62,13 @@ def _detail(grey: Pixels) -> Box | None:
 
 
 def _text(grey: Pixels) -> Box | None:
-    """Dark print on light, and light on dark."""
+    """Return the box around the print, whether it is dark on light or light on dark."""
     found = [_print(plane) for plane in (grey, 255 - grey)]
     return _around(max(found, key=lambda each: float(each.sum())), 0.001)
 
 
 def _print(grey: Pixels) -> Pixels:
-    """Print is thin strokes in rows, on a ground that is even and that shows between them."""
+    """Weigh each cell by its dark print: thin strokes in rows, on an even background."""
     ground = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, _block(7, 7))
     ink = cv2.subtract(ground, grey)
     strokes = (ink > 24).view(np.uint8)
@@ -82,7 +82,7 @@ def _print(grey: Pixels) -> Pixels:
     def total(plane: Pixels) -> Pixels:
         return np.bincount(owners, plane[inside], count)
 
-    # A letter crosses its row's height, where the edge of a shelf runs along it.
+    # Letters have strokes across their row, while the edge of a shelf only runs along it.
     across = total(cv2.absdiff(ink, np.roll(ink, 1, axis=1)))
     along = total(cv2.absdiff(ink, np.roll(ink, 1, axis=0)))
     is_word = (
@@ -99,7 +99,7 @@ def _print(grey: Pixels) -> Pixels:
 
 
 def _on_one_sheet(words: Pixels, marks: Pixels, ground: Pixels) -> Pixels:
-    """The heaviest paragraph, and any marks that an unbroken stretch of its ground leads to."""
+    """Keep the heaviest paragraph, and any marks on the same unbroken area of background."""
     core = _heaviest(words, (5, 5))
     if core.sum() < _LEAST_CELLS:
         return np.zeros_like(core)

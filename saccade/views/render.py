@@ -1,4 +1,4 @@
-"""From a picture to one view of it: an original on the device, or a preview on the bridge."""
+"""Rendering one view of a picture: of an original on the device, or a preview on the bridge."""
 
 import math
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ QUALITY = 80
 
 
 def unpack(picture: bytes) -> Pixels:
-    """Only for pictures that Saccade made, or has checked."""
+    """Decode a picture. Use it only on pictures that Saccade made, or has checked."""
     flags = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
     pixels = cv2.imdecode(np.frombuffer(picture, np.uint8), flags)
     if pixels is None:
@@ -33,27 +33,28 @@ def pack(picture: Pixels) -> bytes:
 
 
 def render(
-    source: Pixels, view: ViewSpec, order: wire.ViewRequest, most_pixels: float = math.inf
+    source: Pixels, view: ViewSpec, request: wire.ViewRequest, most_pixels: float = math.inf
 ) -> wire.RenderedView:
-    """There is no picture if the order was for a focus, and none was found."""
-    box: Box | None = Box(*order.box) if order.box else WHOLE
-    if order.focus and (box := regions.find(source, view.focus)):
+    """Crop, scale and transform `source`. The result has no picture if a focus was not found."""
+    box: Box | None = Box(*request.box) if request.box else WHOLE
+    if request.focus and (box := regions.find(source, view.focus)):
         box = zoom.widened(box, view.crop_margin, view.min_crop_frac)
     if box is None:
         return wire.RenderedView(source_px=max(source.shape[:2]))
     picture = drawing.cut(source, box)
-    edge = order.long_edge / max(picture.shape[:2])
+    scale = request.long_edge / max(picture.shape[:2])
     if not (view.allow_upscale and box != WHOLE):
-        edge = min(edge, 1)
+        scale = min(scale, 1)
     with limited("the view"):
-        picture = drawing.scaled(picture, min(edge, _room(picture, most_pixels)))
-    picture = transform(picture, view, order.facts)
-    longest = max(picture.shape[:2]) * min(_room(picture, most_pixels), 1)
+        picture = drawing.scaled(picture, min(scale, _max_scale(picture, most_pixels)))
+    picture = transform(picture, view, request.facts)
+    longest = max(picture.shape[:2]) * min(_max_scale(picture, most_pixels), 1)
     picture = pictures.fit(picture, min(int(longest), MAX_EDGE))
     return wire.RenderedView(picture=pack(picture), box=box, source_px=max(source.shape[:2]))
 
 
-def _room(picture: Pixels, most_pixels: float) -> float:
+def _max_scale(picture: Pixels, most_pixels: float) -> float:
+    """The scale at which the picture would have `most_pixels` pixels."""
     return math.sqrt(most_pixels / math.prod(picture.shape[:2]))
 
 

@@ -1,4 +1,4 @@
-"""`select_expr`: which of a pool's pictures are shown. They are numbered from 0, oldest first."""
+"""`select_expr`: the choice of which pictures are shown. They are numbered from 0, oldest first."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ import numpy as np
 from saccade.pictures import Pixels
 from saccade.views.language import Expression, Vocabulary
 from saccade.views.limits import MAX_ITEMS, ViewError, limited
-from saccade.views.values import Function, flat, items, number
+from saccade.views.values import Function, flatten, items, number
 
 THUMBNAIL_PX = 96
 FEATURES = ("motion", "edges", "colorful", "bright")
@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 
 def evenly(things: Sequence[T], count: int) -> list[T]:
+    """Return up to `count` of the things, evenly spaced."""
     count = min(count, len(things))
     return [things[int((i + 0.5) * len(things) / count)] for i in range(count)]
 
@@ -62,7 +63,7 @@ def _functions(count: int, feature: Callable[[str], list[float]]) -> dict[str, F
         return evenly(range(count), int(number(k)))
 
     def union(*lists: Any) -> list[float]:
-        return sorted({*map(number, flat(lists))})
+        return sorted({*map(number, flatten(lists))})
 
     return {
         "uniform": uniform,
@@ -81,17 +82,20 @@ VOCABULARY = Vocabulary("select_expr", 1000, FEATURES, _functions(0, lambda _: [
 def select(
     text: str, facts: Mapping[str, float], thumbnails: Callable[[], Sequence[Pixels]]
 ) -> list[int]:
-    """`facts` has the pool's size as `n`, and the most that may be chosen as `budget`."""
+    """Run `select_expr`, and return the numbers of the chosen pictures.
+
+    `facts` has the count of pictures as `n`, and the most that may be chosen as `budget`.
+    """
     count, budget = int(facts["n"]), int(facts["budget"])
     if not text or count < 2:
         return evenly(range(count), budget)
     features: dict[str, list[float]] = {}
     functions = _functions(count, features.__getitem__)
     expression = Expression(text, replace(VOCABULARY, functions=functions))
-    if any(name in text for name in FEATURES):  # outside the limits, which are the expression's
+    if any(name in text for name in FEATURES):  # not counted against the expression's limits
         features |= _features(thumbnails())
     with limited(VOCABULARY.key):
-        named = {int(number(each)) for each in flat([expression.run({**facts, **features})])}
+        named = {int(number(each)) for each in flatten([expression.run({**facts, **features})])}
         if not (chosen := sorted(named & {*range(count)})):
             raise ViewError(f"it chooses none of the {count} pictures")
     return evenly(chosen, budget)

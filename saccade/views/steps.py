@@ -14,7 +14,7 @@ from saccade.views import drawing
 from saccade.views.language import Expression, Vocabulary, call
 from saccade.views.layout import Tile, sheet
 from saccade.views.limits import ViewError, hold, limited, reserve
-from saccade.views.values import Function, flat, items, number, within
+from saccade.views.values import Function, flatten, items, number, within
 
 MAX_OPS = 12
 _WORDS = ("which", "mode", "axis", "colour", "plate", "background")
@@ -24,7 +24,7 @@ _LEVELS = np.arange(256, dtype=np.float32)
 Step = Mapping[str, Any]
 
 
-def _mapped(picture: Pixels, levels: Pixels) -> Pixels:
+def _remap(picture: Pixels, levels: Pixels) -> Pixels:
     return cv2.LUT(picture, np.clip(levels, 0, 255).astype(np.uint8))
 
 
@@ -36,13 +36,13 @@ def _autocontrast(picture: Pixels, cutoff: Any = 1) -> Pixels:
     tail, planes = within(cutoff, 0, 40, "cutoff"), []
     for plane in cv2.split(picture):
         low, high = np.percentile(plane, [tail, 100 - tail])
-        planes.append(_mapped(plane, (_LEVELS - low) * 255 / (high - low)) if high > low else plane)
+        planes.append(_remap(plane, (_LEVELS - low) * 255 / (high - low)) if high > low else plane)
     return cv2.merge(planes)
 
 
 def _curve(picture: Pixels, gamma: Any = 1, gain: Any = 1, bias: Any = 0) -> Pixels:
     bent = (_LEVELS / 255) ** within(gamma, 0.05, 20, "gamma")
-    return _mapped(picture, 255 * number(gain) * bent + number(bias))
+    return _remap(picture, 255 * number(gain) * bent + number(bias))
 
 
 def _mix(a: Pixels, b: Pixels, share_of_b: float) -> Pixels:
@@ -73,8 +73,8 @@ def _edges(picture: Pixels, blend: Any = 0) -> Pixels:
 
 def _threshold(picture: Pixels, block: Any = 31, offset: Any = 8) -> Pixels:
     side = max(round(within(block, 0, 1023, "block")) | 1, 3)
-    grey, way = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.ADAPTIVE_THRESH_MEAN_C
-    plain = cv2.adaptiveThreshold(grey, 255, way, cv2.THRESH_BINARY, side, number(offset))
+    grey, method = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.ADAPTIVE_THRESH_MEAN_C
+    plain = cv2.adaptiveThreshold(grey, 255, method, cv2.THRESH_BINARY, side, number(offset))
     return cv2.cvtColor(plain, cv2.COLOR_GRAY2BGR)
 
 
@@ -114,8 +114,8 @@ def _text(
     height = max(round(0.05 * min(result.shape[:2]) * within(scale, 0.2, 4, "scale")), 14)
     for item in map(dict, items):
         corner = drawing.at(result, number(item.get("x", 0.02)), number(item.get("y", 0.02)))
-        inks = drawing.colour_of(colour), drawing.colour_of(plate)
-        drawing.write(result, str(item.get("text", "")), corner, height, *inks)
+        ink, background = drawing.colour_of(colour), drawing.colour_of(plate)
+        drawing.write(result, str(item.get("text", "")), corner, height, ink, background)
     return result
 
 
@@ -155,13 +155,13 @@ def _label_tiles(
     for place, tile in enumerate(inputs[:count]):
         row, column = divmod(place, across)
         corner = drawing.at(page, column / across, row / math.ceil(count / across))
-        inks = drawing.colour_of(colour), drawing.colour_of(plate)
-        drawing.write(page, tile.label("times" if times else "index"), corner, 24, *inks)
+        ink, background = drawing.colour_of(colour), drawing.colour_of(plate)
+        drawing.write(page, tile.label("times" if times else "index"), corner, 24, ink, background)
     return [replace(tiles[0], picture=page)]
 
 
 def _blend(tiles: list[Tile], mode: Any = "difference", alpha: Any = 0.5) -> list[Tile]:
-    ways: dict[str, Function] = {
+    modes: dict[str, Function] = {
         "difference": cv2.absdiff,
         "add": cv2.add,
         "subtract": cv2.subtract,
@@ -169,11 +169,11 @@ def _blend(tiles: list[Tile], mode: Any = "difference", alpha: Any = 0.5) -> lis
         "screen": lambda a, b: ~cv2.multiply(~a, ~b, scale=1 / 255),
         "alpha": lambda a, b: _mix(a, b, within(alpha, 0, 1, "alpha")),
     }
-    if mode not in ways:
-        raise ViewError(f"mode must be one of {', '.join(ways)}")
+    if mode not in modes:
+        raise ViewError(f"mode must be one of {', '.join(modes)}")
     reserve(5 * tiles[0].picture.nbytes)
     alike = (cv2.resize(tile.picture, tiles[0].picture.shape[1::-1]) for tile in tiles)
-    return [replace(tiles[0], picture=hold(reduce(ways[mode], alike)))]
+    return [replace(tiles[0], picture=hold(reduce(modes[mode], alike)))]
 
 
 def _on_all(inputs: Sequence[Tile]) -> dict[str, Function]:
@@ -183,7 +183,7 @@ def _on_all(inputs: Sequence[Tile]) -> dict[str, Function]:
         ),
         "label_tiles": lambda tiles, **settings: _label_tiles(tiles, inputs, **settings),
         "blend": _blend,
-        "pick": lambda tiles, index: [tiles[i] for i in flat([index]) if 0 <= i < len(tiles)],
+        "pick": lambda tiles, index: [tiles[i] for i in flatten([index]) if 0 <= i < len(tiles)],
     }
 
 

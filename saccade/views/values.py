@@ -26,7 +26,7 @@ def is_plane(value: Any) -> bool:
 
 def number(value: Any) -> float:
     if not isinstance(value, int | float):
-        raise ViewError(f"expected a number, and got {kind(value)}")
+        raise ViewError(f"expected a number, and got {type_name(value)}")
     return value
 
 
@@ -38,11 +38,11 @@ def within(value: Any, low: float, high: float, name: str) -> float:
 
 def items(value: Any) -> list[Any]:
     if not isinstance(value, list):
-        raise ViewError(f"expected a list, and got {kind(value)}")
+        raise ViewError(f"expected a list, and got {type_name(value)}")
     return value
 
 
-def flat(values: Iterable[Any]) -> list[Any]:
+def flatten(values: Iterable[Any]) -> list[Any]:
     leaves, waiting = [], [*values][::-1]
     while waiting:
         spend()
@@ -53,25 +53,26 @@ def flat(values: Iterable[Any]) -> list[Any]:
     return leaves
 
 
-def kind(value: Any) -> str:
+def type_name(value: Any) -> str:
     names = {int: "a number", float: "a number", bool: "a number", str: "a word", list: "a list"}
     return names.get(type(value), "a plane" if is_plane(value) else "no number, word or list")
 
 
-def admit(value: Any) -> Any:
-    """Every new value passes here, so none grows past the limits."""
+def bounded(value: Any) -> Any:
+    """Return a newly computed value, having checked it against the limits."""
     if isinstance(value, np.generic):
         value = value.item()
     if is_plane(value):
         return hold(value.astype(np.float32, copy=False))
     if isinstance(value, int | float) and not abs(value) <= LARGEST:
         raise ViewError(f"a number is undefined, or larger than the limit of {LARGEST:g}")
-    if isinstance(value, list) and len(flat(value)) > MAX_ITEMS:
+    if isinstance(value, list) and len(flatten(value)) > MAX_ITEMS:
         raise ViewError(f"a list is longer than the limit of {MAX_ITEMS:,}")
     return value
 
 
-def make_room(operands: Iterable[Any], copies: int = 2) -> None:
+def reserve_for(operands: Iterable[Any], copies: int = 2) -> None:
+    """Check that there is memory for `copies` planes of the operands' broadcast shape."""
     if shapes := [each.shape for each in operands if is_plane(each)]:
         reserve(4 * copies * math.prod(np.broadcast_shapes(*shapes)))
 
@@ -112,8 +113,8 @@ OPERATORS: dict[type[ast.AST], Function] = {
 
 def _extreme(of_numbers: Function, of_planes: Function) -> Function:
     def extreme(*values: Any) -> Any:
-        leaves = [*map(numeric, flat(values))]
-        make_room(leaves)
+        leaves = [*map(numeric, flatten(values))]
+        reserve_for(leaves)
         return reduce(of_planes, leaves) if any(map(is_plane, leaves)) else of_numbers(leaves)
 
     return extreme

@@ -1,9 +1,9 @@
-"""From a region that was asked for to the box that is cut, and `zoom_gate_expr`."""
+"""Zooming: the box that is cut for a requested region, and `zoom_gate_expr`, which allows it."""
 
 from collections.abc import Mapping
 
 from saccade.views.drawing import Box
-from saccade.views.language import Expression, Vocabulary, reference
+from saccade.views.language import Expression, Vocabulary, is_true
 from saccade.views.limits import limited
 
 VOCABULARY = Vocabulary(
@@ -18,7 +18,7 @@ _LEAST_SIDE = 0.004
 
 
 def widened(box: Box, margin: float, least: float) -> Box:
-    """A box that is too small grows about its centre, and slides back inside the frame."""
+    """Add a margin to the box, grow each side to at least `least`, and keep it inside the frame."""
 
     def span(low: float, high: float) -> tuple[float, float]:
         low, high = max(low - margin, 0), min(high + margin, 1)
@@ -31,6 +31,7 @@ def widened(box: Box, margin: float, least: float) -> Box:
 
 
 def measures(box: Box, source_px: int, overview_px: int, crop_px: int) -> dict[str, float]:
+    """Return the variables of `zoom_gate_expr` that describe one request to zoom."""
     edge = max(box.x1 - box.x0, box.y1 - box.y0)
     return {
         "src_long_edge": source_px,
@@ -43,8 +44,9 @@ def measures(box: Box, source_px: int, overview_px: int, crop_px: int) -> dict[s
 
 
 def allows(text: str, facts: Mapping[str, float]) -> bool:
+    """Run `zoom_gate_expr`. An empty one allows every zoom."""
     if not text:
         return True
     expression = Expression(text, VOCABULARY)
     with limited(VOCABULARY.key):
-        return reference(expression.run({**dict.fromkeys(VOCABULARY.variables, 0), **facts}))
+        return is_true(expression.run({**dict.fromkeys(VOCABULARY.variables, 0), **facts}))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from saccade.errors import SaccadeError
 from saccade.frames import Frame, PictureFrame
-from saccade.video import read_stretch, read_video
+from saccade.video import read_range, read_video
 from workbench.eval.formats import Source
 from workbench.media import FPS, VIDEO_SUFFIXES, require_photo
 
@@ -62,7 +62,7 @@ class Library:
         first, last = (max(n - bool(epic), 0) for n in (source.first, source.last))
         if rate and uncut.is_dir():
             return _unpacked(uncut, first, last, rate)
-        return read_stretch(uncut, FPS, first, last, rate)
+        return read_range(uncut, FPS, first, last, rate)
 
     def _video(self, name: str | None) -> Path | None:
         return self._videos.get(name.lower()) if name else None

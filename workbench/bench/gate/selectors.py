@@ -10,7 +10,7 @@ import cv2
 from saccade.frames import Frame
 from saccade.gate import Decision, Gate, Verdict
 from saccade.gate.decision import SKIP
-from saccade.gate.descriptors import Descriptor
+from saccade.gate.descriptors import DescriptorExtractor
 from saccade.gate.glance import Glance
 from saccade.pictures import Pixels
 from workbench.bench.gate.labels import FPS, sample_at
@@ -47,7 +47,7 @@ class SceneDetect:
 class Shared:
     """One descriptor for the gates of a sweep, so that no frame is described twice."""
 
-    def __init__(self, describe: Descriptor) -> None:
+    def __init__(self, describe: DescriptorExtractor) -> None:
         self.same_view = describe.same_view
         self._describe = describe
         self.known: dict[float, Pixels] = {}
