@@ -1,3 +1,5 @@
+"""VisualClaw's gate."""
+
 import numpy as np
 
 from saccade.frames import PictureFrame

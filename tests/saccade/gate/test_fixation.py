@@ -41,8 +41,8 @@ def test_one_sharp_frame_of_each_thing_and_none_of_the_turns_between(name):
 
     def turning(t):
         x = np.interp(t, [0, 3, 4, 7, 8], [0, 0, 320, 320, 640])
-        view = wall[:, int(x) : int(x) + 320]
-        return view if x % 320 == 0 else cv2.blur(view, (41, 1))
+        picture = wall[:, int(x) : int(x) + 320]
+        return picture if x % 320 == 0 else cv2.blur(picture, (41, 1))
 
     first, second, third = kept(film(turning, 11), make_gate(GateSettings(name=name)))
     assert first <= 3
@@ -106,7 +106,7 @@ def test_a_hand_that_passes_and_leaves_nothing_is_not_kept():
     assert len(kept(film(passing, 12))) == 1
 
 
-def test_a_return_sends_no_picture():
+def test_a_revisit_sends_no_picture():
     said = decisions(looks((photo("coffee"), 4), (photo("rocket"), 8), (photo("coffee"), 4)))
     desk, _ = (each.frame.t for each in said if each.frame)
     (back,) = (each for each in said if each.again)
@@ -124,7 +124,7 @@ def test_look_away_remove_the_keys_look_back():
 
 
 @pytest.mark.parametrize(("back_at", "frames"), [(590, 2), (610, 3)])
-def test_a_view_pictured_over_ten_minutes_ago_is_sent_afresh(back_at, frames):
+def test_a_scene_pictured_over_ten_minutes_ago_is_sent_afresh(back_at, frames):
     away = looks((photo("coffee"), 4), (photo("rocket"), 4))
     assert len(kept([*away, *film(lambda t: photo("coffee"), 4, start=back_at)])) == frames
 
