@@ -4,6 +4,7 @@ import ast
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import cv2
@@ -160,6 +161,17 @@ def _ramp(length: int, axis: int) -> Pixels:
     return np.linspace(0, 1, length, dtype=np.float32).reshape((-1, 1, 1) if axis else (1, -1, 1))
 
 
+def _plane(picture: Pixels, name: str) -> Pixels:
+    colour, scale = (name[:-1], 255) if name in _PLANES[4:] else (name, 1)
+    channels = [0, 1, 2] if colour == "lum" else [("blue", "green", "red").index(colour)]
+    reserve(8 * math.prod(picture.shape[:2]))
+    result = np.zeros((*picture.shape[:2], 1), np.float32)
+    for index in channels:
+        result += picture[..., index : index + 1]
+    result /= len(channels) * scale
+    return result
+
+
 def _variables(picture: Pixels) -> dict[str, Any]:
     """Return the picture's variables.
 
@@ -167,27 +179,13 @@ def _variables(picture: Pixels) -> dict[str, Any]:
     """
     height, width = picture.shape[:2]
 
-    def plane(name: str) -> Callable[[], Pixels]:
-        colour, scale = (name[:-1], 255) if name in _PLANES[4:] else (name, 1)
-        channels = [0, 1, 2] if colour == "lum" else [("blue", "green", "red").index(colour)]
-
-        def make() -> Pixels:
-            reserve(8 * height * width)
-            result = np.zeros((height, width, 1), np.float32)
-            for index in channels:
-                result += picture[..., index : index + 1]
-            result /= len(channels) * scale
-            return result
-
-        return make
-
     def radius() -> Pixels:
         reserve_for([x, y])
         distance: Pixels = np.hypot(2 * x - 1, 2 * y - 1)
         return distance
 
     x, y = _ramp(width, 0), _ramp(height, 1)
-    planes = {name: plane(_ALIASES.get(name, name)) for name in (*_PLANES, *_ALIASES)}
+    planes = {n: partial(_plane, picture, _ALIASES.get(n, n)) for n in (*_PLANES, *_ALIASES)}
     position = {"x": x, "y": y, "cx": 2 * x - 1, "cy": 2 * y - 1, "radius": radius, "pi": math.pi}
     return planes | position | {"width": width, "height": height, "long_edge": max(width, height)}
 
@@ -197,7 +195,8 @@ def _paint(expression: Expression, picture: Pixels, variables: Mapping[str, Any]
     if not is_plane(result):
         raise ViewError("the result must be a picture, such as lum or rgb(red, green, blue)")
     result = np.nan_to_num(result, copy=False)
-    result *= 255 if max(result.max(), -result.min()) <= 1.5 else 1
+    if max(result.max(), -result.min()) <= 1.5:  # the result is on a scale of 0 to 1
+        result *= 255
     levels = np.rint(np.clip(result, 0, 255, out=result), out=result).astype(np.uint8)
     return np.ascontiguousarray(np.broadcast_to(levels, picture.shape)[..., ::-1])
 

@@ -59,15 +59,9 @@ def _functions(count: int, feature: Callable[[str], list[float]]) -> dict[str, F
     def below(f: Any, t: Any) -> list[int]:
         return [i for i, score in enumerate(scores(f)) if score <= number(t)]
 
-    def uniform(k: Any) -> list[int]:
-        return evenly(range(count), int(number(k)))
-
-    def union(*lists: Any) -> list[float]:
-        return sorted({*map(number, flatten(lists))})
-
     return {
-        "uniform": uniform,
-        "union": union,
+        "uniform": lambda k: evenly(range(count), int(number(k))),
+        "union": lambda *lists: sorted({*map(number, flatten(lists))}),
         "topk": partial(ranked, 1),
         "bottomk": partial(ranked, -1),
         "above": above,

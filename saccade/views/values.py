@@ -81,14 +81,6 @@ def numeric(value: Any) -> Any:
     return value if is_plane(value) else number(value)
 
 
-def _both(a: Any, b: Any) -> Any:
-    return (a != 0) & (b != 0)
-
-
-def _either(a: Any, b: Any) -> Any:
-    return (a != 0) | (b != 0)
-
-
 OPERATORS: dict[type[ast.AST], Function] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -105,8 +97,8 @@ OPERATORS: dict[type[ast.AST], Function] = {
     ast.GtE: operator.ge,
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
-    **dict.fromkeys((ast.And, ast.BitAnd), _both),
-    **dict.fromkeys((ast.Or, ast.BitOr), _either),
+    **dict.fromkeys((ast.And, ast.BitAnd), lambda a, b: (a != 0) & (b != 0)),
+    **dict.fromkeys((ast.Or, ast.BitOr), lambda a, b: (a != 0) | (b != 0)),
     **dict.fromkeys((ast.Not, ast.Invert), lambda a: a == 0),
 }
 
