@@ -76,8 +76,8 @@ def frames(whole):
         panel, into = divmod(t, REST_S + TURN_S)
         turned = max(into - REST_S, 0) / TURN_S
         x, y = MARGIN + (panel + turned) * WIDTH + 3 * np.sin(t), MARGIN + 2 * np.sin(1.7 * t)
-        view = whole.crop((round(x), round(y), round(x) + WIDTH, round(y) + HEIGHT))
-        yield view.filter(ImageFilter.BoxBlur((25, 0))) if turned else view
+        frame = whole.crop((round(x), round(y), round(x) + WIDTH, round(y) + HEIGHT))
+        yield frame.filter(ImageFilter.BoxBlur((25, 0))) if turned else frame
 
 
 for name, (thing, *panels) in CLIPS.items():
@@ -85,6 +85,6 @@ for name, (thing, *panels) in CLIPS.items():
     with av.open(folder / f"{name}.mp4", "w") as container:
         stream = container.add_stream("libx264", FPS, {"crf": "28"})
         stream.width, stream.height = WIDTH, HEIGHT
-        for view in frames(wall(thing, panels)):
-            container.mux(stream.encode(av.VideoFrame.from_image(view)))
+        for frame in frames(wall(thing, panels)):
+            container.mux(stream.encode(av.VideoFrame.from_image(frame)))
         container.mux(stream.encode())

@@ -26,6 +26,8 @@ PHOTOGRAPHS = ("astronaut", "chelsea", "coffee", "rocket")
 
 
 class Graph:
+    """An ONNX graph that is being built from ResNet's weights."""
+
     def __init__(self, weights: dict[str, Any]) -> None:
         self._weights = weights
         self.nodes: list[onnx.NodeProto] = []
@@ -37,7 +39,7 @@ class Graph:
         return name
 
     def convolve(self, x: str, layer: str, norm: str, stride: int = 1) -> str:
-        """With its batch normalisation folded in."""
+        """Add a convolution, with its batch normalisation folded in."""
         w = self._weights
         scale = w[f"{norm}.weight"] / np.sqrt(w[f"{norm}.running_var"] + 1e-5)
         kernel = w[f"{layer}.weight"] * scale[:, None, None, None]
@@ -48,7 +50,8 @@ class Graph:
 
     def block(self, x: str, name: str) -> str:
         halves = f"{name}.downsample.0.weight" in self._weights
-        y = self.add("Relu", self.convolve(x, f"{name}.conv1", f"{name}.bn1", 1 + halves))
+        stride = 2 if halves else 1
+        y = self.add("Relu", self.convolve(x, f"{name}.conv1", f"{name}.bn1", stride))
         y = self.convolve(y, f"{name}.conv2", f"{name}.bn2")
         if halves:
             x = self.convolve(x, f"{name}.downsample.0", f"{name}.downsample.1", 2)
@@ -85,6 +88,8 @@ def crops() -> Iterator[dict[str, Any]]:
 
 
 class Calibration(quantization.CalibrationDataReader):
+    """The pictures from which the quantiser learns the ranges of the activations."""
+
     def __init__(self) -> None:
         self._crops = crops()
 

@@ -53,7 +53,9 @@ def commands() -> Iterator[str]:
         for context, records in found:
             words = [context.command_path, *context.command.collect_usage_pieces(context)[1:]]
             shared = ", ".join(f"`{each[0].split()[0]}`" for each in records if each in common)
-            text = " ".join(context.command.help.split()) + f" It takes {shared}." * bool(shared)
+            text = " ".join(context.command.help.split())
+            if shared:
+                text += f" It takes {shared}."
             yield from ("", f"### `{' '.join(words)}`", "", text)
             yield from _options([record for record in records if record not in common])
 
@@ -75,7 +77,10 @@ def _table(names: list[str], section: type[BaseModel], meaning: str = "") -> Ite
             inner += _table([f"{name}.{key}"], type(field.default), field.description)
             continue
         default = schemas[key].get("default")
-        shown = "required" * field.is_required() if default is None else f"`{json.dumps(default)}`"
+        if default is None:
+            shown = "required" if field.is_required() else ""
+        else:
+            shown = f"`{json.dumps(default)}`"
         yield _row(f"`{key}`", shown, _values(schemas[key]), field.description)
     yield from inner
 

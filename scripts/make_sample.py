@@ -35,7 +35,7 @@ def wall():
     return canvas
 
 
-def view(canvas, t):
+def frame_at(canvas, t):
     """What the head sees at time t: it eases between photographs and never quite rests."""
     place = GAZE[0][2]
     for (_, leaves, here), (arrives, _, there) in zip(GAZE, GAZE[1:], strict=False):  # noqa: RUF007
@@ -54,7 +54,7 @@ def write_scene():
         stream = file.add_stream("libx264", rate=FPS, options={"crf": "28", "preset": "slow"})
         stream.width, stream.height = SIZE
         for index in range(FPS * SECONDS):
-            exposure = [view(canvas, index / FPS + dt) for dt in np.linspace(0, 1 / 40, 12)]
+            exposure = [frame_at(canvas, index / FPS + dt) for dt in np.linspace(0, 1 / 40, 12)]
             picture = np.mean(exposure, axis=0).astype(np.uint8)
             file.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="bgr24")))
         file.mux(stream.encode(None))

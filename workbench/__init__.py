@@ -1,1 +1,1 @@
-"""What runs on a laptop and uses both sides."""
+"""The commands that run on a laptop and use both sides: the demo, evaluations and benchmarks."""

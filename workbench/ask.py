@@ -1,55 +1,72 @@
-"""A question about a file, with the pictures that a bridge would choose for it."""
+"""`saccade ask`: a question about a file, with the pictures that a bridge would choose."""
 
 import asyncio
 import tempfile
 import time
-from collections import deque
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
+
+import click
 
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.answering.executor.renderers import LocalRenderer
+from cloud_bridge.core.answer import Answer
 from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.query import Query
 from cloud_bridge.core.times import Moment
 from cloud_bridge.intents.search import parse_search
+from cloud_bridge.models.base import VisionModel
 from cloud_bridge.retrieval.frames import FrameRetriever
 from cloud_bridge.retrieval.indexer import Indexer, choose_describer
 from cloud_bridge.retrieval.search import IndexSearch
-from cloud_bridge.settings import IndexSettings, StorageSettings
+from cloud_bridge.settings import AnswerSettings, IndexSettings, StorageSettings
 from cloud_bridge.storage.wearers import Wearer
 from saccade import pictures
 from saccade.gate import GateSettings
+from saccade.skills.bank import Bank
+from saccade.wire import Notice
 from workbench import day
-from workbench.media import FPS, Keyframes, frame_at, frame_id, read_photo
-from workbench.progress import watch
+from workbench.media import VideoKeyframes, frame_id, read_photo, video_renderer
 
-_MOST_KEYFRAMES = 20_000  # a day and more
+_MAX_KEYFRAMES = 20_000  # a day and more
 
 
-class Medium:
-    """A video is taken to end now. Each picture's id is its time in seconds."""
+class MediaFile:
+    """A photo or a video that can be asked about.
 
-    def __init__(self, path: Path, gate: GateSettings) -> None:
-        self._path = path
+    A video is taken to end now, and each picture's id is its time in seconds.
+    """
+
+    def __init__(self, path: Path, gate: GateSettings, index: IndexSettings) -> None:
+        self._path, self._index = path, index
         self._still = read_photo(path)
-        self._keyframes = Keyframes(gate, _MOST_KEYFRAMES)
+        self._keyframes = VideoKeyframes(gate, _MAX_KEYFRAMES)
         if self._still is None:
-            deque(self._keyframes.watch(watch(path, FPS)), maxlen=0)
+            self._keyframes.watch_file(path)
 
-    async def query(self, question: str, answerer: Answerer, index: IndexSettings) -> Query:
+    async def answer(
+        self, question: str, model: VisionModel, settings: AnswerSettings, bank: Bank
+    ) -> Answer:
+        answerer = await Answerer.load(model, settings)
+        async for event in answerer.stream(await self._query(question, answerer), bank):
+            if isinstance(event, Notice):
+                click.echo(event.text, err=True)
+            elif isinstance(event, Answer):
+                answer = event
+        return answer
+
+    async def _query(self, question: str, answerer: Answerer) -> Query:
         if (still := self._still) is not None:
             photo = Evidence("0", pictures.photo(still), 0, fresh=True)
             return Query(question, [photo], originals=LocalRenderer(lambda _: still))
         count, previews = answerer.max_keyframes(), self._keyframes.previews()
-        originals = LocalRenderer(partial(frame_at, self._path))
+        originals = video_renderer(self._path)
         now, zone = time.time(), answerer.settings.zone
         search = parse_search(question, now, zone)
         if len(previews) <= count or not (search and answerer.policy.should_search(search)):
             return Query(question, self._keyframes.evidence(question, count), originals=originals)
-        model, embed = answerer.model, answerer.ranker.embed
+        model, embed, index = answerer.model, answerer.ranker.embed, self._index
         describer = choose_describer(index, model, embed) if search.words else None
         with (
             tempfile.TemporaryDirectory(prefix="saccade-ask-") as folder,

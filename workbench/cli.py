@@ -1,29 +1,33 @@
-"""`saccade`."""
+"""The `saccade` program, and its short commands: demo, ask, gate and views."""
 
 import asyncio
 import json
 import sys
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import click
 
-from cloud_bridge.cli.options import config_option, model_options
 from device.settings import ConversationSettings
 from saccade.commands import CommandGroup, json_option, run_until_stopped, start_logging
 from saccade.files import require_writable
 from saccade.gate import GateSettings, Verdict, decide, make_gate
 from saccade.settings import override
-from saccade.skills.bank import Bank
-from saccade.skills.folders import load_skills
 from workbench.arena.cli import arena
 from workbench.bench.cli import bench
 from workbench.eval.cli import evaluate
 from workbench.evolve.cli import evolve
-from workbench.options import FILE, bridge_settings, gate_option
+from workbench.options import (
+    FILE,
+    bank_option,
+    bridge_options,
+    bridge_settings,
+    gate_option,
+    load_bank,
+)
 from workbench.progress import watch
-from workbench.sheet import Sheet
-from workbench.views import views
+from workbench.sheet import ContactSheet
 
 
 @click.group(cls=CommandGroup)
@@ -36,7 +40,6 @@ main.add_command(arena)
 main.add_command(bench)
 main.add_command(evaluate)
 main.add_command(evolve)
-main.add_command(views)
 
 
 @main.command()
@@ -51,8 +54,7 @@ main.add_command(views)
     default=None,
     help="Keep the page open after a recording.  [default: in a terminal, without --mic]",
 )
-@model_options
-@config_option
+@bridge_options
 def demo(
     video: Path | None,
     camera: int | None,
@@ -61,14 +63,12 @@ def demo(
     sample: bool,
     wake_word: str | None,
     stay: bool | None,
-    model: str | None,
-    base_url: str | None,
-    config: Path | None,
+    **models: Any,
 ) -> None:
     """Run the glasses and the bridge together, live or on a sample scene."""
     from workbench.demo import choose_rig, run_demo
 
-    settings = bridge_settings(config, model, base_url)
+    settings = bridge_settings(**models)
     conversation = override(ConversationSettings(), wake_word=wake_word)
     rig = choose_rig(video, camera, mic, speaker, sample, conversation)
     start_logging(packages=["device"])
@@ -81,48 +81,29 @@ def demo(
 @main.command()
 @click.argument("media", type=FILE)
 @click.argument("question")
-@click.option("--bank", type=FILE, help="A folder of skills, in place of the seed skills.")
+@bank_option
 @gate_option
-@model_options
-@config_option
+@bridge_options
 @json_option
 def ask(
     media: Path,
     question: str,
     bank: Path | None,
     gate_settings: GateSettings,
-    model: str | None,
-    base_url: str | None,
-    config: Path | None,
     as_json: bool,
+    **models: Any,
 ) -> None:
     """Answer one question about a video or an image."""
-    from cloud_bridge.answering.answerer import Answerer
-    from cloud_bridge.core.answer import Answer
     from cloud_bridge.core.query import check_question
     from cloud_bridge.models.choice import choose_model
-    from cloud_bridge.seeds import seed_bank
-    from saccade.wire import Notice
-    from workbench.ask import Medium
+    from workbench.ask import MediaFile
 
     question = check_question(question)
-    settings = bridge_settings(config, model, base_url)
+    settings = bridge_settings(**models)
     answers = override(settings.answers, instruct_small_model=True if bank else None)
-    skills = Bank(load_skills(bank)) if bank else seed_bank()
-    chosen = choose_model(settings.model)
-    medium = Medium(media, gate_settings)
-
-    async def run() -> Answer:
-        answerer = await Answerer.load(chosen, answers)
-        query = await medium.query(question, answerer, settings.index)
-        async for event in answerer.stream(query, skills):
-            if isinstance(event, Notice):
-                click.echo(event.text, err=True)
-            elif isinstance(event, Answer):
-                answer = event
-        return answer
-
-    answer = asyncio.run(run())
+    skills, model = load_bank(bank), choose_model(settings.model)
+    file = MediaFile(media, gate_settings, settings.index)
+    answer = asyncio.run(file.answer(question, model, answers, skills))
     if as_json:
         headline = {"answer": answer.text, "frames": sorted(map(float, answer.frames))}
         click.echo(json.dumps(headline | answer.model_dump(exclude={"frames", "sentences"})))
@@ -151,12 +132,12 @@ def gate(
         raise click.ClickException("--fps must be from 0.01 to 240")
     if sheet:
         require_writable(sheet, ".png")
-    chosen, page = make_gate(override(gate_settings, threshold=threshold)), Sheet()
+    chosen, contact_sheet = make_gate(override(gate_settings, threshold=threshold)), ContactSheet()
     verdicts: Counter[Verdict] = Counter()
     for frame, decision in decide(chosen, watch(video, fps)):
         verdicts[decision.verdict] += 1
         if sheet:
-            page.add(frame.t, decision)
+            contact_sheet.add(frame.t, decision)
         if decision.frame:
             kept = {"t": round(decision.frame.t, 3), "novelty": round(decision.novelty, 3)}
             line = "{t:9.2f} s  novelty {novelty:.2f}".format(**kept)
@@ -164,6 +145,17 @@ def gate(
         elif (again := decision.again) and not as_json:
             click.echo(f"{again.t:9.2f} s  seen again, as at {again.pictured:.2f} s")
     if sheet:
-        page.save(sheet)
+        contact_sheet.save(sheet)
     if not as_json:
         click.echo(", ".join(f"{verdicts[verdict]} {verdict.name}" for verdict in Verdict))
+
+
+@main.command()
+@click.argument("folder", metavar="SKILL", type=FILE)
+@click.argument("media", type=FILE, nargs=-1, required=True)
+@click.option("--out", type=FILE, default="views", show_default=True, help="A folder for them.")
+def views(folder: Path, media: tuple[Path, ...], out: Path) -> None:
+    """Write the first pictures that a skill's folder makes of some photos, or of a video."""
+    from workbench.views import write_views
+
+    write_views(folder, media, out)

@@ -12,7 +12,10 @@ BOOT = "video"
 
 
 def lay_out(wearer: Wearer, previews: Mapping[float, bytes], started: float) -> None:
-    """`previews` go by the seconds since `started`. An id is that time in milliseconds."""
+    """Store previews in the wearer's timeline.
+
+    `previews` is keyed by the seconds since `started`. An id is that time in milliseconds.
+    """
     start = wire.DeviceTime(boot=BOOT, t=0)
     wearer.timeline.anchor(start, started)
     keyframes = [
@@ -31,7 +34,7 @@ def seconds_of(id: str) -> float:
 
 
 async def index_all(wearer: Wearer, indexer: Indexer, keyframes: int) -> None:
-    """Or as many as the cap allows."""
+    """Index this many keyframes, or as many as the indexer's spending cap allows."""
     done = 0
     for number in count_off(range(keyframes), "Indexing"):
         if number == done:

@@ -1,5 +1,6 @@
-"""One picture of what a gate did: a timeline of its verdicts over the frames that it kept."""
+"""`saccade gate --sheet`: one picture of what a gate did."""
 
+import math
 from pathlib import Path
 
 import cv2
@@ -20,7 +21,9 @@ _LANES = {
 }
 
 
-class Sheet:
+class ContactSheet:
+    """A timeline of a gate's verdicts, drawn above the frames that it kept."""
+
     def __init__(self) -> None:
         self._times: dict[str, list[float]] = {lane: [] for lane in _LANES}
         self._frames: list[tuple[float, Pixels]] = []
@@ -40,7 +43,7 @@ class Sheet:
     def save(self, path: Path) -> None:
         height = max((picture.shape[0] for _, picture in self._frames), default=0) + _CAPTION + 4
         top = 150
-        rows = -(-len(self._frames) // _COLUMNS)
+        rows = math.ceil(len(self._frames) / _COLUMNS)
         page = np.full((top + rows * height + MARGIN, WIDTH, 3), 255, np.uint8)
         self._draw_timeline(page)
         if len(self._times[Verdict.MAJOR.name]) > MAX_FRAMES:

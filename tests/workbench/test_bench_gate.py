@@ -17,8 +17,8 @@ from saccade.pictures import fit
 from saccade.preview import preview
 from tests.scenes import photo
 from tests.support import ROOT, SAMPLE, assert_one_line, run
-from workbench.bench.gate.labels import Labels
-from workbench.bench.gate.scores import Scorer, cross_validated
+from workbench.bench.gate.labels import ClipLabels
+from workbench.bench.gate.scores import CoverageScorer, cross_validated
 
 
 @pytest.mark.parametrize("name", ["coffee", "astronaut", "rocket", "plain"])
@@ -41,11 +41,11 @@ def test_the_shipped_descriptor_is_what_the_script_makes(tmp_path, monkeypatch):
     assert descriptors.Learned()(glance) @ shipped > 0.999
 
 
-CLIP = Labels(samples=400, views=[range(0, 8), range(100, 108), range(200, 400)], blurred={1})
+CLIP = ClipLabels(samples=400, views=[range(0, 8), range(100, 108), range(200, 400)], blurred={1})
 
 
 def test_the_scores():
-    scorer = Scorer([CLIP])
+    scorer = CoverageScorer([CLIP])
     score = scorer.score([{1, 300}])
     assert (score.frames_per_hour, score.recall, score.blurred) == pytest.approx((72, 2 / 3, 0.5))
     assert 12 < scorer.score([{0, 100, 200}]).vs_timer < 21  # a timer needs one in about eight

@@ -20,8 +20,8 @@ from tests.fakes.pupil import HELPFUL, Pupil
 from tests.scenes import photo
 from tests.support import assert_one_line, run, scene, write_video
 from workbench.eval.formats import Source, read_items
-from workbench.eval.frames import Policy, Watched
-from workbench.eval.library import Library
+from workbench.eval.library import MediaLibrary
+from workbench.experiment.frames import FramePolicy, SampledVideo
 
 OPTIONS = ["cup", "tap, open", "None", "4", "pan"]
 HEADER = ["video", "frame_count", "question", "answer", "qid", "type", *(f"a{i}" for i in range(5))]
@@ -157,15 +157,16 @@ def test_egoplan_ends_at_its_observation_frame(tmp_path, form):
         name, kept = ("7.mp4", frames[10:26]) if form == "clip" else ("v.mp4", frames)
         write_video(tmp_path / name, kept, fps=30)
     seen = [
-        round((f.original().mean() + 1) / 6) for f in Library(tmp_path, tmp_path).frames(source)
+        round((f.original().mean() + 1) / 6)
+        for f in MediaLibrary(tmp_path, tmp_path).frames(source)
     ]
     assert (seen[0], seen[-1], sorted(seen)) == (10, 25, seen)
 
 
 def test_each_policy_takes_its_own_frames():
     frames = [PictureFrame(i / 4, place(i // 16)) for i in range(48)]
-    policies = [*map(Policy.parse, ["gate", "Fill 8", "uniform8", "all"])]
-    watched = Watched(frames, policies, GateSettings())
+    policies = [*map(FramePolicy.parse, ["gate", "Fill 8", "uniform8", "all"])]
+    watched = SampledVideo(frames, policies, GateSettings())
     gate, filled, uniform, every = (
         [float(each.id) for each in watched.evidence(policy, "What?", 8, 64)][::-1]
         for policy in policies

@@ -21,8 +21,8 @@ from saccade.errors import SaccadeError
 from saccade.skills.bank import Bank
 from tests.fakes.model_server import chat, pictures_in
 from tests.support import assert_one_line, held_label, run, scene, skill
-from workbench.evolve.scoring import Scoring
-from workbench.evolve.task import job_for, read_task
+from workbench.evolve.scoring import TaskScorer
+from workbench.evolve.task import load_task, read_task
 
 CROP = {"rationale": "crop", "settings": {"focus": "text", "keep_overview": False}}
 
@@ -93,7 +93,7 @@ def test_a_bad_task_is_refused_with_its_cause(tmp_path, arguments, cause):
 
     def start():
         task = read_task(write_task(tmp_path, **arguments))
-        job_for(task, Scoring(task.scorer, tmp_path)).splits.train[0].score("a")
+        load_task(task, TaskScorer(task.scorer, tmp_path)).splits.train[0].score("a")
 
     with pytest.raises(SaccadeError, match=cause):
         start()
@@ -116,7 +116,7 @@ def test_answers_mean_what_they_do_to_viewcraft(tmp_path, fields, scorer, reply)
         "def score(a, b, item): return numpy.all([a == b, os.path.exists(item.media_ids[0])])"
     )
     every = {key: lambda _, v=v: v for key, v in (fields | {"question": "A\nB"}).items()}
-    job = job_for(read_task(write_task(tmp_path, **every)), Scoring(scorer, tmp_path))
+    job = load_task(read_task(write_task(tmp_path, **every)), TaskScorer(scorer, tmp_path))
     example = job.splits.train[0]
     assert (example.score(reply), example.score("1"), example.question) == (1, 0, "A\nB")
 

@@ -1,4 +1,4 @@
-"""What a backend is given for a round, and the wearer's own agent as one."""
+"""The interface of an agent in the arena, and Saccade's own agent behind it."""
 
 import asyncio
 from collections.abc import Sequence
@@ -23,22 +23,23 @@ ROUND_S = 600
 
 @dataclass(frozen=True)
 class Assignment:
-    """It has nothing of the answer, the checker or the feedback.
+    """All that an agent is given for one round. It has nothing of the answer or the checker.
 
-    Each of the `frames` is also in the workspace, under its id. They are sent if `shows` is set.
+    Each of the `frames` is a file in the workspace, named by its id. They also go into the prompt
+    if `show_frames`.
     """
 
     request: str
     workspace: Folder
     frames: Sequence[Evidence]
-    shows: bool
+    show_frames: bool
     context: RetrievedContext
     dollars: float
 
 
 @dataclass(frozen=True)
 class Attempt:
-    """One with an `error` has failed the round."""
+    """An agent's reply for one round, and its cost. One with an `error` has failed the round."""
 
     reply: str
     usage: Usage
@@ -47,13 +48,20 @@ class Attempt:
 
 
 class Backend(Protocol):
+    """An agent that can play rounds."""
+
     model: str
 
     async def attempt(self, assignment: Assignment) -> Attempt:
-        """Raise `Unavailable` if it says nothing of the agent, so that the round is run again."""
+        """Play one round.
+
+        Raise `ModelUnavailable` for a failure that is not the agent's, so it is not scored.
+        """
 
 
-class OwnAgent:
+class SaccadeAgent:
+    """The agent that works on a wearer's files, as a backend."""
+
     def __init__(self, model: VisionModel) -> None:
         if not model.capabilities.uses_tools:
             raise NoTools(model.name)
@@ -66,7 +74,7 @@ class OwnAgent:
         async def look(_keywords: str) -> Sequence[Picture]:
             return pictures
 
-        shown = pictures if assignment.shows else []
+        shown = pictures if assignment.show_frames else []
         prompt = partial(agent_prompt, files, assignment.context, shown, assignment.request)
         work = AgentRun(self._model, Toolbox(files, look), STEPS, assignment.dollars)
         try:

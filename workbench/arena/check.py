@@ -1,20 +1,37 @@
 """`--check`: what is wrong with a scenario, found without a model and without running its code."""
 
+import json
 import shutil
 import tempfile
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from saccade.errors import SaccadeError
+import click
+
+from saccade.errors import SaccadeError, one_line
 from saccade.folder import Folder
 from saccade.video import read_video
 from workbench.arena.formats import CheckRound
 from workbench.arena.sandbox import SYSTEM_PATH
 from workbench.arena.scenarios import Scenario
 from workbench.arena.scoring import command_for
+from workbench.progress import count_off
 
 _SHELL = {"&&", "||", "|", ";", ">", "<", "2>&1", "cd"}
+
+
+def check_all(scenarios: Sequence[Scenario], as_json: bool) -> bool:
+    """Print the faults of each scenario, and return whether all are valid."""
+    found = {scenario.id: faults_of(scenario) for scenario in count_off(scenarios, "Scenarios")}
+    valid = not any(found.values())
+    if as_json:
+        click.echo(json.dumps({"valid": valid, "faults": found}))
+        return valid
+    for scenario, faults in zip(scenarios, found.values(), strict=True):
+        for line in faults or [f"valid, with {len(scenario.rounds)} rounds"]:
+            click.echo(one_line(f"{scenario.id}: {line}"), err=bool(faults))
+    return valid
 
 
 def faults_of(scenario: Scenario) -> list[str]:

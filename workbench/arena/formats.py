@@ -37,7 +37,10 @@ def _named(updates: list[str]) -> list[str]:
 
 
 class _Record(BaseModel):
-    """Keys may be in any case. Unknown ones are ignored, and null is the default."""
+    """A record in the benchmark's JSON.
+
+    Keys may be in any case. Unknown ones are ignored, and null means the default.
+    """
 
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
 
@@ -50,6 +53,8 @@ class _Record(BaseModel):
 
 
 class Choice(_Record):
+    """The options of a multiple-choice round, and the letters of the right ones."""
+
     options: dict[Letter, str] = Field(min_length=1)
     answer: Annotated[list[Letter], _Listed] = Field(min_length=1)
 
@@ -61,7 +66,10 @@ class Choice(_Record):
 
 
 class Check(_Record):
-    """`expect_stdout_regex` is a pattern, or true if `expect_stdout` is one."""
+    """The command that checks a round, and what it must return and print.
+
+    `expect_stdout_regex` is a pattern, or true if `expect_stdout` is one.
+    """
 
     command: str
     expect_exit: int = 0
@@ -86,11 +94,15 @@ class Check(_Record):
 
 
 class Feedback(_Record):
+    """The scenario's explanation of a wrong answer, which only the evolver sees."""
+
     incorrect: str = ""
     options: dict[str, str] = {}
 
 
 class _Round(_Record):
+    """The fields that every kind of round has."""
+
     id: str = Field(min_length=1, max_length=200)
     question: str = Field(min_length=1, max_length=50_000)
     update_ids: Annotated[list[str], _Listed, AfterValidator(_named)] = []
@@ -98,11 +110,15 @@ class _Round(_Record):
 
 
 class ChoiceRound(_Round):
+    """A round that is answered by choosing an option."""
+
     type: Literal["multi_choice"]
     eval: Choice
 
 
 class CheckRound(_Round):
+    """A round that is passed if a command accepts the workspace."""
+
     type: Literal["exec_check"]
     eval: Check
 
@@ -118,6 +134,8 @@ def _with_plain_type(fields: Any) -> Any:
 
 
 class Questions(_Record):
+    """A scenario's questions.json: its rounds, in order."""
+
     rounds: list[
         Annotated[Round, Field(discriminator="type"), BeforeValidator(_with_plain_type)]
     ] = Field(min_length=1, max_length=MAX_ROUNDS)
@@ -131,12 +149,16 @@ class Questions(_Record):
 
 
 class Edit(_Record):
+    """One change that an update makes to a file in the workspace."""
+
     action: Annotated[Literal["new", "replace", "delete", "append"], AnySpelling]
     target: str = Field(min_length=1)
     source: str = ""
 
 
 class Manifest(_Record):
+    """An update's update_manifest.json: the changes that it makes before a round."""
+
     files: list[Edit]
     session_appends: Annotated[list[Any], Field(max_length=0)] = []
 

@@ -1,4 +1,4 @@
-"""From scored rounds to each setting's accuracy and cost, and each pair's difference."""
+"""The arena's report: the accuracy and cost of each arm, and the difference of each pair."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -10,43 +10,46 @@ import click
 from cloud_bridge.core.prompt import Usage, total
 from cloud_bridge.learning.statistics import Comparison
 from saccade.errors import SaccadeError, one_line
-from workbench.arena.learner import Learner
-from workbench.arena.results import Result, Results
+from workbench.arena.results import ArenaStore, RoundResult
 from workbench.arena.scenarios import Scenario
-from workbench.bench.tables import show_table
-from workbench.eval.arm import evolution
-from workbench.eval.figures import Scores, pair_up
+from workbench.experiment.figures import Scores, describe_evolver, pair_up
+from workbench.experiment.learner import Learner
+from workbench.tables import show_table
 
-Scored = Mapping[str, Sequence[Result]]
+Scored = Mapping[str, Sequence[RoundResult]]
 
 
-def gather(
+def summarise(
     head: Mapping[str, Any],
     learners: Sequence[Learner],
     scenarios: Sequence[Scenario],
-    results: Results,
+    store: ArenaStore,
 ) -> dict[str, Any]:
-    """It also writes each scenario's `results.json`. The headline is the first setting's."""
-    scores, settings = {}, []
+    """Return the run's figures, headed by the first arm's, and write each `results.json`."""
+    scores: dict[str, Scores] = {}
+    rows = []
     for learner in learners:
-        played = {s.id: rounds for s in scenarios if (rounds := results.of(learner.setting, s))}
-        if played:
-            scores[str(learner.setting)] = _scores(played)
-            settings.append(_setting(head, learner, played))
-    if not settings:
+        arm = learner.arm
+        if played := {s.id: rounds for s in scenarios if (rounds := store.results(arm, s))}:
+            scores[str(arm)] = {(s, r.id): (float(r.passed), s) for s in played for r in played[s]}
+            rows.append(_arm_figures(head, learner, played))
+            for figures in rows[-1]["scenarios"]:
+                path = store.folder / arm.file_name / figures["scenario"] / "results.json"
+                path.write_text(json.dumps(figures, indent=2))
+    if not rows:
         raise SaccadeError(f"no round could be scored: {head['stopped']}")
-    headline = {key: settings[0][key] for key in ("macro", "micro", "rounds", "dollars")}
-    return {**headline, **head, "settings": settings, "pairs": pair_up(scores)}
+    headline = {key: rows[0][key] for key in ("macro", "micro", "rounds", "dollars")}
+    return {**headline, **head, "settings": rows, "pairs": pair_up(scores)}
 
 
-def _setting(head: Mapping[str, Any], learner: Learner, played: Scored) -> dict[str, Any]:
-    each = [
+def _arm_figures(head: Mapping[str, Any], learner: Learner, played: Scored) -> dict[str, Any]:
+    scenarios = [
         {
-            "run_id": learner.folder.name,
+            "run_id": learner.arm.file_name,
             "scenario": id,
             "backend": head["backend"],
             "model": head["model"],
-            "keyframe_mode": str(learner.setting.frames),
+            "keyframe_mode": str(learner.arm.frames),
             "n_rounds": len(rounds),
             "n_passed": sum(result.passed for result in rounds),
             "outcome_accuracy": fmean(result.passed for result in rounds),
@@ -54,12 +57,10 @@ def _setting(head: Mapping[str, Any], learner: Learner, played: Scored) -> dict[
         }
         for id, rounds in played.items()
     ]
-    for id, figures in zip(played, each, strict=True):
-        (learner.folder / id / "results.json").write_text(json.dumps(figures, indent=2))
     rounds = [result for results in played.values() for result in results]
     usage = total([Usage(r.frames, r.input_tokens, r.output_tokens, r.dollars) for r in rounds])
     return {
-        "name": str(learner.setting),
+        "name": str(learner.arm),
         "macro": fmean(fmean(result.passed for result in results) for results in played.values()),
         "micro": fmean(result.passed for result in rounds),
         "rounds": len(rounds),
@@ -67,33 +68,23 @@ def _setting(head: Mapping[str, Any], learner: Learner, played: Scored) -> dict[
         "input_tokens": usage.input_tokens,
         "output_tokens": usage.output_tokens,
         "dollars": usage.dollars,
-        **({"evolver": evolution(learner.wearer)} if learner.setting.evolves else {}),
-        "scenarios": each,
+        **learner.evolver_figures(),
+        "scenarios": scenarios,
     }
 
 
-def _scores(played: Scored) -> Scores:
-    return {(id, r.id): (float(r.passed), id) for id, rounds in played.items() for r in rounds}
-
-
 def show(figures: Mapping[str, Any]) -> None:
-    for setting in figures["settings"]:
-        click.echo(setting["name"])
-        for each in setting["scenarios"]:
+    for row in figures["settings"]:
+        click.echo(row["name"])
+        for each in row["scenarios"]:
             failed = [id for id, result in each["per_question"].items() if not result["passed"]]
             line = f"{each['scenario']}: {each['n_passed']} of {each['n_rounds']}"
-            click.echo("  " + one_line(line + f"; failed {', '.join(failed)}" * bool(failed)))
-        if evolver := setting.get("evolver"):
-            skills = ", ".join(f"{count} {fate}" for fate, count in evolver["skills"].items())
-            cost = (
-                "an unknown price" if evolver["dollars"] is None else f"${evolver['dollars']:.2f}"
-            )
-            click.echo(
-                f"  Evolver: {evolver['calls']} calls for {cost}; skills: {skills or 'none'}"
-            )
+            click.echo("  " + one_line(f"{line}; failed {', '.join(failed)}" if failed else line))
+        if evolver := row.get("evolver"):
+            click.echo(f"  Evolver: {describe_evolver(evolver)}")
     show_table(
         f"\n{figures['backend']}, {figures['model']}",
-        {setting["name"]: setting for setting in figures["settings"]},
+        {row["name"]: row for row in figures["settings"]},
         {
             "macro": ("macro", ".1%"),
             "micro": ("micro", ".1%"),

@@ -1,16 +1,13 @@
 """A run's scored rounds on disk, so that it can be resumed."""
 
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
-
 import sqlite_utils
 from pydantic import BaseModel
 from sqlite_utils import Migrations
 
-from cloud_bridge.storage.runs import open_run
 from saccade.errors import SaccadeError
 from workbench.arena.scenarios import Scenario
+from workbench.experiment.arms import Arm
+from workbench.experiment.store import RunStore
 
 schema = Migrations("arena")
 
@@ -26,8 +23,11 @@ def m001_rounds(db: sqlite_utils.Database) -> None:
     db.execute("CREATE INDEX rounds_by_scenario ON rounds (setting, scenario)")
 
 
-class Result(BaseModel):
-    """`detail` is the checker's last output, or the letter chosen. `frames` counts those shown."""
+class RoundResult(BaseModel):
+    """One arm's scored attempt at one round.
+
+    `detail` is the checker's last output, or the letter chosen. `frames` counts those shown.
+    """
 
     id: str
     type: str
@@ -44,21 +44,16 @@ class Result(BaseModel):
     seconds: float
 
 
-class Results:
-    def __init__(self, folder: Path, conditions: Mapping[str, Any]) -> None:
-        self.database = open_run(folder / "arena.db", schema, "rounds", conditions)
+class ArenaStore(RunStore):
+    """The folder of a run of `saccade arena`. Its methods block."""
 
-    def add(self, setting: object, scenario: Scenario, result: Result) -> None:
-        with self.database.write() as db:
-            row = [str(setting), scenario.id, scenario.digest, result.model_dump_json()]
-            db.execute("INSERT INTO rounds VALUES (NULL, ?, ?, ?, ?)", row)
+    command, schema, table = "arena", schema, "rounds"
 
-    def of(self, setting: object, scenario: Scenario) -> list[Result]:
-        with self.database.read() as db:
-            query = (
-                "SELECT digest, body FROM rounds WHERE setting = ? AND scenario = ? ORDER BY seq"
-            )
-            rows = db.execute(query, [str(setting), scenario.id]).fetchall()
-        if rows and rows[0][0] != scenario.digest:
+    def add(self, arm: Arm, scenario: Scenario, result: RoundResult) -> None:
+        self._insert(result, setting=str(arm), scenario=scenario.id, digest=scenario.digest)
+
+    def results(self, arm: Arm, scenario: Scenario) -> list[RoundResult]:
+        rows = self._select(setting=str(arm), scenario=scenario.id)
+        if rows and rows[0]["digest"] != scenario.digest:
             raise SaccadeError(f"{scenario.id} has changed since this run began: name a new --out")
-        return [Result.model_validate_json(body) for _, body in rows]
+        return [RoundResult.model_validate_json(row["body"]) for row in rows]

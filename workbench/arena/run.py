@@ -1,15 +1,12 @@
-"""Taking each setting through each scenario's rounds, in order."""
+"""The loop of the arena, which takes each arm through each scenario's rounds, in order."""
 
 import asyncio
 import shutil
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-from platformdirs import user_cache_path
 
 from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.jobs.budget import CapReached
@@ -17,36 +14,30 @@ from cloud_bridge.models.base import ModelError, VisionModel
 from cloud_bridge.models.choice import choose_model
 from cloud_bridge.models.embedding import Embedder
 from cloud_bridge.retrieval.skills import SkillRanker
-from cloud_bridge.settings import BridgeSettings
 from saccade.errors import SaccadeError
-from saccade.files import locked
 from saccade.folder import Folder
-from saccade.gate import GateSettings
 from saccade.settings import override
-from saccade.skills.bank import Bank
-from saccade.skills.skill import content_hash
-from workbench.arena import keyframes, report
-from workbench.arena.backend import ROUND_S, Assignment, Backend, OwnAgent
+from workbench.arena.backend import ROUND_S, Assignment, Backend, SaccadeAgent
 from workbench.arena.formats import CheckRound, ChoiceRound, Round
-from workbench.arena.learner import Learner
+from workbench.arena.keyframes import choose_frames, cites_the_clip
+from workbench.arena.learner import ArenaLearner
 from workbench.arena.programs import PROGRAMS
-from workbench.arena.results import Result, Results
+from workbench.arena.report import summarise
+from workbench.arena.results import ArenaStore, RoundResult
 from workbench.arena.sandbox import Sandbox
 from workbench.arena.scenarios import Scenario
-from workbench.arena.scoring import BrokenChecker, Verdict, judge_choice, run_check
-from workbench.eval.arm import Setting
-from workbench.eval.frames import Policy
+from workbench.arena.scoring import BrokenChecker, Grade, grade_choice, run_check
+from workbench.experiment.arms import Experiment
+from workbench.experiment.frames import FramePolicy
 from workbench.progress import count_off
 
 
 @dataclass(frozen=True)
-class Plan:
+class ArenaPlan(Experiment):
+    """An experiment on scenarios: the agent that plays them, and the limits on it."""
+
     scenarios: Sequence[Scenario]
-    settings: Sequence[Setting]
     backend: str
-    bridge: BridgeSettings
-    gate: GateSettings
-    seeds: Bank
     round_dollars: float
     sandbox: Sandbox
 
@@ -63,111 +54,103 @@ class Plan:
         }
 
 
-class Run:
-    """Without a folder it works in the cache, and keeps that only if something is left to do."""
+class ArenaRun:
+    """One run of `saccade arena`, which plays only the rounds that have no stored result."""
 
-    def __init__(self, plan: Plan, folder: Path | None) -> None:
-        self._plan, self._keep = plan, folder is not None
-        name = content_hash(
-            [plan.conditions, [*map(str, plan.settings)], [s.digest for s in plan.scenarios]]
-        )
-        self._folder = (folder or user_cache_path("saccade") / "arena" / name).resolve()
+    def __init__(self, plan: ArenaPlan, out: Path | None) -> None:
+        self._plan, service = plan, plan.bridge.model
+        self._store = ArenaStore(plan, out, plan.conditions, [s.digest for s in plan.scenarios])
+        self._store.folder = self._store.folder.resolve()  # the sandbox needs absolute paths
         self._model: VisionModel | None = None
         self._backend: Backend
         if program := PROGRAMS.get(plan.backend):
-            secret = [path for s in plan.scenarios for path in (s.spec, s.data)]
-            model = plan.bridge.model
-            self._backend = program(
-                model.name, model.base_url, plan.sandbox, [*secret, self._folder]
-            )
+            hidden = [path for s in plan.scenarios for path in (s.spec, s.data)]
+            hidden.append(self._store.folder)
+            self._backend = program(service.name, service.base_url, plan.sandbox, hidden)
         else:
-            service = plan.bridge.model
-            if "timeout_s" not in service.model_fields_set:  # nobody is waiting to hear it
+            if "timeout_s" not in service.model_fields_set:  # the default suits a waiting wearer
                 service = override(service, timeout_s=ROUND_S / 2)
             self._model = choose_model(service)
-            self._backend = OwnAgent(self._model)
+            self._backend = SaccadeAgent(self._model)
 
     async def run(self) -> dict[str, Any]:
         plan, stopped = self._plan, None
         checks = any(isinstance(each, CheckRound) for s in plan.scenarios for each in s.rounds)
         if checks or plan.backend in PROGRAMS:
             await plan.sandbox.require()
-        with ExitStack() as stack:
-            busy = SaccadeError(f"another run is at work in {self._folder}")
-            stack.enter_context(locked(self._folder / "arena.lock", busy))
-            self._results = await asyncio.to_thread(Results, self._folder, plan.conditions)
-            stack.enter_context(closing(self._results.database))
-            learners = await self._learners(stack)
+        async with self._store.open():
+            learners = await self._load_learners()
             try:
                 for scenario in count_off(plan.scenarios, "Scenarios"):
                     await self._play(scenario, learners)
             except (ModelError, CapReached, BrokenChecker) as error:
                 stopped = str(error).replace("evolver.daily_dollars", "--evolver-dollars")
             head = {"backend": plan.backend, "model": self._backend.model, "stopped": stopped}
-            parts = (head, learners, plan.scenarios, self._results)
-            figures = await asyncio.to_thread(report.gather, *parts)
-        if not (self._keep or stopped):
-            await asyncio.to_thread(shutil.rmtree, self._folder)
-        return figures
+            report = await asyncio.to_thread(summarise, head, learners, plan.scenarios, self._store)
+        if not stopped:
+            await self._store.remove_if_temporary()
+        return report
 
-    async def _learners(self, stack: ExitStack) -> list[Learner]:
+    async def _load_learners(self) -> list[ArenaLearner]:
         plan, writer = self._plan, None
-        if any(setting.evolves for setting in plan.settings):
+        if any(arm.evolves for arm in plan.arms):
             named = plan.bridge.evolver.model
             writer = await asyncio.to_thread(choose_model, named) if named.name else self._model
             if writer is None:
                 raise SaccadeError(f"{plan.backend} cannot write skills: give --evolver-model")
             await writer.load()
         ranker, learners = SkillRanker((await asyncio.to_thread(Embedder)).embed), []
-        for setting in plan.settings:
-            parts = (setting, self._folder, plan.seeds, ranker, writer, plan.bridge)
-            learners.append(await asyncio.to_thread(Learner, *parts))
-            stack.enter_context(closing(learners[-1].wearer))
+        for arm in plan.arms:
+            wearer = await asyncio.to_thread(self._store.open_wearer, arm)
+            learners.append(ArenaLearner(arm, wearer, ranker, writer, plan.bridge))
         return learners
 
-    async def _play(self, scenario: Scenario, learners: Sequence[Learner]) -> None:
-        """Each round works on a copy of the last one's files, so a stop leaves no half round."""
-        frames: dict[Policy, list[Evidence]] = {}
+    async def _play(self, scenario: Scenario, learners: Sequence[ArenaLearner]) -> None:
+        """Play the rounds that are left. Each works on a copy of the last one's files.
+
+        So a run that is stopped leaves no half-finished round behind.
+        """
+        frames: dict[FramePolicy, list[Evidence]] = {}
         for learner in learners:
-            done = len(await asyncio.to_thread(self._results.of, learner.setting, scenario))
-            folder = learner.folder / scenario.id
-            for place, round in [*enumerate(scenario.rounds)][done:]:
-                policies = [each.setting.frames for each in learners]
-                frames = frames or await asyncio.to_thread(
-                    keyframes.choose, scenario, policies, self._plan.gate
-                )
-                own = frames[learner.setting.frames]
+            arm = learner.arm
+            folder = self._store.folder / arm.file_name / scenario.id
+            done = len(await asyncio.to_thread(self._store.results, arm, scenario))
+            for place, round in enumerate(scenario.rounds[done:], done):
+                if not frames:
+                    frames = await asyncio.to_thread(choose_frames, scenario, self._plan)
+                own = frames[arm.frames]
                 files = await asyncio.to_thread(_next_files, scenario, folder, place, own)
                 result = await self._round(scenario, round, learner, files, own)
-                await asyncio.to_thread(self._results.add, learner.setting, scenario, result)
+                await asyncio.to_thread(self._store.add, arm, scenario, result)
             await asyncio.to_thread(_finish, folder, len(scenario.rounds))
 
     async def _round(
         self,
         scenario: Scenario,
         round: Round,
-        learner: Learner,
+        learner: ArenaLearner,
         files: Folder,
         frames: Sequence[Evidence],
-    ) -> Result:
-        id, shows = f"{scenario.id}/{round.id}", keyframes.cites_the_clip(round.question)
-        context, shown = await learner.retrieve(id, round.question), [*frames] * shows
+    ) -> RoundResult:
+        id, show_frames = f"{scenario.id}/{round.id}", cites_the_clip(round.question)
+        context = await learner.retrieve(id, round.question)
+        shown = frames if show_frames else []
         request, started = _request(round, shown), time.monotonic()
         attempt = await self._backend.attempt(
-            Assignment(request, files, frames, shows, context, self._plan.round_dollars)
+            Assignment(request, files, frames, show_frames, context, self._plan.round_dollars)
         )
         seconds = time.monotonic() - started
         if attempt.error:
-            verdict = Verdict(False)
+            grade = Grade(False)
         elif isinstance(round, ChoiceRound):
-            verdict = judge_choice(attempt.reply, round.eval)
+            grade = grade_choice(attempt.reply, round.eval)
         else:
-            verdict = await run_check(scenario, round.eval, files, self._plan.sandbox)
-        result = Result(
+            grade = await run_check(scenario, round.eval, files, self._plan.sandbox)
+        result = RoundResult(
             id=round.id,
             type=round.type,
-            passed=verdict.passed,
-            detail=verdict.detail,
+            passed=grade.passed,
+            detail=grade.detail,
             error=attempt.error,
             reply=attempt.reply,
             frames=len(shown),
@@ -183,8 +166,9 @@ class Run:
 
 
 def _request(round: Round, frames: Sequence[Evidence]) -> str:
-    lines = [f"The clip's keyframes are {', '.join(each.id for each in frames)}.\n"] * bool(frames)
-    lines.append(round.question)
+    lines = [round.question]
+    if frames:
+        lines.insert(0, f"The clip's keyframes are {', '.join(each.id for each in frames)}.\n")
     if isinstance(round, ChoiceRound):
         lines += [f"{letter}. {text}" for letter, text in round.eval.options.items()]
         lines.append(r"End your reply with the best option's letter, written as \bbox{X}.")
@@ -192,6 +176,7 @@ def _request(round: Round, frames: Sequence[Evidence]) -> str:
 
 
 def _next_files(scenario: Scenario, folder: Path, place: int, frames: Sequence[Evidence]) -> Folder:
+    """Make the workspace for a round: the last round's files, its updates and the keyframes."""
     last, files = Folder(folder / f"round-{place}"), Folder(folder / f"round-{place + 1}")
     for old in (path for path in folder.glob("round-*") if path != last.root):
         shutil.rmtree(old)
@@ -210,6 +195,7 @@ def _next_files(scenario: Scenario, folder: Path, place: int, frames: Sequence[E
 
 
 def _finish(folder: Path, rounds: int) -> None:
+    """Keep the last round's files as `workspace`, and remove the copies."""
     if (last := folder / f"round-{rounds}").is_dir():
         Folder(last).copy_to(Folder(folder / "workspace"))
     for old in folder.glob("round-*"):

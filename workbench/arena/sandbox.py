@@ -1,4 +1,4 @@
-"""Running someone else's program under bubblewrap, which shows it only what it is given."""
+"""A bubblewrap sandbox, in which someone else's program sees only what it is given."""
 
 import asyncio
 import os
@@ -29,8 +29,11 @@ _NETWORK = (
 
 
 @dataclass(frozen=True)
-class Finished:
-    """No `status` means that it was stopped at a limit, which `errors` then names."""
+class ProcessResult:
+    """The exit status and output of a program.
+
+    `status` is None if it was stopped at a limit, which `errors` then names.
+    """
 
     status: int | None
     output: str
@@ -38,10 +41,11 @@ class Finished:
 
 
 @dataclass(frozen=True)
-class Cell:
-    """What one program gets. Each path keeps its own name inside; `hidden` ones are empty there.
+class Confinement:
+    """The folders, network access, environment and time that one program is allowed.
 
-    `scratch` folders are in memory, and end with the program.
+    Each path keeps its own name inside. `hidden` folders look empty. `scratch` folders are in
+    memory, and end with the program.
     """
 
     folder: Path
@@ -55,45 +59,57 @@ class Cell:
 
     def flags(self) -> list[str]:
         flags = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
-        flags += ["--uid", "1000", "--gid", "1000"]  # as root, Codex could not start its own
-        flags += ["--share-net"] * self.network + ["--proc", "/proc", "--dev", "/dev"]
+        flags += ["--uid", "1000", "--gid", "1000"]  # as root, Codex cannot start its own sandbox
+        shown = [*map(Path, _SYSTEM)]
+        if self.network:
+            flags.append("--share-net")
+            shown += map(Path, _NETWORK)
+        shown += self.readable
+        flags += ["--proc", "/proc", "--dev", "/dev"]
         for path in ("/tmp", "/dev/shm", *self.scratch):
             flags += ["--size", str(SCRATCH_BYTES), "--tmpfs", str(path)]
-        shown = [*map(Path, (*_SYSTEM, *_NETWORK * self.network)), *self.readable]
         for path in shown:
             flags += ["--ro-bind-try", str(path), str(path)]
         for path in self.hidden:
-            flags += ["--tmpfs", str(path)] * any(path.is_relative_to(each) for each in shown)
+            if any(path.is_relative_to(each) for each in shown):
+                flags += ["--tmpfs", str(path)]
         for path in self.writable:
             flags += ["--bind", str(path), str(path)]
         return [*flags, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", str(self.folder)]
 
 
 class Sandbox:
-    """If it is not `walled`, a program still gets no keys and the same limits."""
+    """A runner of programs under bubblewrap.
 
-    def __init__(self, walled: bool) -> None:
-        self.walled = walled
+    If it is not `enabled`, a program still gets no API keys, and the same limits on time and
+    output.
+    """
+
+    def __init__(self, enabled: bool) -> None:
+        self.enabled = enabled
 
     async def require(self) -> None:
+        """Raise an error if bubblewrap is needed and does not work."""
         advice = "or give --no-sandbox if you trust these scenarios with all of your files"
-        if not self.walled:
+        if not self.enabled:
             return
         if not shutil.which("bwrap"):
             raise SaccadeError(f"bubblewrap is missing: install it, {advice}")
-        trial = await self.run([sys.executable, "-c", ""], Cell(Path("/tmp"), 60))
+        trial = await self.run([sys.executable, "-c", ""], Confinement(Path("/tmp"), 60))
         if trial.status != 0:
             raise SaccadeError(
                 f"bubblewrap 0.7 or later is needed ({trial.errors[:200]}): mend that, {advice}"
             )
 
-    async def run(self, command: Sequence[str], cell: Cell, typed: str = "") -> Finished:
-        walls = [shutil.which("bwrap") or "", *cell.flags(), "--"] if self.walled else []
-        environment = {"PATH": SYSTEM_PATH, "HOME": "/tmp", "LANG": "C.UTF-8", **cell.environment}
+    async def run(
+        self, command: Sequence[str], limits: Confinement, stdin: str = ""
+    ) -> ProcessResult:
+        bwrap = [shutil.which("bwrap") or "", *limits.flags(), "--"] if self.enabled else []
+        environment = {"PATH": SYSTEM_PATH, "HOME": "/tmp", "LANG": "C.UTF-8", **limits.environment}
         process = await asyncio.create_subprocess_exec(
-            *walls,
+            *bwrap,
             *command,
-            cwd=None if self.walled else cell.folder,
+            cwd=None if self.enabled else limits.folder,
             env=environment,
             start_new_session=True,
             stdin=asyncio.subprocess.PIPE,
@@ -111,23 +127,26 @@ class Sandbox:
         async def drain(stream: asyncio.StreamReader) -> bytes:
             kept = bytearray()
             while piece := await stream.read(65_536):
-                kept += piece * (len(kept) <= MAX_OUTPUT_BYTES)
+                if len(kept) <= MAX_OUTPUT_BYTES:
+                    kept += piece
                 if len(kept) > MAX_OUTPUT_BYTES:
                     kill()
             return bytes(kept)
 
-        process.stdin.write(typed.encode(errors="replace"))
+        process.stdin.write(stdin.encode(errors="replace"))
         process.stdin.close()
         try:
-            async with asyncio.timeout(cell.seconds):
+            async with asyncio.timeout(limits.seconds):
                 printed = await asyncio.gather(drain(process.stdout), drain(process.stderr))
                 status = await process.wait()
         except TimeoutError:
-            return Finished(None, "", f"it ran past its limit of {cell.seconds:g} s")
+            return ProcessResult(None, "", f"it ran past its limit of {limits.seconds:g} s")
         finally:
             kill()
             with suppress(TimeoutError):
                 await asyncio.wait_for(process.wait(), 5)
         if max(map(len, printed)) > MAX_OUTPUT_BYTES:
-            return Finished(None, "", f"it printed over the limit of {MAX_OUTPUT_BYTES:,} bytes")
-        return Finished(status, *(each.decode(errors="replace") for each in printed))
+            cause = f"it printed over the limit of {MAX_OUTPUT_BYTES:,} bytes"
+            return ProcessResult(None, "", cause)
+        output, errors = (each.decode(errors="replace") for each in printed)
+        return ProcessResult(status, output, errors)

@@ -21,7 +21,10 @@ _MANIFEST = "update_manifest.json"
 
 @dataclass(frozen=True)
 class Scenario:
-    """In the `older` layout, `spec` is named by the id, among those of the other scenarios."""
+    """One scenario: the rounds and checkers in `spec`, and the video and files in `data`.
+
+    In the `older` layout, `spec` is data-spec/ID, beside those of the other scenarios.
+    """
 
     id: str
     spec: Path
@@ -41,7 +44,7 @@ class Scenario:
 
     @cached_property
     def digest(self) -> str:
-        """Of every file, but only of the size of a large one."""
+        """A hash of every file in the scenario. Of a large file, only the size is hashed."""
         digest = hashlib.sha256()
         for folder in map(Folder, (self.spec, self.data)):
             for name, size in folder.sizes().items():
@@ -51,15 +54,15 @@ class Scenario:
         return digest.hexdigest()[:20]
 
     def validate(self) -> None:
-        """All that can be known without the video, and before any model is paid."""
+        """Check all that can be checked without decoding the video, before any model is paid."""
         if not self._part("workspace").root.is_dir():
             raise SaccadeError(f"{self.data} has no workspace folder")
         require_file(self.clip)
         size = 0
         for part in ("workspace", "sessions", "updates"):
-            for name, facts in self._part(part).entries():
-                size += facts.st_size
-                if not (stat.S_ISREG(facts.st_mode) or stat.S_ISDIR(facts.st_mode)):
+            for name, status in self._part(part).entries():
+                size += status.st_size
+                if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
                     raise SaccadeError(
                         f"{self.data / part / name} is a link or a device, and not a plain file"
                     )
@@ -86,7 +89,7 @@ class Scenario:
         return Folder(Folder(self.data).path(name))
 
     def _edits(self, update: str) -> list[Edit]:
-        """With no manifest, the update's files are laid over the workspace."""
+        """Return an update's changes. With no manifest, its files are copied over."""
         payload = self._part(f"updates/{inside(update)}")
         if not payload.root.is_dir():
             raise SaccadeError(f"a round names the update {update}, but {payload.root} is missing")
@@ -94,19 +97,16 @@ class Scenario:
         manifest = next((payload.root / name for name in files if name.lower() == _MANIFEST), None)
         if manifest is None:
             return [Edit(action="replace", target=name) for name in files]
-        edits = formats.load(Manifest, manifest).files
+        edits, workspace = formats.load(Manifest, manifest).files, self._part("workspace")
         try:
             for edit in edits:
                 if not inside(edit.target):
                     raise SaccadeError("a target is the workspace itself")
-                folder = (
-                    edit.target.endswith("/") or self._part("workspace").path(edit.target).is_dir()
-                )
-                if folder and edit.action != "delete":
+                is_folder = edit.target.endswith("/") or workspace.path(edit.target).is_dir()
+                if is_folder and edit.action != "delete":
                     raise SaccadeError(f"the target {edit.target} is a folder: name the file")
-                if (
-                    source := inside(edit.source or edit.target)
-                ) not in files and edit.action != "delete":
+                source = inside(edit.source or edit.target)
+                if source not in files and edit.action != "delete":
                     raise SaccadeError(f"the source {source} is missing")
         except SaccadeError as error:
             raise SaccadeError(f"{manifest}: {error}") from error
@@ -114,7 +114,7 @@ class Scenario:
 
 
 def find(root: Path) -> list[Scenario]:
-    """`root` is a whole set, its folder of scenarios, or one scenario."""
+    """Return the scenarios under `root`: a whole set, its folder of scenarios, or just one."""
     if not root.is_dir():
         raise SaccadeError(f"{root}: no such folder")
     root = root.resolve()
@@ -144,7 +144,7 @@ def _scenario_of(questions: Path) -> Scenario | None:
 
 
 def _listed(root: Path) -> list[Scenario]:
-    """Those that the set's own list names, in its order."""
+    """Return the scenarios that the set's manifest lists, in its order, if it has one."""
     if not (path := root / "manifests/scenarios.jsonl").exists():
         return []
     found, folder = [], Folder(root)

@@ -1,4 +1,4 @@
-"""Whether a round was passed, by the benchmark's own rules."""
+"""The grading of a round, by the benchmark's own rules."""
 
 import asyncio
 import re
@@ -11,7 +11,7 @@ from pathlib import Path
 from saccade.errors import SaccadeError
 from saccade.folder import Folder
 from workbench.arena.formats import Check, Choice
-from workbench.arena.sandbox import SCRATCH_BYTES, Cell, Sandbox
+from workbench.arena.sandbox import SCRATCH_BYTES, Confinement, Sandbox
 from workbench.arena.scenarios import Scenario
 
 MEMORY_BYTES = 2 * 2**30
@@ -28,11 +28,13 @@ _SEARCH = "import re, sys; sys.exit(not re.search(sys.argv[1], sys.stdin.read())
 
 
 class BrokenChecker(SaccadeError):
-    """It would fail any agent, so the round is not scored."""
+    """The error for a checker that would fail any agent. Its round is not scored."""
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Grade:
+    """Whether a round was passed, with the checker's output or the letter that was chosen."""
+
     passed: bool
     detail: str = ""
 
@@ -45,33 +47,38 @@ def letter_in(reply: str, options: Choice) -> str | None:
     return next((letter for letter in reversed(lone) if letter in options.options), None)
 
 
-def judge_choice(reply: str, choice: Choice) -> Verdict:
+def grade_choice(reply: str, choice: Choice) -> Grade:
     letter = letter_in(reply, choice)
-    return Verdict(letter in choice.answer, f"chose {letter}" if letter else "chose no option")
+    return Grade(letter in choice.answer, f"chose {letter}" if letter else "chose no option")
 
 
 def command_for(scenario: Scenario, check: Check, workspace: Path) -> list[str]:
-    """It is split first, so that a path with a space stays one argument."""
+    """Return the checker's arguments.
+
+    Placeholders are filled in after splitting, so that a path with a space stays one argument.
+    """
     spec = scenario.spec
-    blanks = {
+    values = {
         "eval_dir": spec.parent if scenario.older else spec,
         "agent_id": spec.name if scenario.older else ".",
         "workspace": workspace,
     }
-    blank = re.compile(rf"\$\{{({'|'.join(blanks)})\}}")
-    first, *rest = (blank.sub(lambda m: str(blanks[m[1]]), w) for w in shlex.split(check.command))
+    placeholder = re.compile(rf"\$\{{({'|'.join(values)})\}}")
+    words = shlex.split(check.command)
+    first, *rest = (placeholder.sub(lambda m: str(values[m[1]]), word) for word in words)
     return [sys.executable if first in ("python", "python3") else first, *rest]
 
 
-async def run_check(scenario: Scenario, check: Check, files: Folder, sandbox: Sandbox) -> Verdict:
-    """It gets a copy of the workspace, or it could leave the answers there for the agent."""
+async def run_check(scenario: Scenario, check: Check, files: Folder, sandbox: Sandbox) -> Grade:
+    """Run the checker on a copy of the workspace, so that it cannot leave answers for the agent."""
     limits = ["prlimit", f"--as={MEMORY_BYTES}", f"--fsize={SCRATCH_BYTES}", "--core=0"]
-    limits += [f"--nproc={PROCESSES}"] * sandbox.walled  # outside, it would count the user's own
+    if sandbox.enabled:  # outside the sandbox, the user's own processes would count too
+        limits.append(f"--nproc={PROCESSES}")
     with tempfile.TemporaryDirectory(prefix="saccade-check-") as temporary:
         original, copy = Path(temporary, "original"), Path(temporary, "workspace")
         await asyncio.to_thread(files.copy_to, Folder(original))
         await asyncio.to_thread(copy.mkdir)
-        cell = Cell(
+        confinement = Confinement(
             copy,
             check.timeout,
             readable=[scenario.spec, scenario.data, original],
@@ -79,19 +86,20 @@ async def run_check(scenario: Scenario, check: Check, files: Folder, sandbox: Sa
             environment={"OMP_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": "1"},
         )
         copying = ["sh", "-c", 'cp -R "$0/." . && exec "$@"', str(original)]
-        ran = await sandbox.run([*copying, *limits, *command_for(scenario, check, copy)], cell)
+        command = [*copying, *limits, *command_for(scenario, check, copy)]
+        ran = await sandbox.run(command, confinement)
         detail = f"{ran.output}\n{ran.errors}".strip()[-_DETAIL_CHARS:]
         if (lacking := _LACKING.search(ran.errors)) and ran.status != check.expect_exit:
             await asyncio.to_thread(_refuse_if_a_package, lacking[1], scenario)
-        wanted = check.expect_stdout * (check.expect_stdout_regex is not True)
+        wanted = "" if check.expect_stdout_regex is True else check.expect_stdout
         passed = ran.status == check.expect_exit and wanted in ran.output
-        if passed and check.pattern:  # a pattern can take for ever, so it is held in too
+        if passed and check.pattern:  # a search can take for ever, so it runs in the sandbox too
             search = [*limits, sys.executable, "-I", "-c", _SEARCH, check.pattern]
-            passed = (await sandbox.run(search, cell, ran.output)).status == 0
-    return Verdict(passed, detail or f"it ended with status {ran.status}")
+            passed = (await sandbox.run(search, confinement, ran.output)).status == 0
+    return Grade(passed, detail or f"it ended with status {ran.status}")
 
 
 def _refuse_if_a_package(module: str, scenario: Scenario) -> None:
-    """A checker may also import what the agent was asked to write, and a question then names it."""
+    """Raise BrokenChecker for a missing module, unless the agent was asked to write it."""
     if not any(module.partition(".")[0] in each.question for each in scenario.rounds):
         raise BrokenChecker(f"a checker of {scenario.id} needs the module {module}: install it")

@@ -4,7 +4,6 @@ import json
 import math
 import sys
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +13,9 @@ from cloud_bridge.cli.options import config_option
 from saccade.commands import json_option, run_until_stopped
 from saccade.errors import SaccadeError
 from saccade.files import require_writable
-from workbench.eval.cli import carry_out, run_options, settings_from
-from workbench.options import FILE, bridge_settings
+from workbench.eval.cli import run_or_price
+from workbench.options import FILE, bridge_settings, eval_options, experiment_settings
+from workbench.tables import show_report
 
 labels_option = click.option(
     "--labels",
@@ -44,9 +44,9 @@ def _videos(place: Path) -> list[Path]:
 
 
 @bench.command()
-@click.argument("videos", type=click.Path(path_type=Path))
+@click.argument("videos", type=FILE)
 @labels_option
-@click.option("--plot", type=click.Path(path_type=Path), default="gate.png", show_default=True)
+@click.option("--plot", type=FILE, default="gate.png", show_default=True)
 @click.option("--hours", type=click.IntRange(1, 100), help="Also loop the videos for this long.")
 @json_option
 def gate(videos: Path, labels: Path | None, plot: Path, hours: int | None, as_json: bool) -> None:
@@ -55,23 +55,21 @@ def gate(videos: Path, labels: Path | None, plot: Path, hours: int | None, as_js
 
     files = _videos(videos)
     require_writable(plot, ".png")
-    trial = run.Bench(labels)
+    benchmark = run.GateBenchmark(labels)
     for number, file in enumerate(files, 1):
-        trial.add(file)
+        benchmark.add(file)
         click.echo(f"Watched {number} of {len(files)}: {file.name}", err=True)
-    results = trial.results()
+    results = benchmark.results()
     if hours:
         results["hours"] = endurance.endure(files, hours)
     report.plot(results, plot)
-    if as_json:
-        click.echo(json.dumps(results))
-    else:
-        report.show(results)
+    show_report(results, report.show, as_json)
+    if not as_json:
         click.echo(f"The plot is in {plot}")
 
 
 @bench.command()
-@click.option("--videos", type=click.Path(path_type=Path), help="What the camera sees, in a loop.")
+@click.option("--videos", type=FILE, help="What the camera sees, in a loop.")
 @click.option("--hours", type=click.FloatRange(0.001, 240), default=24.0, show_default=True)
 @click.option("--kills", type=click.IntRange(0, 10_000), default=200, show_default=True)
 @click.option("--speed", type=click.FloatRange(1, 200), default=60.0, show_default=True)
@@ -101,8 +99,8 @@ def soak(
     click.echo(f"This takes about {hours * 60 / speed + 1:.0f} minutes", err=True)
     with tempfile.TemporaryDirectory(prefix="saccade-soak-") as folder:
         plan = Plan(folder=Path(folder), hours=hours, speed=speed, sound_card=sound_card)
-        results = run_until_stopped(run.Soak(plan, _videos(videos or SAMPLE), kills, seed).run())
-    _report(results, report.show, as_json)
+        results = run_until_stopped(run.SoakRun(plan, _videos(videos or SAMPLE), kills, seed).run())
+    show_report(results, report.show, as_json)
     sys.exit(0 if results and run.passed(results) else 1)
 
 
@@ -125,7 +123,7 @@ def load(devices: tuple[int, ...], seconds: int, videos: Path | None, as_json: b
 
     click.echo(f"This takes about {len({1, *devices}) * (seconds + 30) / 60:.0f} minutes", err=True)
     results = run_until_stopped(run.measure(devices, seconds, _videos(videos or SAMPLE)))
-    _report(results, run.show, as_json)
+    show_report(results, run.show, as_json)
 
 
 @bench.command()
@@ -140,7 +138,8 @@ def tokens(
     """Price a question on each video, beside all frames and uniform 8. No model is called."""
     from workbench.bench.tokens import measure, show
 
-    _report(measure(_videos(videos), labels, bridge_settings(config, model, None)), show, as_json)
+    results = measure(_videos(videos), labels, bridge_settings(config, model, None))
+    show_report(results, show, as_json)
 
 
 @bench.command()
@@ -149,13 +148,13 @@ def memory(as_json: bool) -> None:
     """Time the ranking of skills and memories, and compare the rules for recalling a fact."""
     from workbench.bench.memory.run import measure, show
 
-    _report(measure(), show, as_json)
+    show_report(measure(), show, as_json)
 
 
 @bench.command()
 @click.argument("folder", type=FILE)
 @click.option("--out", type=FILE, default="paper-results", show_default=True)
-@run_options
+@eval_options
 def paper(
     folder: Path, out: Path, limit: int | None, dry_run: bool, as_json: bool, **models: Any
 ) -> None:
@@ -167,9 +166,9 @@ def paper(
     from workbench.eval import report
 
     reports = {}
-    for name, plan in [*plans(folder, settings_from(**models), limit)]:
+    for name, plan in [*plans(folder, experiment_settings(**models), limit)]:
         click.echo(f"== {name}", err=True)
-        figures = reports[name] = carry_out(plan, out / name, dry_run)
+        figures = reports[name] = run_or_price(plan, out / name, dry_run)
         if not dry_run:
             report.plot(figures, out / name / "plot.png")
         if not as_json:
@@ -194,7 +193,7 @@ def recall(videos: Path, questions: Path | None, keep: Path | None, as_json: boo
     asked = run.read_questions(questions or run.QUESTIONS)
     with tempfile.TemporaryDirectory(prefix="saccade-recall-") as folder:
         results = run_until_stopped(run.measure(_videos(videos), asked, keep, Path(folder)))
-    _report(results, run.show, as_json)
+    show_report(results, run.show, as_json)
 
 
 @bench.command()
@@ -205,7 +204,7 @@ def latency(turns: int, embedded: bool, as_json: bool) -> None:
     """Time the last spoken sample to the first of the answer, over a slow link."""
     from workbench.bench.latency import run
 
-    _report(run_until_stopped(run.measure(turns, embedded)), run.show, as_json)
+    show_report(run_until_stopped(run.measure(turns, embedded)), run.show, as_json)
 
 
 @bench.command()
@@ -220,17 +219,5 @@ def hearing(speech: Path, wake_word: str, sound_card: bool, as_json: bool) -> No
     """
     from workbench.bench import hearing
 
-    _report(
-        run_until_stopped(hearing.measure(speech, wake_word, sound_card)), hearing.show, as_json
-    )
-
-
-def _report(
-    results: dict[str, Any] | None, show: Callable[[dict[str, Any]], None], as_json: bool
-) -> None:
-    if results is None:
-        raise click.Abort
-    if as_json:
-        click.echo(json.dumps(results))
-    else:
-        show(results)
+    results = run_until_stopped(hearing.measure(speech, wake_word, sound_card))
+    show_report(results, hearing.show, as_json)

@@ -1,4 +1,4 @@
-"""VisualClaw's main table: its four sets and its settings, beside the figures that it gives."""
+"""VisualClaw's main table: its four sets and its arms, beside the figures that it gives."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -7,21 +7,24 @@ from typing import Any, get_args
 
 from cloud_bridge.settings import BridgeSettings
 from saccade.errors import SaccadeError
-from workbench.bench.tables import show_table
-from workbench.eval.arm import Learning, Setting
-from workbench.eval.frames import Policy
-from workbench.eval.plan import Plan
+from workbench.eval.plan import EvalPlan
+from workbench.experiment.arms import Arm, Learning
+from workbench.experiment.frames import FramePolicy
+from workbench.tables import show_table
 
-SETTINGS = [
-    *(Setting(Policy("gate"), learning) for learning in get_args(Learning)),
-    Setting(Policy("uniform", 8), "plain"),
+ARMS = [
+    *(Arm(FramePolicy("gate"), learning) for learning in get_args(Learning)),
+    Arm(FramePolicy("uniform", 8), "plain"),
 ]
 _PUBLISHED = ("gate plain", "uniform-8 plain", "gate guide")
 
 
 @dataclass(frozen=True)
-class Set:
-    """`published` has the paper's accuracy with Gemini 3 Flash, in three of the settings."""
+class Dataset:
+    """One of the paper's question sets: its file, and which of its questions are used.
+
+    `published` has the paper's accuracy with Gemini 3 Flash, in three of the arms.
+    """
 
     file: str
     count: int
@@ -29,25 +32,28 @@ class Set:
     where: Mapping[str, set[str]] = field(default_factory=dict)
 
 
-SETS = {
-    "egoschema": Set("questions.json", 500, (0.526, 0.606, 0.684)),
-    "videomme": Set("*.parquet", 900, (0.6033, 0.6144, 0.6422), {"duration": {"long"}}),
-    "egoplan": Set("*.json", 923, (0.2462, 0.3796, 0.2885), {"video_source": {"ego4d"}}),
-    "nextqa": Set("val.csv", 1000, (0.727, 0.777, 0.745)),
+DATASETS = {
+    "egoschema": Dataset("questions.json", 500, (0.526, 0.606, 0.684)),
+    "videomme": Dataset("*.parquet", 900, (0.6033, 0.6144, 0.6422), {"duration": {"long"}}),
+    "egoplan": Dataset("*.json", 923, (0.2462, 0.3796, 0.2885), {"video_source": {"ego4d"}}),
+    "nextqa": Dataset("val.csv", 1000, (0.727, 0.777, 0.745)),
 }
 
 
-def plans(folder: Path, bridge: BridgeSettings, limit: int | None) -> Iterator[tuple[str, Plan]]:
-    present = [name for name in SETS if (folder / name).is_dir()]
+def plans(
+    folder: Path, bridge: BridgeSettings, limit: int | None
+) -> Iterator[tuple[str, EvalPlan]]:
+    present = [name for name in DATASETS if (folder / name).is_dir()]
     if not present:
-        raise SaccadeError(f"{folder} has none of the folders {', '.join(SETS)}")
+        raise SaccadeError(f"{folder} has none of the folders {', '.join(DATASETS)}")
     for name in present:
-        each, media = SETS[name], folder / name
+        each, media = DATASETS[name], folder / name
         files = [path for path in media.glob(each.file) if path.name[0] != "."]
         if len(files) != 1:
             raise SaccadeError(f"{media} must hold one file of questions named {each.file}")
         count = min(each.count, limit or each.count)
-        yield name, Plan(files[0], media, SETTINGS, bridge, where=each.where, limit=count)
+        plan = EvalPlan(files[0], media, arms=ARMS, bridge=bridge, where=each.where, limit=count)
+        yield name, plan
 
 
 def show(reports: Mapping[str, Mapping[str, Any]]) -> None:
@@ -56,7 +62,7 @@ def show(reports: Mapping[str, Mapping[str, Any]]) -> None:
         for row in report["settings"]:
             rows.setdefault(row["name"], {})[name] = row["accuracy"]
     for name in reports:
-        for setting, accuracy in zip(_PUBLISHED, SETS[name].published, strict=True):
-            rows.setdefault(f"the paper's {setting}", {})[name] = accuracy
+        for arm, accuracy in zip(_PUBLISHED, DATASETS[name].published, strict=True):
+            rows.setdefault(f"the paper's {arm}", {})[name] = accuracy
     title = "Accuracy; the paper's is with Gemini 3 Flash"
     show_table(title, rows, {name: (name, ".1%") for name in reports})

@@ -1,4 +1,4 @@
-"""Looking from outside at a process that a benchmark has started: its memory and its databases."""
+"""Readers of the memory and the databases of a process that a benchmark has started."""
 
 import sqlite3
 from contextlib import closing
@@ -7,7 +7,7 @@ from typing import Any
 
 
 def megabytes(pid: int) -> dict[str, float]:
-    """The resident figure is the process's own peak, which no sampling can miss."""
+    """Return a process's anonymous memory now, and its peak resident memory."""
     lines = (line.split() for line in Path(f"/proc/{pid}/status").read_text().splitlines())
     status = {line[0]: line[1] for line in lines if len(line) > 1}
     names = {"anonymous_mb": "RssAnon:", "resident_mb": "VmHWM:"}

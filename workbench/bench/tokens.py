@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -17,20 +17,17 @@ from cloud_bridge.models.embedding import Embedder
 from cloud_bridge.retrieval.skills import SkillRanker
 from cloud_bridge.seeds import seed_bank
 from cloud_bridge.settings import BridgeSettings
-from saccade.frames import Frame
 from saccade.gate import GateSettings
 from saccade.skills.bank import Bank
-from workbench.bench.gate.labels import FPS, Labelling, Labels, sample_at
-from workbench.bench.gate.scores import Scorer
-from workbench.bench.tables import show_table
-from workbench.eval.figures import mean
-from workbench.eval.frames import Policy, Watched
-from workbench.eval.scenes import MOST
-from workbench.progress import watch
+from workbench.bench.gate.labels import Labeller, sample_at
+from workbench.bench.gate.scores import CoverageScorer
+from workbench.experiment.figures import mean
+from workbench.experiment.frames import MAX_PICTURES, FramePolicy, SampledVideo
+from workbench.tables import show_table
 
 QUESTION = "Where did I leave my keys?"
 REPLY_TOKENS = 30
-ALL, UNIFORM, GATE = Policy("all"), Policy("uniform", 8), Policy("gate")
+ALL, UNIFORM, GATE = FramePolicy("all"), FramePolicy("uniform", 8), FramePolicy("gate")
 _COLUMNS = {
     "frames": ("frames", ".1f"),
     "input_tokens": ("tokens in", ",.0f"),
@@ -44,24 +41,22 @@ _COLUMNS = {
 def measure(
     videos: Sequence[Path], folder: Path | None, settings: BridgeSettings
 ) -> dict[str, Any]:
-    """Only Saccade pays for skills, and for a fresh photo."""
+    """Price each way of choosing frames. Only Saccade's has skills and a fresh photo to pay for."""
     model = choose_model(settings.model, to_call=False)
     limits = settings.answers.keyframes, model.capabilities.max_pictures
-    model.capabilities.max_pictures = MOST
+    model.capabilities.max_pictures = MAX_PICTURES
     answerer = Answerer(model, SkillRanker(Embedder().embed), settings.answers)
-    labelling, seeds = Labelling(folder), seed_bank()
-    clips: list[Labels] = []
+    labeller, seeds = Labeller(folder), seed_bank()
     tokens, kept = defaultdict(list), defaultdict(list)
     for video in videos:
-        watched = Watched(_labelled(video, labelling), (ALL, UNIFORM, GATE), GateSettings())
-        clips.append(labelling.finish())
-        uniform = watched.evidence(UNIFORM, QUESTION, *limits)
+        sampled = SampledVideo(labeller.watch(video), (ALL, UNIFORM, GATE), GateSettings())
+        uniform = sampled.evidence(UNIFORM, QUESTION, *limits)
         ways: dict[str, list[Evidence]] = {
-            "all at 1 fps": watched.evidence(ALL, QUESTION, *limits),
+            "all at 1 fps": sampled.evidence(ALL, QUESTION, *limits),
             "uniform 8": uniform,
             "uniform 8, coarse": [replace(each, preview=True) for each in uniform],
-            "Saccade": watched.evidence(GATE, QUESTION, *limits, observed=True),
-            "Saccade, no photo": watched.evidence(GATE, QUESTION, *limits),
+            "Saccade": sampled.evidence(GATE, QUESTION, *limits, observed=True),
+            "Saccade, no photo": sampled.evidence(GATE, QUESTION, *limits),
         }
         for name, evidence in ways.items():
             bank = seeds if name.startswith("Saccade") else Bank([])
@@ -69,7 +64,7 @@ def measure(
             prompt = asyncio.run(executor.first_prompt())
             tokens[name].append(prices.prompt_tokens(model.name, prompt))
             kept[name].append({sample_at(float(each.id)) for each in evidence})
-    scorer = Scorer(clips)
+    scorer = CoverageScorer(labeller.clips)
     rows = {
         name: {
             "frames": fmean(map(len, kept[name])),
@@ -81,18 +76,12 @@ def measure(
         }
         for name, counts in tokens.items()
     }
-    guessed = {"picture_tokens_guessed": not prices.has_rule(model.name)}
-    return {"model": model.name, "clips": len(clips), "views": scorer.views, "ways": rows} | guessed
-
-
-def _labelled(video: Path, labelling: Labelling) -> Iterator[Frame]:
-    labelling.start(video)
-    for frame in watch(video, FPS):
-        labelling.add(frame)
-        yield frame
+    head = {"model": model.name, "clips": len(videos), "views": scorer.scenes}
+    return head | {"ways": rows, "picture_tokens_guessed": not prices.has_rule(model.name)}
 
 
 def show(results: dict[str, Any]) -> None:
     title = "A question to {model}; {clips} clips, {views} model-labelled views".format(**results)
-    guess = "; its rule for pictures is a guess" * results["picture_tokens_guessed"]
-    show_table(title + guess, results["ways"], _COLUMNS)
+    if results["picture_tokens_guessed"]:
+        title += "; its rule for pictures is a guess"
+    show_table(title, results["ways"], _COLUMNS)

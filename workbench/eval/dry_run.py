@@ -1,4 +1,4 @@
-"""Pricing a run. The videos are watched and the prompts built, but no model is called."""
+"""`--dry-run`: the price of a run. Videos are read and prompts built, but no model is called."""
 
 import asyncio
 from collections import defaultdict
@@ -13,10 +13,11 @@ from cloud_bridge.models.choice import choose_model
 from cloud_bridge.models.embedding import Embedder
 from cloud_bridge.retrieval.skills import SkillRanker
 from saccade.errors import SaccadeError
-from workbench.eval.arm import Setting, query_for
-from workbench.eval.figures import mean
-from workbench.eval.frames import LONG_EDGE
-from workbench.eval.plan import Plan, Questions
+from workbench.eval.plan import EvalPlan, QuestionSet
+from workbench.eval.queries import QueryBuilder
+from workbench.experiment.arms import Arm
+from workbench.experiment.figures import mean
+from workbench.experiment.frames import LONG_EDGE
 from workbench.progress import count_off
 
 REPLY_TOKENS = 10
@@ -24,28 +25,26 @@ _MEMORY_TOKENS = 100  # for each one recalled
 _FAILURE_TOKENS = 300
 
 
-def price(plan: Plan) -> dict[str, Any]:
-    questions, model = Questions(plan), choose_model(plan.bridge.model, to_call=False)
-    scenes, ranker = questions.scenes(model), SkillRanker(Embedder().embed)
-    calls: dict[Setting, list[tuple[int, int]]] = defaultdict(list)
-    for place, item in count_off([*questions], "Questions"):
-        try:
-            chosen = scenes.evidence(item.source, item.question)
-        except SaccadeError as error:
-            questions.unreadable[item.id] = str(error)
+def price(plan: EvalPlan) -> dict[str, Any]:
+    questions, model = QuestionSet(plan), choose_model(plan.bridge.model, to_call=False)
+    queries, ranker = QueryBuilder(questions, model), SkillRanker(Embedder().embed)
+    calls: dict[Arm, list[tuple[int, int]]] = defaultdict(list)
+    memory_tokens = plan.bridge.answers.memories * _MEMORY_TOKENS
+    for place, item in count_off([*questions.ready.items()], "Questions"):
+        if not (evidence := queries.evidence(item)):
             continue
-        for setting in plan.settings:
-            answerer = Answerer(model, ranker, setting.answers(plan.bridge.answers))
-            query = query_for(item, place, scenes.within_limit(chosen[setting.frames]), plan.scorer)
-            executor, _ = answerer.prepare(query, setting.bank(plan.seeds))
+        for arm in plan.arms:
+            answerer = Answerer(model, ranker, arm.answer_settings(plan.bridge.answers))
+            query = queries.query(item, place, evidence[arm.frames])
+            executor, _ = answerer.prepare(query, arm.first_bank(plan.seeds))
             prompt = asyncio.run(executor.first_prompt())
-            recalled = setting.remembers * plan.bridge.answers.memories * _MEMORY_TOKENS
-            tokens = prices.prompt_tokens(model.name, prompt) + recalled
-            calls[setting].append((len(prompt.pictures), tokens))
+            tokens = prices.prompt_tokens(model.name, prompt)
+            tokens += memory_tokens if arm.remembers else 0
+            calls[arm].append((len(prompt.pictures), tokens))
     if not calls:
         cause = next(iter(questions.unreadable.values()))
         raise SaccadeError(f"no question could be priced: {cause}")
-    rows = [_row(plan, model, *each) for each in calls.items()]
+    rows = [_row(plan, model, arm, each) for arm, each in calls.items()]
     total = mean([row["total_dollars"] for row in rows])
     return {
         "questions": rows[0]["questions"],
@@ -60,12 +59,12 @@ def price(plan: Plan) -> dict[str, Any]:
 
 
 def _row(
-    plan: Plan, model: VisionModel, setting: Setting, calls: list[tuple[int, int]]
+    plan: EvalPlan, model: VisionModel, arm: Arm, calls: list[tuple[int, int]]
 ) -> dict[str, Any]:
     each = mean([prices.dollars(model, tokens, REPLY_TOKENS) for _, tokens in calls])
-    evolving = _evolving(plan, model, len(calls), each) if setting.evolves else 0.0
+    evolving = _evolver_cost(plan, model, len(calls), each) if arm.evolves else 0.0
     return {
-        "name": str(setting),
+        "name": str(arm),
         "questions": len(calls),
         "frames": fmean(frames for frames, _ in calls),
         "input_tokens": fmean(tokens for _, tokens in calls),
@@ -75,8 +74,10 @@ def _row(
     }
 
 
-def _evolving(plan: Plan, model: VisionModel, questions: int, each: float | None) -> float | None:
-    """If every answer is wrong, and every round has three proposals to replay."""
+def _evolver_cost(
+    plan: EvalPlan, model: VisionModel, count: int, each: float | None
+) -> float | None:
+    """The most that evolving costs: if every answer is wrong, and every proposal is replayed."""
     settings = plan.bridge.evolver
     writer = choose_model(settings.model, to_call=False) if settings.model.name else model
     pictures = proposer.MAX_PICTURES * prices.picture_tokens(writer.name, LONG_EDGE, LONG_EDGE)
@@ -85,4 +86,4 @@ def _evolving(plan: Plan, model: VisionModel, questions: int, each: float | None
     if writing is None or each is None:
         return None
     replays = 2 * proposer.MAX_PROPOSALS * settings.replays
-    return questions // settings.failures * (writing + replays * each)
+    return count // settings.failures * (writing + replays * each)

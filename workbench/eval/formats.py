@@ -1,4 +1,4 @@
-"""Each benchmark's own fields, and the one kind of question that they all become."""
+"""The benchmarks' file formats, and the one kind of question that they all become."""
 
 import json
 import re
@@ -29,10 +29,11 @@ MAX_IMAGES = 4096
 
 @dataclass(frozen=True)
 class Source:
-    """Where a question's pictures are. Frames are chosen from this, which holds no answer.
+    """The location of a question's pictures. It holds nothing of the answer.
 
-    `clip` is a video to use whole. Failing that, `uncut` is one to use from `first` to `last`.
-    If `observed`, the question is about the last frame.
+    `clip` is a video to use whole. Failing that, `uncut` is one to use from frame `first` to
+    `last`. If `observed`, the question is about the last frame. Its `repr` is part of
+    `Item.fingerprint`, so the names of the class and its fields must stay.
     """
 
     clip: str | None = None
@@ -46,15 +47,26 @@ class Source:
 
 @dataclass(frozen=True)
 class Item:
-    """With options, a truth is the text of one. Questions of one `group` share their scene."""
+    """One question of a benchmark, with its right answers.
+
+    If it has options, each reference is the text of one. Questions of one `group` share their
+    scene. `fields` is its whole row in the file.
+    """
 
     id: str
     group: str
     source: Source
     question: str
     options: Sequence[str]
-    truths: Sequence[str]
+    references: Sequence[str]
     fields: Record = field(default_factory=dict, repr=False)
+
+    def fingerprint(self) -> str:
+        """Return the text whose hash a run stores. If its form changes, no old run can resume."""
+        return (
+            f"Item(id={self.id!r}, group={self.group!r}, source={self.source!r}, "
+            f"question={self.question!r}, options={self.options!r}, truths={self.references!r})"
+        )
 
 
 Text = Annotated[str, AfterValidator(one_line), Field(max_length=MAX_QUESTION_CHARS)]
@@ -65,9 +77,11 @@ FrameNumber = Annotated[int, Field(ge=0, le=100_000_000)]
 
 
 class _Row(BaseModel):
+    """One row of a benchmark's file. Each benchmark has a subclass."""
+
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
     title: ClassVar[str]
-    mark: ClassVar[str]
+    marker: ClassVar[str]
     """A field that no other benchmark has."""
 
     question: Name
@@ -78,7 +92,7 @@ class _Row(BaseModel):
     def _choice(
         self, id: str, group: str, source: Source, options: list[str], key: str | None
     ) -> Item:
-        """The key is a letter, or an index from 0."""
+        """Return a multiple-choice item, whose answer `key` is a letter or an index from 0."""
         if not key:
             return Item(id, group, source, self.question, options, [])
         for index, option in enumerate(options):
@@ -89,7 +103,9 @@ class _Row(BaseModel):
 
 
 class EgoSchema(_Row):
-    title, mark = "EgoSchema", "q_uid"
+    """A row of EgoSchema, whose answers are published in a separate file."""
+
+    title, marker = "EgoSchema", "q_uid"
     q_uid: Name
     option_0: Option
     option_1: Option
@@ -104,7 +120,9 @@ class EgoSchema(_Row):
 
 
 class NextQa(_Row):
-    title, mark = "NExT-QA", "qid"
+    """A row of NExT-QA."""
+
+    title, marker = "NExT-QA", "qid"
     video: Name
     qid: Name
     a0: Option
@@ -120,7 +138,9 @@ class NextQa(_Row):
 
 
 class VideoMme(_Row):
-    title, mark = "Video-MME", "question_id"
+    """A row of Video-MME."""
+
+    title, marker = "Video-MME", "question_id"
     question_id: Name
     video: Name = Field(validation_alias=AliasChoices("videoid", "video_id"))
     options: Annotated[Options, Field(min_length=2)]
@@ -133,11 +153,15 @@ class VideoMme(_Row):
 
 
 class _Step(BaseModel):
+    """One of the actions that come before an EgoPlan-Bench question."""
+
     start_frame: FrameNumber
 
 
 class EgoPlan(_Row):
-    title, mark = "EgoPlan-Bench", "current_observation_frame"
+    """A row of EgoPlan-Bench, which asks what to do next at one frame of a long video."""
+
+    title, marker = "EgoPlan-Bench", "current_observation_frame"
     sample_id: Name
     video_id: Name
     current_observation_frame: FrameNumber
@@ -157,6 +181,8 @@ class EgoPlan(_Row):
 
 
 class _Meta(BaseModel):
+    """The `meta` field of a row of ViewCraft's data.jsonl."""
+
     frame_times_s: list[Annotated[float, Field(allow_inf_nan=False)]] = []
 
 
@@ -165,9 +191,9 @@ def _lines(text: str) -> str:
 
 
 class Ungraded(_Row):
-    """ViewCraft's, for a scorer of the task's own, to which any answer may mean something."""
+    """A row of ViewCraft's data.jsonl whose answer is left as it is, for a task's own scorer."""
 
-    title, mark = "ViewCraft's data.jsonl", "images"
+    title, marker = "ViewCraft's data.jsonl", "images"
     id: Name
     question: Annotated[str, Field(pattern=r"\S", max_length=MAX_QUESTION_CHARS)]
     images: Annotated[list[str], Field(min_length=1, max_length=MAX_IMAGES)]
@@ -183,11 +209,11 @@ class Ungraded(_Row):
         images = tuple(name.replace("\\", "/") for name in self.images)
         source, group = Source(images=images, times=tuple(times)), self.group_key or self.id
         return Item(
-            self.id, group, source, _lines(self.question), self.options or [], self._truths()
+            self.id, group, source, _lines(self.question), self.options or [], self._references()
         )
 
-    def _truths(self) -> list[str]:
-        """A list has alternatives, unless it is all numbers, as a point or a box is."""
+    def _references(self) -> list[str]:
+        """The answers as text. A list holds alternatives, unless it is all numbers, like a box."""
         given = self.answer
         several = isinstance(given, list) and any(isinstance(each, str) for each in given)
         texts = (
@@ -197,31 +223,37 @@ class Ungraded(_Row):
 
 
 class ViewCraft(Ungraded):
+    """A row of ViewCraft's data.jsonl whose answer must be one of its options, if it has any."""
+
     def item(self) -> Item:
         item = super().item()
-        options, truths = [*item.options], [*filter(None, item.truths)]
+        options, references = [*item.options], [*filter(None, item.references)]
         letters = [*LETTERS[: len(options)]]
-        if options and len(truths) == 1 and (truths[0] in letters or truths[0] not in options):
-            named = [each for each in options if each.casefold() == truths[0].casefold()]
-            if truths[0] in letters or not named:
-                named = [*self._choice("", "", item.source, options, truths[0]).truths]
-            truths = named[:1]
-        if options and not set(truths) <= set(options):
+        if (
+            options
+            and len(references) == 1
+            and (references[0] in letters or references[0] not in options)
+        ):
+            named = [each for each in options if each.casefold() == references[0].casefold()]
+            if references[0] in letters or not named:
+                named = [*self._choice("", "", item.source, options, references[0]).references]
+            references = named[:1]
+        if options and not set(references) <= set(options):
             raise ValueError("the answer is not one of the options")
-        return replace(item, truths=truths)
+        return replace(item, references=references)
 
 
 FORMATS = (EgoSchema, EgoPlan, VideoMme, NextQa, ViewCraft)
 
 
 def read_items(path: Path, answers: Path | None = None, graded: bool = True) -> list[Item]:
-    """In the file's order. One whose answer is not published has no truths."""
+    """Read a file's questions in order. One whose answer is not published has no references."""
     records = read_records(path)
     first = next(iter(records.values()))
-    kind = next((kind for kind in FORMATS if kind.mark in first), None)
+    kind = next((kind for kind in FORMATS if kind.marker in first), None)
     if kind is None:
-        marks = ", ".join(f"{kind.mark} ({kind.title})" for kind in FORMATS)
-        raise SaccadeError(f"{path} is of no known benchmark: it has none of the fields {marks}")
+        markers = ", ".join(f"{kind.marker} ({kind.title})" for kind in FORMATS)
+        raise SaccadeError(f"{path} is of no known benchmark: it has none of the fields {markers}")
     if answers and kind is not EgoSchema:
         raise SaccadeError(f"{path} is {kind.title}, which has no file of answers")
     if kind is EgoSchema and (answers or "answer" not in first):

@@ -15,8 +15,11 @@ MAX_ENTRIES = 2_000_000
 _EPIC = re.compile(r"p\d\d_(\d\d\d?)", re.IGNORECASE)
 
 
-class Library:
-    """Videos are known by name alone, at any depth, since each benchmark unpacks differently."""
+class MediaLibrary:
+    """An index of the videos under a folder.
+
+    They are found by name alone, at any depth, since each benchmark unpacks differently.
+    """
 
     def __init__(self, media: Path, questions: Path) -> None:
         if not media.is_dir():
@@ -44,22 +47,23 @@ class Library:
 
     def has(self, source: Source) -> bool:
         if source.images:
-            return all(self.image(name).exists() for name in source.images)
+            return all(path.exists() for path in self.images(source))
         return bool(self._video(source.clip) or self._video(source.uncut))
 
-    def image(self, name: str) -> Path:
-        places = [root / name for root in self._roots]
-        return next(filter(Path.exists, places), places[0])
+    def images(self, source: Source) -> list[Path]:
+        """Find each image in the media folder, or else beside the file of questions."""
+        candidates = ([root / name for root in self._roots] for name in source.images)
+        return [next(filter(Path.exists, paths), paths[0]) for paths in candidates]
 
     def frames(self, source: Source) -> Iterator[Frame]:
-        """None is from after the question."""
+        """Return the source's frames, up to the moment of the question."""
         if clip := self._video(source.clip):
             return read_video(clip, FPS, with_last=source.observed)
         uncut = self._videos[str(source.uncut).lower()]
         # EPIC-KITCHENS numbers frames from 1: at 60 a second, or 50 in its second batch.
         epic = _EPIC.fullmatch(uncut.stem)
         rate = None if epic is None else 60 if len(epic[1]) == 2 else 50
-        first, last = (max(n - bool(epic), 0) for n in (source.first, source.last))
+        first, last = (max(n - 1, 0) if epic else n for n in (source.first, source.last))
         if rate and uncut.is_dir():
             return _unpacked(uncut, first, last, rate)
         return read_range(uncut, FPS, first, last, rate)

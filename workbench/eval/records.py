@@ -23,7 +23,7 @@ Record = dict[str, Any]
 
 
 def read_records(path: Path) -> dict[str, Record]:
-    """By where each is in the file, such as "line 3". Keys are lower case, with underscores."""
+    """Return the rows, keyed by their place, such as "line 3", with their keys normalised."""
     readers = {".json": _json, ".jsonl": _lines, ".csv": _csv, ".tsv": _csv, ".parquet": _parquet}
     require_file(path)
     if path.suffix.lower() not in readers:
@@ -41,7 +41,7 @@ def read_records(path: Path) -> dict[str, Record]:
 
 
 def read_json(path: Path) -> Any:
-    """Video-MME's template has trailing commas."""
+    """Parse a JSON file. Trailing commas are allowed, since Video-MME's template has them."""
     return _parse(_TRAILING_COMMA.sub(r"\1", read_text(path, MAX_BYTES)), path, 0)
 
 
@@ -83,14 +83,14 @@ def _csv(path: Path) -> Iterator[tuple[str, Any]]:
             rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
             for row in itertools.islice(rows, _TITLE_ROWS):
                 if "question" in (header := [spelling(cell) for cell in row]):
-                    yield from _under(header, ((rows.line_num, row) for row in rows), path)
+                    yield from _csv_records(header, ((rows.line_num, row) for row in rows), path)
                     return
     except csv.Error as error:
         raise SaccadeError(f"{path} is not valid CSV: {error}") from error
     raise SaccadeError(f"{path} has no column named question")
 
 
-def _under(
+def _csv_records(
     header: list[str], rows: Iterator[tuple[int, list[str]]], path: Path
 ) -> Iterator[tuple[str, Record]]:
     named = [name for name in header if name]

@@ -1,11 +1,15 @@
-"""A run's figures as tables and a plot."""
+"""An evaluation's report: each arm's accuracy and cost, as figures, tables and a plot."""
 
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from workbench.bench.tables import show_table
+from cloud_bridge.learning.statistics import wilson
+from workbench.eval.results import QuestionResult
+from workbench.experiment.figures import Scores, describe_evolver, mean, pair_up
+from workbench.tables import show_table
 
 FEW = 100
 _COST = {
@@ -24,6 +28,30 @@ _PAIRS = {
 _PRICES = {"evolver_dollars": ("evolver, at most", ".2f"), "total_dollars": ("in all", ".2f")}
 
 
+def summarise(scored: Mapping[str, Sequence[QuestionResult]]) -> dict[str, Any]:
+    scores: dict[str, Scores] = {
+        name: {r.id: (r.score, r.group) for r in results} for name, results in scored.items()
+    }
+    rows = [_arm_figures(name, results) for name, results in scored.items()]
+    return {"settings": rows, "pairs": pair_up(scores)}
+
+
+def _arm_figures(name: str, results: Sequence[QuestionResult]) -> dict[str, Any]:
+    replied = [result for result in results if result.reply]
+    return {
+        "name": name,
+        "questions": len(results),
+        "accuracy": mean([result.score for result in results]),
+        "interval": wilson(sum(result.score for result in results), len(results)),
+        "frames": mean([len(result.frames) for result in results]),
+        "input_tokens": mean([result.input_tokens for result in replied]),
+        "output_tokens": mean([result.output_tokens for result in replied]),
+        "dollars": mean([result.dollars for result in replied]),
+        "no_choice": sum(result.no_choice for result in results),
+        "thinned": sum(result.thinned for result in results),
+    }
+
+
 def show(report: dict[str, Any]) -> None:
     rows = {row["name"]: row for row in report["settings"]}
     if report.get("dry_run"):
@@ -33,59 +61,45 @@ def show(report: dict[str, Any]) -> None:
         click.echo("The price is not known" if total is None else f"About ${total:,.2f} in all")
     else:
         chance = f"; chance is {report['chance']:.1%}" if report["chance"] else ""
-        rows = {name: _ranged(row, ".0%") for name, row in rows.items()}
+        rows = {name: _with_range(row, ".0%") for name, row in rows.items()}
         show_table(f"{report['model']}, for a question{chance}", rows, _SCORES | _COST)
-        if pairs := {"{from} > {to}".format(**p): _ranged(p, "+.0%") for p in report["pairs"]}:
+        if pairs := {f"{p['from']} > {p['to']}": _with_range(p, "+.0%") for p in report["pairs"]}:
             show_table("In pairs, on the same questions", pairs, _PAIRS)
     for note in _notes(report):
         click.echo(note)
 
 
-def _ranged(row: dict[str, Any], style: str) -> dict[str, Any]:
+def _with_range(row: dict[str, Any], style: str) -> dict[str, Any]:
     return row | {"range": " to ".join(format(end, style) for end in row["interval"])}
 
 
-def _notes(report: dict[str, Any]) -> list[str]:
-    def counted(what: str, count: int, example: object = None) -> list[str]:
-        return [f"{what}: {count:,}" + f" (first: {example})" * bool(example)] * bool(count)
-
-    def first(causes: dict[str, str]) -> str | None:
-        return next(iter(causes.values()), None)
-
-    notes = [
-        *counted("Left out, having no published answer", report["no_answer"]),
-        *counted(
-            "Left out, their media missing", report["missing"], "".join(report["missing_ids"][:1])
-        ),
-        *counted(
-            "Left out, their media unreadable",
-            report["unreadable"],
-            first(report["unreadable_causes"]),
-        ),
-    ]
+def _notes(report: dict[str, Any]) -> Iterator[str]:
+    yield from _count("Left out, having no published answer", report["no_answer"])
+    yield from _count("Left out, their media missing", report["missing"], report["missing_ids"])
+    causes = report["unreadable_causes"].values()
+    yield from _count("Left out, their media unreadable", report["unreadable"], causes)
     if report.get("dry_run"):
-        guess = "This model's rule for pictures is not known, so their tokens are a guess"
-        return notes + [guess] * report["picture_tokens_guessed"]
+        if report["picture_tokens_guessed"]:
+            yield "This model's rule for pictures is not known, so their tokens are a guess"
+        return
     for row in report["settings"]:
-        name = row["name"]
-        notes += counted(
-            f"{name}: failed calls, not scored", row["failed"], first(row["failed_causes"])
-        )
-        notes += counted(f"{name}: replies with no choice, scored wrong", row["no_choice"])
-        notes += counted(f"{name}: questions with more frames than the model takes", row["thinned"])
+        arm, causes = row["name"], row["failed_causes"].values()
+        yield from _count(f"{arm}: failed calls, not scored", row["failed"], causes)
+        yield from _count(f"{arm}: replies with no choice, scored wrong", row["no_choice"])
+        yield from _count(f"{arm}: questions with more frames than the model takes", row["thinned"])
         if evolver := row.get("evolver"):
-            skills = ", ".join(f"{n} {status}" for status, n in evolver["skills"].items()) or "none"
-            cost = (
-                "an unknown price" if evolver["dollars"] is None else f"${evolver['dollars']:.2f}"
-            )
-            notes.append(
-                f"{name}: the evolver made {evolver['calls']} calls for {cost}; skills: {skills}"
-            )
+            yield f"{arm}: the evolver made {describe_evolver(evolver)}"
     if report["failed"] or report["stopped"]:
-        notes.append("The same command asks again whatever was not scored")
+        yield "The same command asks again whatever was not scored"
     if report["questions"] < FEW:
-        notes.append("So few questions prove little: mind the intervals")
-    return notes
+        yield "So few questions prove little: mind the intervals"
+
+
+def _count(what: str, count: int, examples: Iterable[str] = ()) -> Iterator[str]:
+    """Yield a line with the count and the first example, unless the count is zero."""
+    if count:
+        first = next(iter(examples), None)
+        yield f"{what}: {count:,} (first: {first})" if first else f"{what}: {count:,}"
 
 
 def plot(report: dict[str, Any], path: Path) -> None:

@@ -1,14 +1,11 @@
 """A run's scored answers on disk, so that it can be resumed."""
 
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
-
 import sqlite_utils
 from pydantic import BaseModel
 from sqlite_utils import Migrations
 
-from cloud_bridge.storage.runs import open_run
+from workbench.experiment.arms import Arm
+from workbench.experiment.store import RunStore
 
 schema = Migrations("results")
 
@@ -23,8 +20,12 @@ def m001_results(db: sqlite_utils.Database) -> None:
     )
 
 
-class Result(BaseModel):
-    """`frames` has the times of those sent; `thinned`, that the model could not take them all."""
+class QuestionResult(BaseModel):
+    """One arm's scored answer to one question.
+
+    `frames` has the times of the frames that were sent. `thinned` is set if the model could not
+    take all that were chosen.
+    """
 
     setting: str
     id: str
@@ -41,16 +42,14 @@ class Result(BaseModel):
     dollars: float | None = None
 
 
-class Results:
-    def __init__(self, folder: Path, conditions: Mapping[str, Any]) -> None:
-        self.database = open_run(folder / "results.db", schema, "results", conditions)
+class EvalStore(RunStore):
+    """The folder of a run of `saccade eval`. Its methods block."""
 
-    def add(self, result: Result) -> None:
-        with self.database.write() as db:
-            row = [result.setting, result.id, result.model_dump_json()]
-            db.execute("REPLACE INTO results VALUES (?, ?, ?)", row)
+    command, schema, table = "eval", schema, "results"
 
-    def of(self, setting: str) -> dict[str, Result]:
-        with self.database.read() as db:
-            rows = db.execute("SELECT id, body FROM results WHERE setting = ?", [setting])
-            return {id: Result.model_validate_json(body) for id, body in rows}
+    def add(self, result: QuestionResult) -> None:
+        self._insert(result, setting=result.setting, id=result.id)
+
+    def results(self, arm: Arm) -> dict[str, QuestionResult]:
+        rows = self._select(setting=str(arm))
+        return {row["id"]: QuestionResult.model_validate_json(row["body"]) for row in rows}

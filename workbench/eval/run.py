@@ -1,16 +1,13 @@
-"""Putting each question to every setting, in the file's order."""
+"""The loop of an evaluation, which puts each question to every arm, in the file's order."""
 
 import asyncio
-import shutil
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
-from platformdirs import user_cache_path
 
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.core.evidence import Evidence
@@ -19,119 +16,108 @@ from cloud_bridge.learning.skills.job import load_writer
 from cloud_bridge.models.base import ModelError
 from cloud_bridge.models.choice import choose_model
 from saccade.errors import SaccadeError
-from saccade.files import locked
-from saccade.skills.skill import content_hash
-from workbench.eval.arm import Arm, evolution, query_for
-from workbench.eval.figures import summarise
 from workbench.eval.formats import Item
-from workbench.eval.plan import Plan, Questions
-from workbench.eval.results import Results
+from workbench.eval.learner import EvalLearner
+from workbench.eval.plan import EvalPlan, QuestionSet
+from workbench.eval.queries import QueryBuilder
+from workbench.eval.report import summarise
+from workbench.eval.results import EvalStore
+from workbench.experiment.arms import Arm
 from workbench.progress import count_off
 
 FAILURES_IN_A_ROW = 5
 
 
-class Run:
-    """Without a folder it works in the cache, and keeps that only if something is left to do."""
+class EvalRun:
+    """One run of `saccade eval`, which asks only the questions that have no stored result."""
 
-    def __init__(self, plan: Plan, folder: Path | None) -> None:
+    def __init__(self, plan: EvalPlan, out: Path | None) -> None:
         self._plan = plan
-        self._questions = Questions(plan)
+        self._questions = QuestionSet(plan)
         self._model = choose_model(plan.bridge.model)
-        self._scenes = self._questions.scenes(self._model)
-        self._conditions = self._questions.conditions(self._model)
-        self._keep = folder is not None
-        name = content_hash([self._conditions, [*map(str, plan.settings)]])
-        self._folder = folder or user_cache_path("saccade") / "eval" / name
-        self._failed: dict[str, dict[str, str]] = defaultdict(dict)
-        self._in_a_row: dict[str, int] = defaultdict(int)
+        self._queries = QueryBuilder(self._questions, self._model)
+        self._store = EvalStore(plan, out, self._questions.conditions(self._model))
+        # A provider answers the arms at once. A local model answers them one at a time.
+        at_once = len(plan.arms) if self._model.capabilities.concurrent else 1
+        self._slots = asyncio.Semaphore(at_once)
+        self._learners: dict[Arm, EvalLearner] = {}
+        self._failed: dict[Arm, dict[str, str]] = defaultdict(dict)
+        self._in_a_row: Counter[Arm] = Counter()
         self._stopped: str | None = None
 
     async def run(self) -> dict[str, Any]:
-        with ExitStack() as stack:
-            busy = SaccadeError(f"another run is at work in {self._folder}")
-            stack.enter_context(locked(self._folder / "results.lock", busy))
-            self._results = await asyncio.to_thread(Results, self._folder, self._conditions)
-            stack.enter_context(closing(self._results.database))
-            arms = await self._arms(stack)
-            await self._ask_all(arms)
-            report = await asyncio.to_thread(self._report, arms)
-        if not (self._keep or self._stopped or report["failed"]):
-            await asyncio.to_thread(shutil.rmtree, self._folder)
+        async with self._store.open():
+            await self._load_learners()
+            await self._ask_all()
+            report = await asyncio.to_thread(self._report)
+        if not (self._stopped or report["failed"]):
+            await self._store.remove_if_temporary()
         return report
 
-    async def _arms(self, stack: ExitStack) -> list[Arm]:
-        plan, arms = self._plan, []
+    async def _load_learners(self) -> None:
+        plan = self._plan
         answerer = await Answerer.load(self._model, plan.bridge.answers)
-        evolves = any(setting.evolves for setting in plan.settings)
+        evolves = any(arm.evolves for arm in plan.arms)
         writer = await load_writer(plan.bridge.evolver, answerer) if evolves else self._model
-        for setting in plan.settings:
-            parts = (setting, self._folder, plan.seeds, answerer, writer, plan.bridge)
-            arms.append(await asyncio.to_thread(Arm, *parts))
-            stack.enter_context(closing(arms[-1].wearer.database))
-        return arms
+        for arm in plan.arms:
+            wearer = await asyncio.to_thread(self._store.open_wearer, arm)
+            self._learners[arm] = EvalLearner(arm, wearer, answerer, writer, plan)
 
-    async def _ask_all(self, arms: Sequence[Arm]) -> None:
-        done = {arm: await asyncio.to_thread(self._results.of, str(arm.setting)) for arm in arms}
-        left = [(n, i) for n, i in self._questions if any(i.id not in done[arm] for arm in arms)]
-        if resumed := len(self._questions.ready) - len(left):
+    async def _ask_all(self) -> None:
+        ready, arms = self._questions.ready, self._plan.arms
+        done = {arm: await asyncio.to_thread(self._store.results, arm) for arm in arms}
+        left = [(n, i) for n, i in ready.items() if any(i.id not in done[arm] for arm in arms)]
+        if resumed := len(ready) - len(left):
             click.echo(f"Resuming after {resumed} questions", err=True)
-        # A provider takes the settings side by side. A model of one's own takes them in turn.
-        self._turn = asyncio.Semaphore(len(arms) if self._model.capabilities.concurrent else 1)
         for place, item in count_off(left, "Questions"):
-            try:
-                chosen = await asyncio.to_thread(self._scenes.evidence, item.source, item.question)
-            except SaccadeError as error:
-                self._questions.unreadable[item.id] = str(error)
-                continue
-            async with asyncio.TaskGroup() as group:
-                for arm in (arm for arm in arms if item.id not in done[arm]):
-                    group.create_task(self._ask(arm, place, item, chosen[arm.setting.frames]))
+            if evidence := await asyncio.to_thread(self._queries.evidence, item):
+                async with asyncio.TaskGroup() as group:
+                    for arm in (arm for arm in arms if item.id not in done[arm]):
+                        group.create_task(self._ask(arm, place, item, evidence[arm.frames]))
             if self._stopped:
                 return
 
     async def _ask(self, arm: Arm, place: int, item: Item, evidence: Sequence[Evidence]) -> None:
-        name, scorer = str(arm.setting), self._plan.scorer
         try:
-            async with self._turn:
-                query = query_for(item, place, self._scenes.within_limit(evidence), scorer)
-                query = replace(query, originals=self._scenes.originals(item.source))
-                result = await arm.ask(item, query, scorer)
+            async with self._slots:
+                query = self._queries.query(item, place, evidence)
+                query = replace(query, originals=self._queries.originals(item.source))
+                result = await self._learners[arm].ask(item, query)
         except CapReached as error:
             self._stopped = str(error).replace("evolver.daily_dollars", "--evolver-dollars")
         except ModelError as error:
-            self._failed[name][item.id] = str(error)
-            self._in_a_row[name] += 1
-            if self._in_a_row[name] >= FAILURES_IN_A_ROW:
+            self._failed[arm][item.id] = str(error)
+            self._in_a_row[arm] += 1
+            if self._in_a_row[arm] >= FAILURES_IN_A_ROW:
                 self._stopped = f"{FAILURES_IN_A_ROW} calls in a row failed: {error}"
         else:
-            self._in_a_row[name] = 0
+            self._in_a_row[arm] = 0
             result.thinned = len(result.frames) < len(evidence)
-            await asyncio.to_thread(self._results.add, result)
+            await asyncio.to_thread(self._store.add, result)
 
-    def _report(self, arms: Sequence[Arm]) -> dict[str, Any]:
-        scored = {}
-        for arm in arms:
-            stored = self._results.of(str(arm.setting))
-            scored[str(arm.setting)] = [stored[i.id] for _, i in self._questions if i.id in stored]
+    def _report(self) -> dict[str, Any]:
+        """Return the run's figures, and write every result to results.jsonl."""
+        items, scored = self._questions.ready.values(), {}
+        for arm in self._plan.arms:
+            stored = self._store.results(arm)
+            scored[str(arm)] = [stored[item.id] for item in items if item.id in stored]
+        failures = [cause for failed in self._failed.values() for cause in failed.values()]
         if not any(scored.values()):
-            failures = [cause for failed in self._failed.values() for cause in failed.values()]
             causes = [*failures, *self._questions.unreadable.values(), self._stopped]
             raise SaccadeError(f"no question could be scored: {causes[0]}")
-        with (self._folder / "results.jsonl").open("w") as file:
+        with (self._store.folder / "results.jsonl").open("w") as file:
             file.writelines(f"{r.model_dump_json()}\n" for rows in scored.values() for r in rows)
         figures = summarise(scored)
-        for arm, row in zip(arms, figures["settings"], strict=True):
-            failed = self._failed[row["name"]]
-            row |= {"failed": len(failed), "failed_causes": failed}
-            row |= {"evolver": evolution(arm.wearer)} if arm.setting.evolves else {}
-        options = [len(item.options) for _, item in self._questions]
+        for arm, row in zip(self._plan.arms, figures["settings"], strict=True):
+            row |= {"failed": len(self._failed[arm]), "failed_causes": self._failed[arm]}
+            row |= self._learners[arm].evolver_figures()
+        options = [len(item.options) for item in items]
         return {
             **{key: figures["settings"][0][key] for key in ("questions", "accuracy", "interval")},
             "model": self._model.name,
             "chance": sum(1 / count for count in options) / len(options) if all(options) else None,
             **self._questions.counts(),
-            "failed": sum(map(len, self._failed.values())),
+            "failed": len(failures),
             "stopped": self._stopped,
             **figures,
         }

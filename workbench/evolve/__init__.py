@@ -1,1 +1,1 @@
-"""`saccade evolve`."""
+"""`saccade evolve`: ViewCraft's evolver, run on a task's files."""

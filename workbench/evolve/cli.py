@@ -1,4 +1,4 @@
-"""The command."""
+"""The `saccade evolve` command."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cloud_bridge.cli.options import config_option, evolution_options, model_options
-from saccade.commands import json_option, run_until_stopped, start_logging
-from saccade.errors import SaccadeError
+from cloud_bridge.cli.options import evolution_options
+from saccade.commands import json_option, start_logging
 from saccade.settings import override
 from saccade.skills.skill import content_hash
-from workbench.eval.cli import settings_from, writer_options
-from workbench.options import FILE
+from workbench.options import FILE, bridge_options, experiment_settings, writer_options
+from workbench.progress import run_resumable
 
 if TYPE_CHECKING:
     from cloud_bridge.learning.views.history import RunHistory
@@ -29,8 +28,7 @@ if TYPE_CHECKING:
 @click.option("--out", type=FILE, help="The run's folder.  [default: a new one under evolved]")
 @click.option("--check", is_flag=True, help="Check the task, and call no model.")
 @writer_options
-@model_options
-@config_option
+@bridge_options
 @json_option
 def evolve(
     path: Path,
@@ -53,36 +51,31 @@ def evolve(
     from cloud_bridge.learning.views import run
     from cloud_bridge.learning.views.summary import split_sizes, summary
     from cloud_bridge.models.choice import choose_model
-    from workbench.evolve.scoring import Scoring
-    from workbench.evolve.task import job_for, read_task, starting_skill
+    from workbench.evolve.scoring import TaskScorer
+    from workbench.evolve.task import load_task, read_task, starting_skill
 
-    task, settings = read_task(path), settings_from(**models)
-    task = task.model_copy(update={"initial_skill": skill or task.initial_skill})
-    job = job_for(task, Scoring(scorer, Path()) if scorer else Scoring(task.scorer, path.parent))
+    file, settings = read_task(path), experiment_settings(**models)
+    file = file.model_copy(update={"initial_skill": skill or file.initial_skill})
+    task = load_task(file, TaskScorer(scorer or file.scorer, Path() if scorer else path.parent))
     rivals = {f"{folder}/": starting_skill(folder) for folder in compare}
-    job = replace(job, rules=override(job.rules, **rules), baseline=baseline, rivals=rivals)
-    click.echo(split_sizes(job.splits), err=not check)
+    task = replace(task, rules=override(task.rules, **rules), baseline=baseline, rivals=rivals)
+    click.echo(split_sizes(task.splits), err=not check)
     if check:
         return
 
     async def work() -> tuple[Path, "RunHistory"]:
         answerer = await Answerer.load(choose_model(settings.model), settings.answers)
         writer = await load_writer(settings.evolver, answerer)
-        name = content_hash([run.conditions(job, answerer, writer), not job.rules.rounds])[:8]
-        folder = out or Path("evolved", f"{task.data.resolve().parent.name}-{name}")
-        return folder, (await run.evolve(job, answerer, writer, folder))[1]
+        name = content_hash([run.conditions(task, answerer, writer), not task.rules.rounds])[:8]
+        folder = out or Path("evolved", f"{file.data.resolve().parent.name}-{name}")
+        return folder, (await run.evolve(task, answerer, writer, folder))[1]
 
     start_logging()
-    if (done := run_until_stopped(work())) is None:
-        raise SaccadeError("stopped: the same command goes on from here")
-    folder, history = done
-    if as_json:
-        click.echo(history.model_dump_json())
-    else:
-        click.echo(summary(history))
+    folder, history = run_resumable(work())
+    click.echo(history.model_dump_json() if as_json else summary(history))
     click.echo(f"The report is {folder / 'report.html'}", err=True)
     if history.changed:
         final = folder / "snapshots" / "final"
         click.echo(f"To wear the result: saccade-bridge skills import {final}", err=True)
-    if history.changed and not task.initial_skill:
+    if history.changed and not file.initial_skill:
         click.echo("First say in its SKILL.md's description what it is for.", err=True)

@@ -1,4 +1,4 @@
-"""A task's scorer. One in Python is the task owner's code, so only this command ever runs it."""
+"""A task's scorer. One written in Python is the user's own code, and only this command runs it."""
 
 import runpy
 from pathlib import Path
@@ -22,8 +22,8 @@ BUILT_IN: dict[str, Scorer] = {
 }
 
 
-class Scoring:
-    """`name` is that of a built-in scorer, or file.py:function from `folder`."""
+class TaskScorer:
+    """A scorer of replies, named as a built-in one or as file.py:function under `folder`."""
 
     def __init__(self, name: str, folder: Path) -> None:
         self._name, self.built_in = name, BUILT_IN.get(spelling(name))
@@ -44,7 +44,7 @@ class Scoring:
 
     def score(self, item: Item, folder: Path, reply: str) -> float:
         if self.built_in:
-            return grade(self.built_in, reply, item.truths, item.question, item.options)
+            return grade(self.built_in, reply, item.references, item.question, item.options)
         public = SimpleNamespace(
             item_id=item.id,
             domain="custom",

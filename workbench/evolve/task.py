@@ -21,20 +21,23 @@ from saccade.skills.folders import load_skill
 from saccade.skills.skill import CARD, Skill, content_hash, parse_skill
 from saccade.views.interface import VIEW, has_interface
 from workbench.eval.formats import Item, read_items
-from workbench.eval.scenes import originals_of, stills
-from workbench.evolve.scoring import Scoring
-from workbench.media import require_photo
+from workbench.evolve.scoring import TaskScorer
+from workbench.media import photo_evidence, photo_renderer, require_photo
 
 MAX_POOL = 512
 _PLAIN = "---\nname: evolved\ndescription: Answer a question about pictures.\n---\n"
 
 
-class Budget(Section):
+class TaskBudget(Section):
+    """The `budget` table of task.yaml: the steps and pictures that one question may take."""
+
     observations: int = Field(default=6, ge=1, le=100)
     max_images_per_request: int = Field(default=4, ge=1, le=100)
 
 
 class Ratios(Section):
+    """The shares of the questions in the train, gate and test splits."""
+
     train: float = Field(default=0.6, gt=0)
     gate: float = Field(default=0.2, gt=0)
     test: float = Field(default=0.2, gt=0)
@@ -47,32 +50,35 @@ class Ratios(Section):
         return given
 
     @model_validator(mode="after")
-    def _whole(self) -> Self:
+    def _add_up_to_one(self) -> Self:
         if not math.isclose(self.train + self.gate + self.test, 1, abs_tol=1e-6):
             raise ValueError("they must add up to 1")
         return self
 
 
-class Task(Section):
+class TaskFile(Section):
+    """task.yaml: the questions, the scorer and the rules of one run of the evolver."""
+
     data: SettingsPath
     initial_skill: SettingsPath | None = None
     answer_style: Annotated[AnswerForm, AnySpelling] = "short_text"
     scorer: str = "exact_match"
     seed: int = 42
     split_ratios: Ratios = Ratios()
-    budget: Budget = Budget()
+    budget: TaskBudget = TaskBudget()
     evolution: EvolutionRules = EvolutionRules()
 
 
-def read_task(path: Path) -> Task:
-    """A file of questions is a task with every default."""
+def read_task(path: Path) -> TaskFile:
+    """Read a task.yaml. Any other file is taken as the questions of a task with every default."""
     if path.suffix.lower() not in (".yaml", ".yml"):
-        return Task(data=path)
-    return parse_yaml(Task, read_text(path, MAX_SETTINGS_BYTES), str(path), path.parent)
+        return TaskFile(data=path)
+    return parse_yaml(TaskFile, read_text(path, MAX_SETTINGS_BYTES), str(path), path.parent)
 
 
-def job_for(task: Task, scoring: Scoring) -> EvolutionTask:
-    items = read_items(task.data, graded=bool(scoring.built_in))
+def load_task(task: TaskFile, scorer: TaskScorer) -> EvolutionTask:
+    """Read and check the task's questions, and return them in splits, ready for the evolver."""
+    items = read_items(task.data, graded=bool(scorer.built_in))
     digests = _check(items, task.data)
     folder = task.data.parent
 
@@ -80,26 +86,29 @@ def job_for(task: Task, scoring: Scoring) -> EvolutionTask:
         paths = [folder / name for name in item.source.images]
         return Query(
             item.question,
-            stills(paths, item.source.times, MAX_POOL),
+            photo_evidence(paths, item.source.times, MAX_POOL),
             item.options,
             brief=True,
             form=task.answer_style,
-            originals=originals_of(paths),
+            originals=photo_renderer(paths),
             steps=task.budget.observations,
             images=task.budget.max_images_per_request,
         )
 
     examples = [
         Example(
-            *(item.id, item.group, item.question, item.truths),
+            item.id,
+            item.group,
+            item.question,
+            item.references,
             query=partial(query, item),
-            score=partial(scoring.score, item, folder),
+            score=partial(scorer.score, item, folder),
             original_bytes=sum((folder / name).stat().st_size for name in item.source.images),
         )
         for item in items
     ]
     asking = task.model_dump(include={"answer_style", "split_ratios", "budget"})
-    data = content_hash([[item.fields for item in items], digests, scoring.identity, asking])
+    data = content_hash([[item.fields for item in items], digests, scorer.identity, asking])
     splits = _splits(task, items, examples)
     return EvolutionTask(
         starting_skill(task.initial_skill), splits, task.evolution, data, task.seed
@@ -107,17 +116,20 @@ def job_for(task: Task, scoring: Scoring) -> EvolutionTask:
 
 
 def starting_skill(folder: Path | None) -> Skill:
-    """One with no interface gets the default one, which shows the whole frame."""
+    """Load a skill, or make a plain one. With no interface it gets the default: the whole frame."""
     files = load_skill(folder, bare=True).files if folder else {CARD: _PLAIN}
     return parse_skill(files if has_interface(files) else {**files, VIEW: ""})
 
 
 def _check(items: Sequence[Item], data: Path) -> dict[str, str]:
-    """Each picture's digest. One picture in two groups could end up in two splits."""
+    """Check the items, and return each picture's digest.
+
+    A picture may be in only one group, or it could end up in two splits.
+    """
     digests: dict[str, str] = {}
     owners: dict[str, Item] = {}
     for item in items:
-        if not item.truths:
+        if not item.references:
             raise SaccadeError(f"{data}: {item.id} has no answer")
         if not 0 < len(item.source.images) <= MAX_POOL:
             raise SaccadeError(f"{data}: {item.id} must list from 1 to {MAX_POOL} `images`")
@@ -133,7 +145,7 @@ def _check(items: Sequence[Item], data: Path) -> dict[str, str]:
     return digests
 
 
-def _splits(task: Task, items: Sequence[Item], examples: Sequence[Example]) -> Splits:
+def _splits(task: TaskFile, items: Sequence[Item], examples: Sequence[Example]) -> Splits:
     named = [spelling(item.fields.get("split")) for item in items]
     for item, name in zip(items, named, strict=True):
         if any(named) and name not in SPLITS:

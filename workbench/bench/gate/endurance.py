@@ -17,11 +17,13 @@ _LOOP_S = 1200  # longer than the gate remembers, and a whole number of them mak
 
 
 class _Replayed(Frame):
+    """A frame that has only its low-resolution picture."""
+
     def original(self) -> Pixels:
         return self.lores[:LORES_HEIGHT, :LORES_WIDTH]
 
     def hold(self) -> None:
-        """Its picture is its own."""
+        """Do nothing, since the frame already owns its picture."""
 
 
 def endure(videos: Sequence[Path], hours: int) -> list[dict[str, float]]:

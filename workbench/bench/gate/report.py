@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.bench.gate.stills import CHANGES
-from workbench.bench.tables import show_table
+from workbench.tables import show_table
 
 _CHOICE = {
     "frames_per_hour": ("frames/h", ",.0f"),

@@ -1,11 +1,11 @@
-"""How well a choice of frames covers the labelled views, compared with a timer."""
+"""How well a choice of frames covers the labelled scenes, compared with a timer."""
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.bench.gate.labels import FPS, Labels
+from workbench.bench.gate.labels import FPS, ClipLabels
 
 Kept = Sequence[Set[int]]
 """For each clip, the samples that were kept."""
@@ -15,8 +15,11 @@ _PERIODS = [*(120 * FPS / 1.2 ** np.arange(34)), 1]  # in samples, from two minu
 
 
 @dataclass(frozen=True)
-class Score:
-    """`vs_timer` is how many times as many frames a timer needs for the same recall."""
+class CoverageScore:
+    """The rate, recall and blur of one choice of frames.
+
+    `vs_timer` is how many times as many frames a timer needs for the same recall.
+    """
 
     frames_per_hour: float
     recall: float
@@ -24,55 +27,56 @@ class Score:
     blurred: float
 
 
-class Scorer:
-    def __init__(self, clips: Sequence[Labels]) -> None:
+class CoverageScorer:
+    """A scorer of choices of frames against some clips' labels."""
+
+    def __init__(self, clips: Sequence[ClipLabels]) -> None:
         self._clips = clips
         self.hours = sum(clip.samples for clip in clips) / FPS / 3600
-        self.views = sum(len(clip.views) for clip in clips)
+        self.scenes = sum(len(clip.scenes) for clip in clips)
         self.timer_curve = [self._timer(period) for period in _PERIODS]
 
-    def score(self, kept: Kept) -> Score:
+    def score(self, kept: Kept) -> CoverageScore:
         return self._against_timer(*self._measure(kept))
 
-    def timer(self, seconds: float) -> Score:
+    def timer(self, seconds: float) -> CoverageScore:
         return self._against_timer(*self._timer(seconds * FPS))
 
     def _measure(self, kept: Kept) -> tuple[float, float, float]:
         """Frames an hour, recall, and the share that is blurred."""
         pairs = list(zip(self._clips, kept, strict=True))
         frames = sum(map(len, kept))
-        shown = sum(bool(view & chosen) for clip, chosen in pairs for view in clip.views)
+        shown = sum(bool(scene & chosen) for clip, chosen in pairs for scene in clip.scenes)
         blurred = sum(len(clip.blurred & chosen) for clip, chosen in pairs)
-        return frames / self.hours, shown / (self.views or 1), blurred / (frames or 1)
+        return frames / self.hours, shown / (self.scenes or 1), blurred / (frames or 1)
 
     def _timer(self, period: float) -> tuple[float, float, float]:
-        def ticks(clip: Labels, phase: float) -> set[int]:
+        def ticks(clip: ClipLabels, phase: float) -> set[int]:
             return set(map(int, np.arange(phase * min(period, clip.samples), clip.samples, period)))
 
         runs = [self._measure([ticks(clip, phase) for clip in self._clips]) for phase in _PHASES]
         rate, recall, blurred = np.mean(runs, axis=0).tolist()
         return rate, recall, blurred
 
-    def _against_timer(self, rate: float, recall: float, blurred: float) -> Score:
+    def _against_timer(self, rate: float, recall: float, blurred: float) -> CoverageScore:
         needed, reached, _ = self.timer_curve[0]
         for faster, better, _ in self.timer_curve[1:]:
             if reached >= recall:
                 break
-            needed *= (faster / needed) ** (
-                (recall - reached) / (better - reached) if better >= recall else 1
-            )
+            share = (recall - reached) / (better - reached) if better >= recall else 1
+            needed *= (faster / needed) ** share
             reached = better
-        return Score(rate, recall, needed / (rate or 1), blurred)
+        return CoverageScore(rate, recall, needed / (rate or 1), blurred)
 
 
-def cross_validated(clips: Sequence[Labels], trials: Sequence[Kept], recall: float) -> Kept:
+def cross_validated(clips: Sequence[ClipLabels], trials: Sequence[Kept], recall: float) -> Kept:
     """For each half of the clips, what was kept by the trial that did best on the other half.
 
     The best is the one with the fewest frames among those that reach the recall.
     """
     result: list[Set[int]] = [set()] * len(clips)
     for tuned, scored in ((np.s_[::2], np.s_[1::2]), (np.s_[1::2], np.s_[::2])):
-        scores = map(Scorer(clips[tuned]).score, (trial[tuned] for trial in trials))
+        scores = map(CoverageScorer(clips[tuned]).score, (trial[tuned] for trial in trials))
         merits = [(min(score.recall, recall), -score.frames_per_hour) for score in scores]
         result[scored] = trials[merits.index(max(merits))][scored]
     return result

@@ -16,7 +16,7 @@ from saccade.pictures import Pixels
 from workbench.bench.gate.labels import FPS, sample_at
 
 
-class SceneDetect:
+class SceneDetectGate:
     """PySceneDetect's ContentDetector as a gate that keeps the first frame of each scene."""
 
     thrift = 1.0
@@ -31,7 +31,7 @@ class SceneDetect:
         self.seconds = 0.0
 
     def see(self, frame: Frame) -> Decision:
-        """Its time leaves out the conversion from YUV that it would need on the glasses."""
+        """Decide on a frame. `seconds` leaves out the conversion from YUV."""
         at = self._timecode(sample_at(frame.t), float(FPS))
         picture = cv2.cvtColor(frame.lores, cv2.COLOR_YUV2BGR_I420)
         started = time.perf_counter()
@@ -44,52 +44,53 @@ class SceneDetect:
         return SKIP
 
 
-class Shared:
-    """One descriptor for the gates of a sweep, so that no frame is described twice."""
+class CachedExtractor:
+    """A descriptor extractor that the gates of a sweep share, so that each frame costs one call."""
 
-    def __init__(self, describe: DescriptorExtractor) -> None:
-        self.same_view = describe.same_view
-        self._describe = describe
-        self.known: dict[float, Pixels] = {}
+    def __init__(self, extract: DescriptorExtractor) -> None:
+        self.same_view = extract.same_view
+        self._extract = extract
+        self.cache: dict[float, Pixels] = {}
         self.seconds = 0.0
 
     def __call__(self, glance: Glance) -> Pixels:
-        if glance.t not in self.known:
+        if glance.t not in self.cache:
             started = time.perf_counter()
-            self.known[glance.t] = self._describe(glance)
+            self.cache[glance.t] = self._extract(glance)
             self.seconds += time.perf_counter() - started
-        return self.known[glance.t]
+        return self.cache[glance.t]
 
 
 @dataclass
-class Trial:
+class SelectorTrial:
     """One selector's run over the clips, with a new gate for each."""
 
     make: Callable[[], Gate]
-    describe: Shared | None = None
+    extract: CachedExtractor | None = None
     kept: list[set[int]] = field(default_factory=list)
     frames: dict[Verdict, int] = field(default_factory=lambda: defaultdict(int))
     seconds: dict[Verdict, float] = field(default_factory=lambda: defaultdict(float))
-    describing_s: float = 0.0
+    extracting_s: float = 0.0
 
     def start_clip(self) -> None:
         self._gate = self.make()
         self.kept.append(set())
 
     def see(self, frame: Frame | None) -> Decision:
-        """No frame means the end of the clip."""
+        """Give the gate a frame, or flush it if `frame` is None, and record the result."""
         gate = self._gate
         if frame:  # as on the glasses, where it has just been copied out of the camera's buffer
             frame.lores = frame.lores.copy()
-        described = self.describe.seconds if self.describe else 0
+        before = self.extract.seconds if self.extract else 0
         started = time.perf_counter()
         decision = gate.see(frame) if frame else gate.flush()
         spent = time.perf_counter() - started
-        if isinstance(gate, SceneDetect):
+        if isinstance(gate, SceneDetectGate):
             spent, gate.seconds = gate.seconds, 0
-        self.describing_s += self.describe.seconds - described if self.describe else 0
+        self.extracting_s += self.extract.seconds - before if self.extract else 0
         self.seconds[decision.verdict] += spent
-        self.frames[decision.verdict] += frame is not None
+        if frame:
+            self.frames[decision.verdict] += 1
         if decision.frame:
             self.kept[-1].add(sample_at(decision.frame.t))
         return decision

@@ -11,7 +11,7 @@ from saccade.gate import Gate, decide
 from saccade.pictures import Pixels
 from workbench.bench.gate.labels import FPS
 
-Scene = Callable[[float], Pixels]
+Footage = Callable[[float], Pixels]
 """What the camera sees at a time, before its noise."""
 
 SIZE = (LORES_WIDTH, LORES_HEIGHT)
@@ -56,22 +56,25 @@ def _grain() -> Pixels:
     return np.random.default_rng(0).standard_normal(shape, np.float32)
 
 
-def film(scene: Scene, seconds: float, noise: float = 4, start: float = 0) -> Iterator[Frame]:
+def film(footage: Footage, seconds: float, noise: float = 4, start: float = 0) -> Iterator[Frame]:
+    """Yield frames of the footage, with sensor noise added."""
     random = np.random.default_rng(1)
     for t in np.arange(start, start + seconds, 1 / FPS).tolist():
         x, y = random.integers(SIZE)
         grain = _grain()[y : y + LORES_HEIGHT, x : x + LORES_WIDTH]
-        yield PictureFrame(t, (scene(t) + np.float32(noise) * grain).clip(0, 255).astype(np.uint8))
+        yield PictureFrame(
+            t, (footage(t) + np.float32(noise) * grain).clip(0, 255).astype(np.uint8)
+        )
 
 
 def needless_frames(gate: Gate, picture: Pixels, nuisance: str, seconds: float) -> int:
-    """Those after the first."""
+    """Count the frames that the gate keeps of a still scene, after the first."""
     frames = film(lambda t: NUISANCES[nuisance](picture, t), seconds)
     return sum(bool(decision.frame) for _, decision in decide(gate, frames)) - 1
 
 
 def changes_caught(gate: Gate, picture: Pixels, change: str) -> int:
-    """Of the two, its coming and its going: how many were shown and decided on in time."""
+    """Make a change and then undo it, and count how many of the two the gate keeps in time."""
     changed = CHANGES[change](picture)
     frames = film(lambda t: changed if PUT_S <= t < TAKEN_S else picture, TAKEN_S + IN_TIME_S + 1)
     kept = [(d.frame.t, frame.t) for frame, d in decide(gate, frames) if d.frame]

@@ -1,4 +1,4 @@
-"""In place of a hosted model and transcriber: OpenAI's protocol, fixed words, and fixed delays."""
+"""A stand-in for a hosted model and transcriber: OpenAI's protocol, fixed words and delays."""
 
 import asyncio
 import itertools
@@ -23,12 +23,12 @@ _ANSWER = [*_FIRST_SENTENCE, " is", " only", " a", " test", " of", " the", " bri
 _SHEET = [f"{number}: {caption}\n" for number, caption in enumerate(CAPTIONS, 1)]
 
 MODELS_SHARE_S = TRANSCRIPTION_S + FIRST_TOKEN_S + (len(_FIRST_SENTENCE) - 1) * TOKEN_S
-"""Until the first sentence is known to have ended. Any lateness here counts against the bridge."""
+"""The stand-in's part of the wait for a first sentence. The rest counts against the bridge."""
 
 
 @asynccontextmanager
 async def standing_in() -> AsyncIterator[str]:
-    """Yields its base URL."""
+    """Serve the stand-in on loopback, and yield its base URL."""
     questions = itertools.cycle(QUESTIONS)
 
     async def transcribe(request: web.Request) -> web.Response:

@@ -26,8 +26,8 @@ from saccade.errors import SaccadeError
 from workbench.bench.load.fleet import KEYFRAMES_AN_HOUR, Log, Material, Simulated
 from workbench.bench.load.model import CAPTIONS, QUESTIONS, standing_in
 from workbench.bench.processes import megabytes, rows
-from workbench.bench.tables import show_table
 from workbench.day import lay_out
+from workbench.tables import show_table
 
 PERIOD_S = 60
 _ALONE_PERIOD_S = 2.5  # or one device would give too few answers for a percentile
@@ -41,14 +41,15 @@ async def measure(fleets: Sequence[int], seconds: float, videos: Sequence[Path])
     async with standing_in() as model_url:
         for size in sorted({1, *fleets}):
             with tempfile.TemporaryDirectory(prefix="saccade-load-") as folder:
-                results[str(size)] = await _try(Path(folder), size, seconds, material, model_url)
+                row = await _measure_fleet(Path(folder), size, seconds, material, model_url)
+                results[str(size)] = row
     for row in results.values():
         alone = results["1"]["p95_ms"]
         row["ratio"] = row["p95_ms"] and alone and row["p95_ms"] / alone
     return results
 
 
-async def _try(
+async def _measure_fleet(
     data: Path, size: int, seconds: float, material: Material, model_url: str
 ) -> dict[str, Any]:
     tokens = await asyncio.to_thread(_prepare, data, size, material, model_url)
@@ -65,7 +66,10 @@ async def _try(
 
 
 def _prepare(data: Path, size: int, material: Material, model_url: str) -> list[str]:
-    """Each wearer starts with a past that is already in the index. One more warms the bridge up."""
+    """Write the settings and wearers, and return their tokens.
+
+    Each wearer starts with an indexed past. There is one extra, whose questions warm the bridge up.
+    """
     service = {"name": "stand-in", "base_url": model_url, "parallel": True}
     tables = {"model": service, "transcriber": service, "index": {"method": "captions"}}
     (data / FILE_NAME).write_text(tomli_w.dumps(tables | {"server": {"port": 0}}))

@@ -30,25 +30,24 @@ NEEDS = {
 
 
 def measure(memories: MemoryStore, embedder: Embedder) -> dict[str, dict[str, float]]:
-    """First with these facts alone, then among 200 others."""
+    """Score each rule, first with these facts alone and then among 200 others."""
     others = [f"my {a} is in the {b}" for a, b in itertools.product(THINGS, PLACES)]
     rows: dict[str, dict[str, float]] = {}
+    settings = AnswerSettings()
 
     def nearest(question: str, least: float, count: int) -> list[Memory]:
         matches = memories.facts(embedder.embed(question), math.inf)
         return [match.memory for match in matches if match.cosine >= least][:count]
 
-    def recalled(question: str, policy: AnswerPolicy) -> list[Memory]:
+    def retrieved(question: str, policy: AnswerPolicy) -> list[Memory]:
         found = retrieve_memories(memories, query := Query(question, []), embedder.embed(question))
         return [*policy.narrow_memories(found, query).within_budget(policy.settings).facts]
 
     rules: dict[str, Callable[[str], list[Memory]]] = {
         f"cosine {NEAR}": lambda question: nearest(question, NEAR, 1000),
         "nearest three": lambda question: nearest(question, -1, 3),
-        "Saccade": lambda question: recalled(question, AnswerPolicy(AnswerSettings())),
-        "Saccade, small model": lambda question: recalled(
-            question, SmallModelPolicy(AnswerSettings())
-        ),
+        "Saccade": lambda question: retrieved(question, AnswerPolicy(settings)),
+        "Saccade, small model": lambda question: retrieved(question, SmallModelPolicy(settings)),
     }
     for size, facts in (("few", [*NEEDS]), ("many", others)):
         for fact in facts:

@@ -1,4 +1,4 @@
-"""Both measurements, and their tables."""
+"""The memory benchmark's two measurements, and their tables."""
 
 import tempfile
 from collections.abc import Iterator
@@ -15,8 +15,8 @@ from saccade.database import Database
 from saccade.preview import preview
 from saccade.video import read_video
 from workbench.bench.memory import facts, speed
-from workbench.bench.tables import show_table
 from workbench.demo import SAMPLE
+from workbench.tables import show_table
 
 _FACTS = {
     "reached_few": ("reached, 12 facts", ".0%"),
@@ -38,9 +38,11 @@ def _empty_memory() -> Iterator[memories.MemoryStore]:
 
 def measure() -> dict[str, Any]:
     embedder = Embedder()
-    view = image_descriptor(preview(next(read_video(SAMPLE / "scene.mp4", 1)).original()))
+    descriptor = image_descriptor(preview(next(read_video(SAMPLE / "scene.mp4", 1)).original()))
     with _empty_memory() as first, _empty_memory() as second:
-        return speed.measure(first, embedder, view) | {"facts": facts.measure(second, embedder)}
+        return speed.measure(first, embedder, descriptor) | {
+            "facts": facts.measure(second, embedder)
+        }
 
 
 def show(results: dict[str, Any]) -> None:

@@ -32,30 +32,30 @@ _FORMS = (
 )
 
 
-def measure(memories: MemoryStore, embedder: Embedder, view: bytes) -> dict[str, float]:
-    """The texts come from a few forms, so that every question has many near memories."""
-    chance, settings, ranker = random.Random(0), AnswerSettings(), SkillRanker(embedder.embed)
+def measure(memories: MemoryStore, embedder: Embedder, descriptor: bytes) -> dict[str, float]:
+    """Return the median times. The texts are alike, so every question has many near memories."""
+    rng, settings, ranker = random.Random(0), AnswerSettings(), SkillRanker(embedder.embed)
     texts = [form.format(*pair) for form in _FORMS for pair in itertools.product(THINGS, PLACES)]
-    cards = (
+    files = (
         f"---\nname: s{n}\ndescription: {t}\n---\n{'Look. ' * 70}" for n, t in enumerate(texts)
     )
-    bank = Bank(parse_skill({CARD: card}) for card in itertools.islice(cards, SKILLS))
+    bank = Bank(parse_skill({CARD: file}) for file in itertools.islice(files, SKILLS))
     for number in count_off(range(MEMORIES), "Memories"):
-        text = chance.choice(texts)
+        text = rng.choice(texts)
         if number < FACTS:
             memory = Memory(str(number), "fact", "", f"{number}: {text}", number)
         else:
             memory = Memory(str(number), "corrected", text, "on the shelf", number)
-        memories.add(memory, ranker.embed(text), view if memory.question else None)
+        memories.add(memory, ranker.embed(text), descriptor if memory.question else None)
     times = []
-    for text in chance.choices(texts, k=QUESTIONS):
+    for text in rng.choices(texts, k=QUESTIONS):
         start = time.perf_counter()
         vector = embedder.embed(text)
         embedded = time.perf_counter()
         select_skills(ranker.order(bank, vector), settings)
         ranked = time.perf_counter()
         query = Query(text, [Evidence("photo", b"", 0)])
-        retrieve_memories(memories, query, vector, lambda _: view).within_budget(settings)
+        retrieve_memories(memories, query, vector, lambda _: descriptor).within_budget(settings)
         times.append((embedded - start, ranked - embedded, time.perf_counter() - ranked))
     embedding, skills, recalling = (1000 * median(column) for column in zip(*times, strict=True))
     return {

@@ -1,1 +1,1 @@
-"""Finding a moment in a day of video."""
+"""`saccade bench recall`: finding a moment in a day of video."""

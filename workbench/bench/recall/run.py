@@ -3,7 +3,6 @@
 import asyncio
 import json
 import time
-from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -24,9 +23,8 @@ from saccade.files import read_text
 from saccade.gate import GateSettings
 from workbench import day
 from workbench.bench.recall.speed import time_search
-from workbench.bench.tables import show_table
-from workbench.media import FPS, Keyframes
-from workbench.progress import watch
+from workbench.media import FPS, VideoKeyframes
+from workbench.tables import show_table
 
 QUESTIONS = Path(__file__).with_name("questions.jsonl")
 CHOSEN = 4
@@ -34,8 +32,8 @@ CHOSEN = 4
 Clips = dict[str, tuple[float, float]]
 
 
-class Asked(BaseModel):
-    """`moments` has, for a video's name, the stretches of it in seconds that show the answer."""
+class RecallQuestion(BaseModel):
+    """A question about the past. `moments` has each video's time ranges that show the answer."""
 
     question: str
     moments: dict[str, list[tuple[float, float]]]
@@ -43,24 +41,24 @@ class Asked(BaseModel):
     def shown_at(self, times: Sequence[float], clips: Clips) -> bool:
         return any(
             clips[name][0] + start <= t <= min(clips[name][0] + end, clips[name][1])
-            for name, stretches in self.moments.items()
-            for start, end in stretches
+            for name, ranges in self.moments.items()
+            for start, end in ranges
             for t in times
         )
 
 
-def read_questions(path: Path) -> list[Asked]:
+def read_questions(path: Path) -> list[RecallQuestion]:
     questions = []
     for number, line in enumerate(read_text(path, 10_000_000).splitlines(), 1):
         try:
-            questions += [Asked.model_validate_json(line)] if line.strip() else []
+            questions += [RecallQuestion.model_validate_json(line)] if line.strip() else []
         except ValidationError as error:
             raise SaccadeError(f"{path}, line {number}: {describe(error)}") from error
     return questions
 
 
 def _join(videos: Sequence[Path], wearer: Wearer, record: Path) -> Clips:
-    """Each video's start and end in the day."""
+    """Store the videos end to end as one day, and return each one's start and end in it."""
     if record.exists():
         clips: Clips = json.loads(record.read_text())
         if [*clips] != [video.stem for video in videos]:
@@ -68,8 +66,8 @@ def _join(videos: Sequence[Path], wearer: Wearer, record: Path) -> Clips:
         return clips
     clips, previews, end = {}, dict[float, bytes](), 0.0
     for video in videos:
-        keyframes = Keyframes(GateSettings())
-        deque(keyframes.watch(watch(video, FPS)), maxlen=0)
+        keyframes = VideoKeyframes(GateSettings())
+        keyframes.watch_file(video)
         previews |= {end + t: picture for t, picture in keyframes.previews().items()}
         clips[video.stem] = end, end + keyframes.end
         end += keyframes.end + 1 / FPS
@@ -79,7 +77,7 @@ def _join(videos: Sequence[Path], wearer: Wearer, record: Path) -> Clips:
 
 
 async def measure(
-    videos: Sequence[Path], questions: Sequence[Asked], keep: Path | None, scratch: Path
+    videos: Sequence[Path], questions: Sequence[RecallQuestion], keep: Path | None, scratch: Path
 ) -> dict[str, Any]:
     names = {video.stem for video in videos}
     if missing := sorted({name for each in questions for name in each.moments} - names):
@@ -100,8 +98,8 @@ async def measure(
         search = IndexSearch(describer)
 
         def searched(question: str, count: int = CHOSEN) -> list[float]:
-            sought = parse_search(question, end, None)
-            found = search.find(wearer, sought, end, count) if sought else []
+            parsed = parse_search(question, end, None)
+            found = search.find(wearer, parsed, end, count) if parsed else []
             return [each.at.utc for each in found]
 
         ways: dict[str, Callable[[str], Sequence[float]]] = {

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from contextlib import closing
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 
@@ -25,13 +26,16 @@ _EVERY_S = 10
 def time_search(
     source: Wearer, local: Describer, questions: Sequence[str], scratch: Path
 ) -> dict[str, dict[str, float]]:
-    """For captions there are none to hand, so the questions stand in: every search has matches."""
+    """Time both kinds of index.
+
+    The questions stand in for captions, so every search has matches.
+    """
     with source.database.read() as db:
         rows = db.execute(
             """SELECT vector, coalesce(words, ''), view FROM entries JOIN keyframes USING (id)
             LEFT JOIN entry_words ON entry_words.rowid = seq"""
         ).fetchall()
-    embed, views = Embedder().embed, [view for *_, view in rows]
+    embed, descriptors = Embedder().embed, [descriptor for *_, descriptor in rows]
     entries = {
         "embeddings": [
             IndexEntry(np.frombuffer(v, np.int8).astype(np.float32), w) for v, w, _ in rows
@@ -43,7 +47,7 @@ def time_search(
         times = {}
         for length, days in (("day", 1), ("week", 7)):
             with closing(Wearer(scratch / f"{name}-{length}.db", StorageSettings())) as wearer:
-                end = _fill(wearer, describer.space, entries[name], views, days * KEYFRAMES_A_DAY)
+                end = _fill(wearer, describer.space, entries[name], descriptors, days)
                 times[length] = _milliseconds(wearer, IndexSearch(describer), questions, end)
         for row, pick in ((name, median), (f"{name}, first after a start", lambda each: each[0])):
             day, week = pick(times["day"]), pick(times["week"])
@@ -52,14 +56,15 @@ def time_search(
 
 
 def _fill(
-    wearer: Wearer, space: str, entries: Sequence[IndexEntry], views: Sequence[bytes], count: int
+    wearer: Wearer, space: str, entries: list[IndexEntry], descriptors: list[bytes], days: int
 ) -> float:
-    start = wire.DeviceTime(boot="b", t=0)
+    """Store this many days of keyframes, and return the time at which they end."""
+    start, count = wire.DeviceTime(boot="b", t=0), days * KEYFRAMES_A_DAY
     wearer.timeline.anchor(start, 0)
-    stamps = {str(n): wire.DeviceTime(boot="b", t=n * _EVERY_S) for n in range(count)}
-    keyframes = [wire.Keyframe(id=id, at=at, novelty=0, picture=b"") for id, at in stamps.items()]
-    wearer.timeline.add("b", start, keyframes, {id: views[int(id) % len(views)] for id in stamps})
-    wearer.index.add(space, {id: entries[int(id) % len(entries)] for id in stamps})
+    times = {str(n): wire.DeviceTime(boot="b", t=n * _EVERY_S) for n in range(count)}
+    keyframes = [wire.Keyframe(id=id, at=at, novelty=0, picture=b"") for id, at in times.items()]
+    wearer.timeline.add("b", start, keyframes, dict(zip(times, cycle(descriptors))))
+    wearer.index.add(space, dict(zip(times, cycle(entries))))
     return count * _EVERY_S
 
 
@@ -69,8 +74,8 @@ def _milliseconds(
     times = []
     for question in questions:
         started = time.perf_counter()
-        if sought := parse_search(question, now, None):
-            search.find(wearer, sought, now, 4)
+        if parsed := parse_search(question, now, None):
+            search.find(wearer, parsed, now, 4)
             times.append(1000 * (time.perf_counter() - started))
     if not times:
         raise SaccadeError("none of the questions is about the past")

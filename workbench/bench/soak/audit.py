@@ -1,6 +1,7 @@
 """What each side said that it stored, against what its database holds at the end."""
 
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 from cloud_bridge.core.turn_record import TurnRecord
@@ -9,17 +10,25 @@ from workbench.bench.soak import script
 from workbench.bench.soak.plan import Plan
 
 _TABLES = {"keyframe": "keyframes", "return": "returns", "question": "answers"}
-_ON_THE_CARD = ("outbox", "sent", "originals", "photos", "questions")
+_DEVICE_TABLES = ("outbox", "sent", "originals", "photos", "questions")
+
+
+def _ids(database: Path, table: str) -> list[str]:
+    return [id for (id,) in rows(database, f"SELECT id FROM {table}")]
 
 
 class Witness:
-    """A kill can fall between a commit and its report, so a record is reported before it too."""
+    """A log of the records that the two sides report, to be checked against their databases.
+
+    A kill can fall between a commit and its report, so each record is also reported before it is
+    stored.
+    """
 
     def __init__(self) -> None:
         self._begun: dict[str, dict[str, float]] = defaultdict(dict)
         self._stored: set[str] = set()
         self._words: dict[str, str] = {}
-        self._leans_on: dict[str, set[str]] = defaultdict(set)
+        self._depends_on: dict[str, set[str]] = defaultdict(set)
 
     def hear(self, facts: dict[str, Any]) -> None:
         id = facts["id"]
@@ -29,22 +38,21 @@ class Witness:
             self._words[id] = facts["words"]
         if "stored" in facts:
             self._stored.add(id)
-        self._leans_on[id].update(facts.get("leans_on", []))
+        self._depends_on[id].update(facts.get("leans_on", []))
 
     def audit(self, plan: Plan) -> dict[str, Any]:
         answers = rows(plan.wearer, "SELECT exchange FROM answers")
         turns = {e.id: e for e in (TurnRecord.model_validate_json(text) for (text,) in answers)}
-        orders = self._said(script.ERASURE) & (self._stored | turns.keys())
-        erased = self._just_before(orders)
-        excused = erased | {id for id, others in self._leans_on.items() if others & erased}
-        excused |= {id for id, others in self._leans_on.items() if others & excused}
+        erasures = self._said(script.ERASURE) & (self._stored | turns.keys())
+        erased = self._covered_by(erasures)
+        excused = erased | {id for id, others in self._depends_on.items() if others & erased}
+        excused |= {id for id, others in self._depends_on.items() if others & excused}
 
         counts = dict(rows(plan.device, "SELECT name, value FROM counts"))
-        ids_of = "SELECT id FROM {}".format
-        on_card = {id for table in _ON_THE_CARD for (id,) in rows(plan.device, ids_of(table))}
+        on_device = {id for table in _DEVICE_TABLES for id in _ids(plan.device, table)}
         records = {}
         for kind, table in _TABLES.items():
-            ids, begun = [id for (id,) in rows(plan.wearer, ids_of(table))], {*self._begun[kind]}
+            ids, begun = _ids(plan.wearer, table), {*self._begun[kind]}
             stored, missing = counts.get(f"{kind}s_stored", 0), begun - {*ids}
             gone = missing & excused
             records[f"{kind}s"] = {
@@ -53,18 +61,18 @@ class Witness:
                 "erased": len(gone & self._stored),
                 "lost": max(len(missing & self._stored - gone), stored - len({*ids} | gone)),
                 "doubled": max(len(ids) - stored, len(ids) - len({*ids} & begun)),
-                "unerased": len(begun & erased & ({*ids} | on_card)),
+                "unerased": len(begun & erased & ({*ids} | on_device)),
             }
 
         corrections = [turns[id] for id in self._said(script.CORRECTION) & turns.keys()]
         judged = {
             turn.feedback.about for turn in corrections if turn.feedback and turn.feedback.about
         }
-        remembered = judged & {id for (id,) in rows(plan.wearer, ids_of("memories"))}
+        remembered = judged & {*_ids(plan.wearer, "memories")}
         views = [view for turn in turns.values() if turn.answer for view in turn.answer.views]
         return {
             "records": records,
-            "erasures": len(orders),
+            "erasures": len(erasures),
             "corrections": {
                 "heard": len(corrections),
                 "of_an_answer": len(judged),
@@ -76,7 +84,7 @@ class Witness:
     def _said(self, words: str) -> set[str]:
         return {id for id, said in self._words.items() if said == words}
 
-    def _just_before(self, orders: set[str]) -> set[str]:
+    def _covered_by(self, erasures: set[str]) -> set[str]:
         times = {id: t for begun in self._begun.values() for id, t in begun.items()}
-        spans = [(times[id] - script.ERASED_S, times[id]) for id in orders]
-        return {id for id, t in times.items() if any(a <= t <= b for a, b in spans)} - orders
+        spans = [(times[id] - script.ERASED_S, times[id]) for id in erasures]
+        return {id for id, t in times.items() if any(a <= t <= b for a, b in spans)} - erasures

@@ -20,8 +20,8 @@ from workbench.bench.soak import script
 from workbench.bench.soak.plan import Plan, report
 
 
-class _Counter(VisionModel):
-    """Stands in for both models. It pauses in mid-answer, so that some kills fall there."""
+class _StandInModel(VisionModel):
+    """A stand-in for both models. It pauses in mid-answer, so that some kills fall there."""
 
     name, capabilities = "none", Capabilities(max_pictures=9)
 
@@ -35,17 +35,15 @@ class _Counter(VisionModel):
         yield Usage(len(prompt.pictures), None, None, None)
 
 
-def _witness_turns() -> None:
-    """An erasure rightly takes a later turn that used something from its time."""
+def _report_turns() -> None:
+    """Report what each stored turn used, since erasing any of that rightly erases the turn too."""
     add = TurnStore.add
 
-    def adding(answers: TurnStore, turn: TurnRecord) -> None:
-        memories, about = (
-            turn.answer.memories if turn.answer else [],
-            turn.feedback and turn.feedback.about,
-        )
+    def adding(store: TurnStore, turn: TurnRecord) -> None:
+        memories = turn.answer.memories if turn.answer else []
+        about = turn.feedback and turn.feedback.about
         report(id=turn.id, leans_on=[*turn.pictures, *memories, about])
-        add(answers, turn)
+        add(store, turn)
 
     setattr(TurnStore, add.__name__, adding)
 
@@ -53,8 +51,8 @@ def _witness_turns() -> None:
 async def _serve(plan: Plan) -> None:
     server = ServerSettings(port=plan.bridge_port, questions_per_minute=round(30 * plan.speed))
     settings = BridgeSettings(server=server)
-    answerer = await Answerer.load(_Counter(), settings.answers)
-    models = LoadedModels(_Counter(), answerer, CaptionDescriber(answerer.ranker.embed))
+    answerer = await Answerer.load(_StandInModel(), settings.answers)
+    models = LoadedModels(_StandInModel(), answerer, CaptionDescriber(answerer.ranker.embed))
     async with serving(plan.folder, settings, models):
         await asyncio.Future()
 
@@ -62,6 +60,6 @@ async def _serve(plan: Plan) -> None:
 if __name__ == "__main__":
     shared = Plan.model_validate_json(sys.argv[1])
     time.time = lambda: 1.8e9 + shared.seconds()
-    _witness_turns()
+    _report_turns()
     start_logging()
     run_until_stopped(_serve(shared))

@@ -8,46 +8,45 @@ from contextlib import ExitStack, suppress
 
 from workbench.bench.soak.plan import Plan
 
-_MOODS = {"good": 6, "drops": 1, "stalls": 1, "loses replies": 1, "repeats": 1}
-_MEAN_MOOD_S = 240
+_MODES = {"good": 6, "drops": 1, "stalls": 1, "loses replies": 1, "repeats": 1}
+_MEAN_MODE_S = 240
 
 
-class BadLink:
-    def __init__(self, plan: Plan, chance: random.Random) -> None:
+class FaultyLink:
+    """A TCP relay between the device and the bridge, which counts the faults that it injects."""
+
+    def __init__(self, plan: Plan, rng: random.Random) -> None:
         self._plan = plan
-        self._chance = chance
-        self._mood = "good"
-        self.harm: Counter[str] = Counter()
+        self._random = rng
+        self._mode = "good"
+        self.faults: Counter[str] = Counter()
 
     async def vary(self) -> None:
-        """Until the day is over, and then it works."""
+        """Switch between modes at random until the day is over, and then stay good."""
         while not self._plan.over:
-            (self._mood,) = self._chance.choices([*_MOODS], [*_MOODS.values()])
-            await asyncio.sleep(self._chance.uniform(0, 2 * _MEAN_MOOD_S) / self._plan.speed)
-        self._mood = "good"
+            (self._mode,) = self._random.choices([*_MODES], [*_MODES.values()])
+            await asyncio.sleep(self._random.uniform(0, 2 * _MEAN_MODE_S) / self._plan.speed)
+        self._mode = "good"
 
     async def relay(self, device: asyncio.StreamReader, back: asyncio.StreamWriter) -> None:
         with ExitStack() as closing, suppress(OSError, asyncio.CancelledError):
             closing.callback(back.transport.abort)
             bridge, on = await asyncio.open_connection("127.0.0.1", self._plan.bridge_port)
             closing.callback(on.transport.abort)
-            twin: asyncio.StreamWriter | None = None
-            if self._mood == "repeats":
-                _, twin = await asyncio.open_connection("127.0.0.1", self._plan.bridge_port)
-                closing.callback(twin.close)
+            duplicate: asyncio.StreamWriter | None = None
+            if self._mode == "repeats":
+                _, duplicate = await asyncio.open_connection("127.0.0.1", self._plan.bridge_port)
+                closing.callback(duplicate.close)
 
             def forward(data: bytes) -> None:
                 on.write(data)
-                if twin and not twin.is_closing():
-                    twin.write(data)
-                    self.harm["repeats"] += data.startswith((b"POST ", b"GET "))
+                if duplicate and not duplicate.is_closing():
+                    duplicate.write(data)
+                    self.faults["repeats"] += int(data.startswith((b"POST ", b"GET ")))
 
-            pumps = [
-                asyncio.create_task(self._pump(device, forward, ("stalls",), twin is not None)),
-                asyncio.create_task(
-                    self._pump(bridge, back.write, ("stalls", "loses replies"), True)
-                ),
-            ]
+            up = self._pump(device, forward, ("stalls",), duplicate is not None)
+            down = self._pump(bridge, back.write, ("stalls", "loses replies"), True)
+            pumps = [asyncio.create_task(up), asyncio.create_task(down)]
             for pump in pumps:
                 closing.callback(pump.cancel)
             await asyncio.wait(pumps, return_when=asyncio.FIRST_COMPLETED)
@@ -56,19 +55,22 @@ class BadLink:
         self,
         source: asyncio.StreamReader,
         write: Callable[[bytes], None],
-        swallowing: tuple[str, ...],
-        twinned: bool,
+        silent_in: tuple[str, ...],
+        duplicated: bool,
     ) -> None:
-        """Having swallowed once it stays silent, as when a carrier forgets a connection."""
+        """Copy one direction.
+
+        Once it has dropped data it stays silent, like a NAT that timed out.
+        """
         silent = False
         with suppress(OSError):
             while data := await source.read(65536):
-                if self._mood == "drops" or (self._mood == "repeats" and not twinned):
-                    self.harm["drops"] += 1
-                    write(data[: 0 if silent else self._chance.randrange(len(data))])
+                if self._mode == "drops" or (self._mode == "repeats" and not duplicated):
+                    self.faults["drops"] += 1
+                    write(data[: 0 if silent else self._random.randrange(len(data))])
                     return
-                if self._mood in swallowing and not silent:
-                    self.harm[self._mood] += 1
+                if self._mode in silent_in and not silent:
+                    self.faults[self._mode] += 1
                     silent = True
                 if not silent:
                     write(data)

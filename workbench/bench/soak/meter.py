@@ -11,7 +11,9 @@ from workbench.bench.processes import megabytes
 WARM_UP_S = 15
 
 
-class Meter:
+class ResourceMeter:
+    """A sampler of the device's peak memory in each hour, and of its processor time and writes."""
+
     def __init__(self) -> None:
         self.hours: dict[int, dict[str, float]] = defaultdict(dict)
         self.enlarging_s = 0.0
@@ -32,7 +34,7 @@ class Meter:
                 self._totals = [*self._totals[:1], now]
 
     def rates(self) -> dict[str, float]:
-        """They mean something only in real time, with no kills."""
+        """Return the load and the writes, which mean something only in real time, with no kills."""
         if len(self._totals) < 2:
             return {}
         wall, busy, written = (end - start for start, end in zip(*self._totals, strict=True))

@@ -11,11 +11,13 @@ FPS = 4
 
 
 def report(**facts: object) -> None:
-    """For the two sides, whose standard output outlives a kill."""
+    """Write facts to the parent process, unbuffered so that a kill loses none."""
     os.write(1, json.dumps(facts).encode() + b"\n")
 
 
 class Plan(BaseModel):
+    """The folder, ports and clock of one soak test, which each of its processes is given."""
+
     folder: Path
     hours: float
     speed: float
@@ -43,5 +45,5 @@ class Plan(BaseModel):
         return self.seconds() >= self.hours * 3600
 
     def seconds(self) -> float:
-        """The same in every process, and it runs on while one is dead."""
+        """The simulated time, which is the same in every process and runs on while one is dead."""
         return (time.monotonic() - self.started) * self.speed

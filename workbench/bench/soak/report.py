@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from workbench.bench.tables import show_table
+from workbench.tables import show_table
 
 _FATES = ("stored", "arrived", "erased", "lost", "doubled", "unerased")
 _MEMORY = {"anonymous_mb": ("anonymous", ".0f"), "resident_mb": ("resident", ".0f")}

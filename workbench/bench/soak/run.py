@@ -20,21 +20,23 @@ from saccade.errors import SaccadeError
 from saccade.video import read_video
 from workbench.bench.processes import rows
 from workbench.bench.soak.audit import Witness
-from workbench.bench.soak.link import BadLink
-from workbench.bench.soak.meter import Meter
+from workbench.bench.soak.link import FaultyLink
+from workbench.bench.soak.meter import ResourceMeter
 from workbench.bench.soak.plan import FPS, Plan
 
 MAX_FOOTAGE_S = 2400
 SETTLING_S = 300
 
 
-class Soak:
+class SoakRun:
+    """One soak test: both sides as processes, a faulty link between them, and random kills."""
+
     def __init__(self, plan: Plan, videos: Sequence[Path], kills: int, seed: int) -> None:
         self._plan = plan
-        self._chance = random.Random(seed)
-        self._kill_times = sorted(self._chance.uniform(0, plan.hours * 3600) for _ in range(kills))
-        self._link = BadLink(plan, random.Random(seed))
-        self._meter = Meter()
+        self._random = random.Random(seed)
+        self._kill_times = sorted(self._random.uniform(0, plan.hours * 3600) for _ in range(kills))
+        self._link = FaultyLink(plan, random.Random(seed))
+        self._meter = ResourceMeter()
         self._processes: dict[str, asyncio.subprocess.Process] = {}
         self._witness = Witness()
         self._kills: Counter[str] = Counter()
@@ -53,10 +55,10 @@ class Soak:
             plan.link_port, plan.started = relay.sockets[0].getsockname()[1], time.monotonic()
             async with asyncio.TaskGroup() as group:
                 sides = [group.create_task(self._keep_up(side)) for side in ("bridge", "glasses")]
-                weather = group.create_task(self._link.vary()) if self._kill_times else None
+                faults = group.create_task(self._link.vary()) if self._kill_times else None
                 await self._watch_and_kill()
                 await self._settled()
-                for task in filter(None, (*sides, weather)):
+                for task in filter(None, (*sides, faults)):
                     task.cancel()
         return await asyncio.to_thread(self._audit)
 
@@ -66,9 +68,7 @@ class Soak:
         while True:
             with log.open("a") as errors:
                 process = await asyncio.create_subprocess_exec(
-                    *command,
-                    stdout=asyncio.subprocess.PIPE,
-                    stderr=errors,
+                    *command, stdout=asyncio.subprocess.PIPE, stderr=errors
                 )
             self._processes[side] = process
             try:
@@ -92,26 +92,25 @@ class Soak:
             hour = min(self._plan.seconds(), self._plan.hours * 3600 - 1) // 3600
             if device := self._processes.get("glasses"):
                 self._meter.sample(device.pid, int(hour))
-            side = self._chance.choice(["bridge", "glasses"])
-            if (
-                due
-                and due[0] <= self._plan.seconds()
-                and (victim := self._processes.pop(side, None))
-            ):
+            side = self._random.choice(["bridge", "glasses"])
+            is_due = due and due[0] <= self._plan.seconds()
+            if is_due and (victim := self._processes.pop(side, None)):
                 victim.kill()
                 self._kills[side] += 1
                 del due[0]
 
     async def _settled(self) -> None:
-        """What has not arrived by the deadline is counted as lost."""
+        """Wait for the device to send all that it holds.
+
+        What misses the deadline counts as lost.
+        """
         waiting = "SELECT (SELECT count(*) FROM outbox) + (SELECT count(*) FROM questions)"
         quiet = 0
         for _ in range(SETTLING_S):
             await asyncio.sleep(1)
             with suppress(sqlite3.OperationalError):
-                quiet = (quiet + 1) * (
-                    await asyncio.to_thread(rows, self._plan.device, waiting) == [(0,)]
-                )
+                empty = await asyncio.to_thread(rows, self._plan.device, waiting) == [(0,)]
+                quiet = quiet + 1 if empty else 0
             if quiet == 5:
                 return
 
@@ -124,7 +123,7 @@ class Soak:
             "hours": self._plan.hours,
             "frames_seen": sum(n for name, n in counts.items() if name.startswith("frames_")),
             "kills": dict(self._kills),
-            "link": dict(self._link.harm),
+            "link": dict(self._link.faults),
             **self._witness.audit(self._plan),
             "databases_sound": sound and not list(self._plan.folder.glob("corrupt-*")),
             "tracebacks": logs.count("Traceback"),

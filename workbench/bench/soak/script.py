@@ -3,7 +3,7 @@
 from saccade.sound import SPEECH_RATE
 
 EVERY_S = 300
-ERASED_S = 360  # so it takes the turn before it too
+ERASED_S = 360  # long enough to erase the turn before it too
 READING = "What does this label say?"
 CORRECTION = "No, that's wrong, it is a jar of honey."
 ERASURE = "Forget the last six minutes."

@@ -1,4 +1,4 @@
-"""The ways of choosing a question's frames. None is given the options or the answer."""
+"""The policies that choose a question's frames. None of them sees the options or the answer."""
 
 import math
 import re
@@ -12,15 +12,18 @@ from saccade.errors import SaccadeError
 from saccade.frames import Frame
 from saccade.gate import GateSettings
 from saccade.views.selection import evenly
-from workbench.media import FPS, Keyframes, frame_id
+from workbench.media import FPS, VideoKeyframes, frame_id
 
 LONG_EDGE = 768  # of the baselines' frames
 MAX_COUNT = 256
 MAX_ALL = 7200
+MAX_PICTURES = 3600  # in one request, for the baselines, which send more than a wearer would
 
 
 @dataclass(frozen=True)
-class Policy:
+class FramePolicy:
+    """A value of `--frames`: gate, all, or fill or uniform with a count."""
+
     kind: str
     count: int = 0
 
@@ -38,8 +41,8 @@ class Policy:
         return f"{self.kind}-{self.count}" if self.count else self.kind
 
 
-class _Pool:
-    """Frames at a steady rate, which halves whenever there are too many."""
+class _FrameBuffer:
+    """A bounded buffer of frames at a steady rate, which halves whenever it is full."""
 
     def __init__(self, period_s: float, most: int) -> None:
         self._period_s, self._most, self._due = period_s, most, 0.0
@@ -55,15 +58,15 @@ class _Pool:
         self._due = (math.floor(frame.t / self._period_s + 1e-6) + 1) * self._period_s
 
 
-class Watched:
-    """One pass over a video, keeping what the policies need and no more."""
+class SampledVideo:
+    """The frames that some policies need from a video, collected in one pass."""
 
     def __init__(
-        self, frames: Iterable[Frame], policies: Iterable[Policy], gate: GateSettings
+        self, frames: Iterable[Frame], policies: Iterable[FramePolicy], gate: GateSettings
     ) -> None:
         kinds = {policy.kind for policy in policies}
-        self._keyframes = Keyframes(gate)
-        self._dense, self._seconds = _Pool(1 / FPS, 4 * MAX_COUNT), _Pool(1, MAX_ALL)
+        self._keyframes = VideoKeyframes(gate)
+        self._dense, self._seconds = _FrameBuffer(1 / FPS, 4 * MAX_COUNT), _FrameBuffer(1, MAX_ALL)
         for frame in self._keyframes.watch(frames) if kinds & {"gate", "fill"} else frames:
             if kinds & {"uniform", "fill"}:
                 self._dense.add(frame)
@@ -73,35 +76,39 @@ class Watched:
         self._last = Evidence(frame_id(frame.t), pictures.photo(frame.original()), 0, fresh=True)
 
     def evidence(
-        self, policy: Policy, question: str, keyframes: int, most: int, observed: bool = False
+        self, policy: FramePolicy, question: str, keyframes: int, most: int, observed: bool = False
     ) -> list[Evidence]:
-        """The newest first. `keyframes` and `most` are the wearer's limits, which bind the gate.
+        """Return the policy's frames, newest first.
 
-        The last frame of an observed video is the wearer's fresh photo, and is one of any N.
+        The gate's choice has at most `keyframes` keyframes, and `most` pictures in all. If the
+        question is about the last frame (`observed`), that frame is the fresh photo and counts as
+        one of the policy's N.
         """
         photo = [self._last] if observed else []
         count = policy.count - len(photo)
 
-        def besides(evidence: Iterable[Evidence]) -> list[Evidence]:
+        def without_photo(evidence: Iterable[Evidence]) -> list[Evidence]:
             return [each for each in evidence if not (observed and each.id == self._last.id)]
 
         def gated(count: int) -> list[Evidence]:
             picture = self._last.picture if observed else None
-            return [*photo, *besides(self._keyframes.evidence(question, count, picture))]
+            return [*photo, *without_photo(self._keyframes.evidence(question, count, picture))]
 
         if policy.kind == "gate":
             return gated(min(keyframes, most - len(photo))) or [self._last]
-        pool = self._seconds if policy.kind == "all" else self._dense
-        spare = besides(Evidence(frame_id(t), jpeg, self._end - t) for t, jpeg in pool.frames)
+        buffer = self._seconds if policy.kind == "all" else self._dense
+        others = without_photo(
+            Evidence(frame_id(t), jpeg, self._end - t) for t, jpeg in buffer.frames
+        )
         if policy.kind == "fill":
-            return _fill(gated(count), spare, policy.count)
-        return [*photo, *(spare if policy.kind == "all" else evenly(spare, count))[::-1]]
+            return _fill(gated(count), others, policy.count)
+        return [*photo, *(others if policy.kind == "all" else evenly(others, count))[::-1]]
 
 
-def _fill(chosen: list[Evidence], spare: Sequence[Evidence], count: int) -> list[Evidence]:
-    """Each added frame is the one farthest in time from all that are there."""
-    gaps = [min((abs(s.age_s - c.age_s) for c in chosen), default=math.inf) for s in spare]
+def _fill(chosen: list[Evidence], others: Sequence[Evidence], count: int) -> list[Evidence]:
+    """Top up to `count` frames, each time adding the one farthest in time from those chosen."""
+    gaps = [min((abs(s.age_s - c.age_s) for c in chosen), default=math.inf) for s in others]
     while len(chosen) < count and max(gaps, default=0) > 0:
-        chosen.append(spare[gaps.index(max(gaps))])
-        gaps = [min(g, abs(s.age_s - chosen[-1].age_s)) for g, s in zip(gaps, spare, strict=True)]
+        chosen.append(others[gaps.index(max(gaps))])
+        gaps = [min(g, abs(s.age_s - chosen[-1].age_s)) for g, s in zip(gaps, others, strict=True)]
     return sorted(chosen, key=lambda each: each.age_s)

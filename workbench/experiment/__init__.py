@@ -1,0 +1,1 @@
+"""What `saccade eval` and `saccade arena` share: arms to compare, and runs that can be resumed."""
