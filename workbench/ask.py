@@ -70,7 +70,7 @@ class MediaFile:
         describer = choose_describer(index, model, embed) if search.words else None
         with (
             tempfile.TemporaryDirectory(prefix="saccade-ask-") as folder,
-            closing(Wearer(Path(folder, "video.db"), StorageSettings())) as wearer,
+            closing(await asyncio.to_thread(_open_wearer, folder)) as wearer,
         ):
             await asyncio.to_thread(day.lay_out, wearer, previews, now - self._keyframes.end)
             if describer:
@@ -79,3 +79,7 @@ class MediaFile:
             found = await asyncio.to_thread(answerer.retrieve_frames, question, retriever)
         evidence = [replace(each, id=frame_id(day.seconds_of(each.id))) for each in found.evidence]
         return Query(question, evidence, originals=originals, time_note=found.time_note)
+
+
+def _open_wearer(folder: str) -> Wearer:
+    return Wearer(Path(folder, "video.db"), StorageSettings())

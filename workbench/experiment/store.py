@@ -3,7 +3,7 @@
 import asyncio
 import shutil
 from collections.abc import AsyncIterator, Mapping
-from contextlib import ExitStack, asynccontextmanager, closing
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,7 +14,7 @@ from sqlite_utils import Migrations
 from cloud_bridge.storage.runs import open_run
 from cloud_bridge.storage.wearers import Wearer
 from saccade.errors import SaccadeError
-from saccade.files import locked
+from saccade.files import locked_async
 from saccade.skills.skill import content_hash
 from workbench.experiment.arms import Arm, Experiment
 
@@ -42,8 +42,8 @@ class RunStore:
     async def open(self) -> AsyncIterator[None]:
         path = self.folder / f"{self.schema.name}.db"
         busy = SaccadeError(f"another run is at work in {self.folder}")
-        with ExitStack() as self._stack:
-            self._stack.enter_context(locked(path.with_suffix(".lock"), busy))
+        async with AsyncExitStack() as self._stack:
+            await self._stack.enter_async_context(locked_async(path.with_suffix(".lock"), busy))
             self._database = await asyncio.to_thread(
                 open_run, path, self.schema, self.table, self._conditions
             )
