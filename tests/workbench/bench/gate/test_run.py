@@ -1,0 +1,28 @@
+"""`saccade bench gate`."""
+
+import json
+import shutil
+
+import cv2
+import pytest
+
+from tests.support import SAMPLE, assert_one_line, run
+
+
+@pytest.mark.timeout(300)
+@pytest.mark.models
+@pytest.mark.realtime
+def test_the_benchmark_labels_scores_and_plots_any_folder(saccade, tmp_path):
+    (tmp_path / "clips").mkdir()
+    assert_one_line(saccade("bench", "gate", tmp_path / "clips"), "no videos")
+    shutil.copy(SAMPLE / "scene.mp4", tmp_path / "clips/A.MP4")
+    (tmp_path / "clips/._A.MP4").write_text("a Mac's notes")
+    # In a process of its own, since the benchmark limits OpenCV to one thread.
+    result = run("saccade", "bench", "gate", "clips", "--labels", "views", "--json", cwd=tmp_path)
+    figures = json.loads(result.stdout)
+    ours, paper = (figures["selectors"][name] for name in ("fixation", "paper"))
+    assert ours["recall"] >= paper["recall"]
+    assert ours["blurred"] < paper["blurred"]
+    assert figures["stills"]["fixation"]["a thing of 1%"] == 1
+    assert len(json.loads((tmp_path / "views/A.json").read_text())["views"]) == figures["views"]
+    assert cv2.imread(str(tmp_path / "gate.png")).std() > 10
