@@ -1,1 +1,1 @@
-"""The glasses: camera, audio, button, store, uplink and conversation."""
+"""The glasses: the program that watches, listens, uploads and speaks."""

@@ -1,9 +1,8 @@
-"""The parts of the device, put together."""
+"""The device as a whole: its parts, how they are joined, and its main loop."""
 
 import asyncio
-import logging
-from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from functools import partial
 
 from device.capture.loop import CaptureLoop
@@ -14,126 +13,108 @@ from device.drivers.audio.base import Microphone, Speaker
 from device.drivers.audio.synthesis import Synthesizer
 from device.drivers.cameras import open_camera
 from device.drivers.cameras.base import Camera
-from device.drivers.gpio import Button, Light
-from device.health import Health
+from device.drivers.gpio import Button
+from device.health import HealthMonitor
 from device.settings import DeviceSettings
 from device.storage.store import DeviceStore
-from device.sync.client import BridgeClient
+from device.sync.client import BridgeClient, open_client
 from device.sync.skill_cache import SkillCache
 from device.sync.uploader import Uploader
-from device.system.faults import Faults
+from device.system.faults import FaultReporter
 from device.voice.commands import CommandHandler
 from device.voice.gestures import Gesture, GestureDetector
 from device.voice.input import AudioInput
 from device.voice.playback import SpeechQueue
 from device.voice.preferences import Preferences
 from device.voice.session import VoiceSession
-from device.voice.turn_client import TurnClient
+from device.voice.state import StateMachine
 from saccade import systemd
 from saccade.errors import SaccadeError
 
-log = logging.getLogger(__name__)
-
 
 class Glasses:
+    """All the parts of the device, joined. Making one blocks, and `open_glasses` does it."""
+
     def __init__(
         self,
         settings: DeviceSettings,
         camera: Callable[[], Camera],
+        microphone: Microphone | None,
         speaker: Speaker,
         synthesizer: Synthesizer,
-        store: DeviceStore,
-        link: BridgeClient,
-        wishes: Preferences,
+        client: BridgeClient,
     ) -> None:
-        self._settings = settings
-        self._wishes = wishes
-        self._gestures: asyncio.Queue[Callable[[], Coroutine[None, None, None]]] = asyncio.Queue(4)
-        self.store = store
-        self.voice = SpeechQueue(speaker, synthesizer, wishes)
-        self.faults = Faults(self.voice.warn, self._say_offline)
-        self.health = Health(store, self.faults)
-        replica = SkillCache(link, store.database, settings.gate)
-        self.uplink = Uploader(link, store, replica, self.faults)
-
-        async def pace() -> CapturePolicy:
-            return CapturePolicy(
-                await replica.gate(), self.uplink.room.thrift, self.health.slowdown
-            )
-
-        self.watcher = CaptureLoop(
-            camera, settings.camera, pace, store, self.faults, self.uplink.nudge
-        )
-        self.renderer = OriginalRenderer(store, replica)
-        self.orders = CommandHandler(settings, wishes, self.voice, self.watcher, self.uplink, store)
-        self.uplink.time_zone = settings.conversation.time_zone
-        self.uplink.before_forgetting = self.orders.clear_mind
-        self.conversation = VoiceSession(
-            settings.conversation,
-            self.watcher,
-            TurnClient(link, self.renderer.fill, store, self.orders, self.faults),
-            self.uplink,
+        conversation = settings.conversation
+        self._wake_word = conversation.wake_word.replace("_", " ")
+        self._preferences = preferences = Preferences.load(settings.store.folder)
+        self.store = store = DeviceStore(settings.store)
+        self.machine = StateMachine()
+        self.speech_queue = queue = SpeechQueue(speaker, synthesizer, preferences, self.machine)
+        self.faults = faults = FaultReporter(queue.warn, lambda words: commands.warn_offline(words))
+        self._health = HealthMonitor(store, faults)
+        self._skills = SkillCache(client, store.database, settings.gate)
+        self.uploader = uploader = Uploader(
+            client,
             store,
-            self.voice,
-            self.orders,
-            self.faults,
+            self._skills,
+            faults,
+            conversation.time_zone,
+            is_held=lambda: self.session.holds_uploads(),
+            before_erasure=lambda: commands.clear_caches(),
         )
-        self.ears: AudioInput | None = None
+        self.capture = capture = CaptureLoop(
+            camera, settings.camera, self._capture_policy, store, faults, uploader.new_record.set
+        )
+        self.renderer = renderer = OriginalRenderer(store, self._skills)
+        commands: CommandHandler = CommandHandler(
+            settings, preferences, queue, capture, uploader, store, faults
+        )
+        self.session: VoiceSession = VoiceSession(
+            conversation, capture, renderer, client, uploader, store, queue, commands, faults
+        )
+        self._audio_input = microphone and AudioInput(
+            microphone, conversation, queue, faults, self.session
+        )
 
-    def listen_to(self, microphone: Microphone) -> None:
-        settings = self._settings.conversation
-        self.ears = AudioInput(microphone, settings, self.voice, self.faults, self.conversation)
-
-    def gesture(self, gesture: Gesture) -> None:
-        if gesture == "down":
-            self.voice.interrupt()
-        elif self.ears:
-            (self.ears.press if gesture == "press" else self.ears.take_back)()
-        orders = self.orders
-        meant = {"double": orders.read_aloud, "triple": orders.repeat, "long": orders.toggle_camera}
-        if gesture in meant and not self._gestures.full():
-            self._gestures.put_nowait(meant[gesture])
-
-    async def _obey_the_button(self) -> None:
-        async with asyncio.TaskGroup() as tasks:  # pausing must not wait for a reading
-            while True:
-                tasks.create_task((await self._gestures.get())())
-
-    def _say_offline(self, words: str) -> None:
-        self.voice.warn(f"{words} {self.orders.how_to_pause}", tones.OFFLINE)
+    def on_gesture(self, gesture: Gesture) -> None:
+        self.session.on_gesture(gesture)
+        if self._audio_input:
+            self._audio_input.on_gesture(gesture)
 
     async def run(self) -> bool:
-        """Runs until cancelled, unless the input is a file. Returns whether all went well.
+        """Run until cancelled, unless the input is a file, and return whether all went well.
 
         With a recording as the microphone it ends when that has played and been answered. With a
         video and no microphone it ends when every keyframe has been sent.
         """
-        if self._wishes.paused:
-            await self.watcher.pause()
-            self.voice.say("The camera is off.")
+        if self._preferences.paused:
+            await self.capture.pause()
+            self.speech_queue.say("The camera is off.")
         async with asyncio.TaskGroup() as group:
-            watching = group.create_task(self.watcher.run())
-            parts = (self.voice, self.uplink, self.conversation, self.health)
-            tasks = [watching, *(group.create_task(part.run()) for part in parts)]
+            capturing = group.create_task(self.capture.run())
+            parts = (self.speech_queue, self.uploader, self.session, self._health)
+            tasks = [group.create_task(part.run()) for part in parts]
             tasks.append(group.create_task(systemd.supervise(self.faults.watchdog.is_working)))
-            tasks.append(group.create_task(self._obey_the_button()))
-            self.voice.tone(tones.READY)
-            if self.ears:
-                await self.ears.run()
-                watching.cancel()
-                self.faults.watchdog.finished("watcher")
-                await self.conversation.settled()
-                await self.uplink.drain()
+            self.speech_queue.tone(tones.READY)
+            if self._audio_input:
+                await self._audio_input.run()
+                capturing.cancel()
+                self.faults.watchdog.finished("capture loop")
+                await self.session.settled()
+                await self.uploader.drain()
             else:
-                await watching
-                await self.uplink.emptied()
-            await self.voice.idle.wait()
+                await capturing
+                await self.uploader.emptied()
+            await self.machine.until_idle()
             for task in tasks:
                 task.cancel()
-        if self.ears and not self.conversation.asked:
-            wake_word = self._settings.conversation.wake_word.replace("_", " ")
-            raise SaccadeError(f'the recording has no "{wake_word}" followed by a question')
-        return self.conversation.answered >= self.conversation.asked
+        if self._audio_input and not self.session.asked:
+            raise SaccadeError(f'the recording has no "{self._wake_word}" followed by a question')
+        return self.session.answered >= self.session.asked
+
+    async def _capture_policy(self) -> CapturePolicy:
+        scale = self.uploader.remaining.threshold_scale
+        return CapturePolicy(await self._skills.gate(), scale, self._health.slowdown)
 
 
 @asynccontextmanager
@@ -141,41 +122,29 @@ async def open_glasses(
     settings: DeviceSettings,
     camera: Callable[[], Camera] | None = None,
     speaker: Speaker | None = None,
+    microphone: Microphone | None = None,
 ) -> AsyncIterator[Glasses]:
+    """Open the hardware that the settings name, but for any that is given in its place."""
     async with AsyncExitStack() as stack:
-        microphone = await asyncio.to_thread(open_microphone, settings.microphone)
+        microphone = microphone or await asyncio.to_thread(open_microphone, settings.microphone)
         if microphone:
-            stack.push_async_callback(microphone.close)
+            await stack.enter_async_context(aclosing(microphone))
         speaker = speaker or await asyncio.to_thread(open_speaker, settings.speaker)
-        stack.push_async_callback(speaker.close)
-        synthesizer = Synthesizer(settings.conversation)
-        stack.push_async_callback(synthesizer.close)
-        store = await asyncio.to_thread(DeviceStore, settings.store)
-        stack.callback(store.database.close)
-        link = BridgeClient(settings.bridge)
-        stack.push_async_callback(link.close)
+        await stack.enter_async_context(aclosing(speaker))
+        synthesizer = await stack.enter_async_context(aclosing(Synthesizer(settings.conversation)))
+        client = await stack.enter_async_context(open_client(settings.bridge))
         camera = camera or partial(open_camera, settings.camera)
-        wishes = await asyncio.to_thread(Preferences.load, settings.store.folder)
-        glasses = Glasses(settings, camera, speaker, synthesizer, store, link, wishes)
+        glasses = await asyncio.to_thread(
+            Glasses, settings, camera, microphone, speaker, synthesizer, client
+        )
+        stack.push_async_callback(asyncio.to_thread, glasses.store.database.close)
         stack.callback(glasses.renderer.close)
-        if (pin := settings.camera.led_pin) is not None:
-            try:
-                light = await asyncio.to_thread(Light, pin)
-                stack.callback(light.close)
-                glasses.watcher.show_light = light.show
-            except SaccadeError as fault:
-                glasses.faults.report("light", fault)
-        stack.push_async_callback(glasses.watcher.close)
-        if microphone:
-            await asyncio.to_thread(glasses.listen_to, microphone)
+        stack.push_async_callback(glasses.capture.aclose)
         if (pin := settings.conversation.button_pin) is not None:
-            loop, gestures = asyncio.get_running_loop(), GestureDetector(glasses.gesture)
-
-            def moved(down: bool) -> None:
-                loop.call_soon_threadsafe(gestures.moved, down)
-
-            try:
-                stack.callback((await asyncio.to_thread(Button, pin, moved)).close)
-            except SaccadeError as fault:
-                glasses.faults.report("button", fault)
+            loop, gestures = asyncio.get_running_loop(), GestureDetector(glasses.on_gesture)
+            with glasses.faults.spoken():
+                button = await asyncio.to_thread(
+                    Button, pin, lambda down: loop.call_soon_threadsafe(gestures.moved, down)
+                )
+                stack.push_async_callback(asyncio.to_thread, button.close)
         yield glasses

@@ -1,4 +1,4 @@
-"""`saccade-device`."""
+"""The `saccade-device` command."""
 
 import asyncio
 import json
@@ -54,17 +54,14 @@ def run(settings: DeviceSettings) -> None:
 @click.option("--root", type=click.Path(path_type=Path), default="/", help="Where the system is.")
 def setup(root: Path) -> None:
     """Take the settings from saccade.txt on the boot partition. A mistake is spoken."""
-    from device.setup.apply import Places, set_up, speak_mistake
-
-    async def attempt() -> str:
-        try:
-            return await set_up(Places(root))
-        except SaccadeError as mistake:
-            await speak_mistake(mistake, Places(root))
-            raise
+    from device.setup.apply import SystemPaths, set_up, speak_mistake
 
     start_logging()
-    click.echo(asyncio.run(attempt()))
+    try:
+        click.echo(set_up(SystemPaths(root)))
+    except SaccadeError as mistake:
+        asyncio.run(speak_mistake(mistake, SystemPaths(root)))
+        raise
 
 
 @main.command()
@@ -72,14 +69,14 @@ def setup(root: Path) -> None:
 @json_option
 def doctor(settings: DeviceSettings, as_json: bool) -> None:
     """Try each part, and name the fix for any that fails. Stop the service first."""
-    from device.doctor import examine
+    from device.doctor import run_checks
 
     async def report() -> bool:
         healthy = True
-        async for found in examine(settings):
-            healthy &= found.ok
-            line = f"{'ok' if found.ok else 'FAIL':<5}{found.part:<13}{found.detail}"
-            click.echo(json.dumps(asdict(found)) if as_json else line)
+        async for result in run_checks(settings):
+            healthy &= result.ok
+            line = f"{'ok' if result.ok else 'FAIL':<5}{result.part:<13}{result.detail}"
+            click.echo(json.dumps(asdict(result)) if as_json else line)
         return healthy
 
     sys.exit(0 if asyncio.run(report()) else 1)

@@ -1,11 +1,11 @@
-"""Trying each part of the device once."""
+"""The checks of `saccade-device doctor`, which try each part of the device once."""
 
 import asyncio
 import json
 import shutil
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import closing
+from contextlib import aclosing, closing
 from dataclasses import dataclass
 
 from device import health
@@ -15,9 +15,9 @@ from device.drivers.audio.synthesis import Synthesizer
 from device.drivers.cameras import open_camera
 from device.drivers.gpio import Button
 from device.settings import DeviceSettings
-from device.storage import database
+from device.storage.database import RESERVE_BYTES
 from device.storage.store import DeviceStore
-from device.sync.client import BridgeClient, LinkDown
+from device.sync.client import LinkDown, open_client
 from device.system.programs import output_of
 from saccade.errors import SaccadeError
 from saccade.worker import Worker
@@ -33,31 +33,31 @@ _MODEM_FIXES = {
     "registered": "it has a network but no data: check apn under [cellular] in saccade.txt",
 }
 
+Check = Callable[[DeviceSettings], Awaitable[str]]
+"""A trial of one part, which returns what it found or raises an error that names the fix."""
+
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
+    """The outcome of one part's check. If it is not `ok`, the `detail` names the fix."""
+
     part: str
     ok: bool
     detail: str
 
 
-async def _camera(settings: DeviceSettings) -> str:
-    def look() -> str:
-        with closing(open_camera(settings.camera)) as camera:
-            height, width = camera.read().original().shape[:2]
-        return f"{width}x{height}"
-
-    return await Worker("camera").call(look, CHECK_DEADLINE_S)
+def _camera(settings: DeviceSettings) -> str:
+    with closing(open_camera(settings.camera)) as camera:
+        height, width = camera.read().original().shape[:2]
+    return f"{width}x{height}"
 
 
 async def _microphone(settings: DeviceSettings) -> str:
     microphone = await asyncio.to_thread(open_microphone, settings.microphone)
     if microphone is None:
         return "turned off"
-    try:
+    async with aclosing(microphone):
         sounds = [await microphone.read() for _ in range(12)]
-    finally:
-        await microphone.close()
     peak = max((abs(s.astype(int)).max(initial=0) for s in sounds if s is not None), default=0)
     if not peak and not settings.microphone.file:
         raise SaccadeError(
@@ -67,25 +67,19 @@ async def _microphone(settings: DeviceSettings) -> str:
 
 
 async def _speaker(settings: DeviceSettings) -> str:
-    synthesizer = Synthesizer(settings.conversation)
-    try:
+    async with aclosing(Synthesizer(settings.conversation)) as synthesizer:
         speech = await synthesizer.speech("The speaker works.")
-    finally:
-        await synthesizer.close()
     if settings.speaker.file or settings.speaker.off:
-        return "the voice works, and no sound card is used"
-    speaker = open_speaker(settings.speaker)
-    try:
+        return "the voice works, and no audio device is used"
+    async with aclosing(open_speaker(settings.speaker)) as speaker:
         await speaker.play(speech)
-    finally:
-        await speaker.close()
     return 'you should have heard "The speaker works"'
 
 
-async def _button(settings: DeviceSettings) -> str:
+def _button(settings: DeviceSettings) -> str:
     if (pin := settings.conversation.button_pin) is None:
         return "none is set"
-    with closing(await asyncio.to_thread(Button, pin, lambda _: None)) as button:
+    with closing(Button(pin, lambda _: None)) as button:
         if button.down:
             raise SaccadeError(
                 f"GPIO {pin} reads as held down: use two diagonal legs of the button"
@@ -114,44 +108,40 @@ async def _modem(settings: DeviceSettings) -> str:
 
 
 async def _clock(settings: DeviceSettings) -> str:
-    """Only TLS needs the date."""
+    """Compare the date with the bridge's. Only TLS needs it."""
     fix = "join a network, and run `sudo timedatectl set-ntp true`"
-    link = BridgeClient(settings.bridge)
     try:
-        error_s = time.time() - (await link.upload([])).utc
+        async with open_client(settings.bridge) as client:
+            error_s = time.time() - (await client.upload([])).utc
     except LinkDown as fault:
         if await output_of("timedatectl", "show", "--value", "-p", "NTPSynchronized") == "no":
             raise SaccadeError(f"it has not been set since the power came on: {fix}") from fault
         return time.strftime("%Y-%m-%d %H:%M %Z, not compared with the bridge")
-    finally:
-        await link.close()
     if abs(error_s) > MAX_CLOCK_ERROR_S:
         raise SaccadeError(f"it is {abs(error_s) / 3600:.1f} hours from the bridge's: {fix}")
     return f"{abs(error_s):.0f} s from the bridge's"
 
 
-async def _disk(settings: DeviceSettings) -> str:
+def _disk(settings: DeviceSettings) -> str:
     folder = settings.store.folder.absolute()
     free = shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
-    if free < database.RESERVE_BYTES:
+    if free < RESERVE_BYTES:
         raise SaccadeError(f"only {free / 1e6:.0f} MB are free: delete files, or use a larger card")
     return f"{free / 1e9:.1f} GB free"
 
 
-async def _store(settings: DeviceSettings) -> str:
-    store = await asyncio.to_thread(DeviceStore, settings.store)
-    with closing(store.database):
-        counts = await asyncio.to_thread(store.counts)
-        if store.database.in_memory:
-            raise SaccadeError(
-                f"{store.database.path} cannot be written: check or replace the card"
-            )
-    if copies := store.database.set_aside():
+def _store(settings: DeviceSettings) -> str:
+    store = DeviceStore(settings.store)
+    with closing(store.database) as database:
+        counts = store.counts()
+        if database.in_memory:
+            raise SaccadeError(f"{database.path} cannot be written: check or replace the card")
+    if copies := database.corrupt_copies():
         counts["corrupt_stores_set_aside"] = len(copies)
     return ", ".join(f"{value:,} {name.replace('_', ' ')}" for name, value in counts.items())
 
 
-async def _temperature(settings: DeviceSettings) -> str:
+def _temperature(settings: DeviceSettings) -> str:
     if (celsius := board.celsius()) is None:
         return "not a Raspberry Pi, so it is not watched"
     if celsius >= health.WARM_C:
@@ -159,7 +149,7 @@ async def _temperature(settings: DeviceSettings) -> str:
     return f"{celsius:.0f} C"
 
 
-async def _power(settings: DeviceSettings) -> str:
+def _power(settings: DeviceSettings) -> str:
     if (low := board.is_undervolted()) is None:
         return "this machine does not report it"
     if low:
@@ -168,37 +158,40 @@ async def _power(settings: DeviceSettings) -> str:
 
 
 async def _bridge(settings: DeviceSettings) -> str:
-    link = BridgeClient(settings.bridge)
     try:
-        bank = (await link.upload([])).bank
+        async with open_client(settings.bridge) as client:
+            bank = (await client.upload([])).bank
     except LinkDown as fault:
         raise SaccadeError(f"{fault}; check the network, and url and token in [bridge]") from fault
-    finally:
-        await link.close()
     cost = "metered" if await network.is_metered() else "unmetered"
     return f"{settings.bridge.url} has skill bank {bank}; the link counts as {cost}"
 
 
-CHECKS: dict[str, Callable[[DeviceSettings], Awaitable[str]]] = {
-    "camera": _camera,
+def _on_a_thread(check: Callable[[DeviceSettings], str]) -> Check:
+    """A check that blocks, on a worker so that it cannot hold up the exit if it hangs."""
+    return lambda settings: Worker("doctor").call(lambda: check(settings), CHECK_DEADLINE_S)
+
+
+CHECKS: dict[str, Check] = {
+    "camera": _on_a_thread(_camera),
     "microphone": _microphone,
     "speaker": _speaker,
-    "button": _button,
+    "button": _on_a_thread(_button),
     "modem": _modem,
     "clock": _clock,
-    "disk": _disk,
-    "store": _store,
-    "temperature": _temperature,
-    "power": _power,
+    "disk": _on_a_thread(_disk),
+    "store": _on_a_thread(_store),
+    "temperature": _on_a_thread(_temperature),
+    "power": _on_a_thread(_power),
     "bridge": _bridge,
 }
 
 
-async def examine(settings: DeviceSettings) -> AsyncIterator[Finding]:
+async def run_checks(settings: DeviceSettings) -> AsyncIterator[CheckResult]:
     for part, check in CHECKS.items():
         try:
             async with asyncio.timeout(CHECK_DEADLINE_S):
-                finding = Finding(part, True, await check(settings))
+                result = CheckResult(part, True, await check(settings))
         except (SaccadeError, OSError) as error:
-            finding = Finding(part, False, str(error) or "it hangs: check its cable and power")
-        yield finding
+            result = CheckResult(part, False, str(error) or "it hangs: check its cable and power")
+        yield result

@@ -22,6 +22,8 @@ def _is_loopback(host: str) -> bool:
 
 
 class LinkSettings(Section):
+    """The `[bridge]` section: where the bridge is, and how the link to it is trusted."""
+
     url: Url = Field(description="The bridge's address")
     token: str = Field(description="From `saccade-bridge pair`", repr=False)
     ca_file: SettingsPath | None = setting(
@@ -55,6 +57,8 @@ class LinkSettings(Section):
 
 
 class CameraSettings(Section):
+    """The `[camera]` section: which camera is used, and how."""
+
     file: SettingsPath | None = setting(None, "A video, played in place of the Pi's camera")
     usb: int | None = setting(None, "A USB camera's number, in place of the Pi's", ge=0, le=999)
     fps: float = setting(4, "Frames that the gate sees in a second", ge=0.2, le=30)
@@ -78,14 +82,16 @@ class CameraSettings(Section):
 
 
 class SoundSettings(Section):
+    """The `[microphone]` or `[speaker]` section: an audio device, or a file in its place."""
+
     device: str = setting(
-        "default", 'Part of a card\'s name, "default", "auto" or "none"', min_length=1
+        "default", 'Part of an audio device\'s name, "default", "auto" or "none"', min_length=1
     )
     file: SettingsPath | None = setting(
         None, "A recording to play, or a WAV file to write, in its place"
     )
     gain: float = setting(
-        1, "A factor on the loudness, since an I2S card has no mixer", gt=0, le=100
+        1, "A factor on the loudness, since an I2S device has no mixer", gt=0, le=100
     )
 
     @property
@@ -94,6 +100,8 @@ class SoundSettings(Section):
 
 
 class ConversationSettings(Section):
+    """The `[conversation]` section: how turns start and end, and the voice."""
+
     wake_word: Annotated[WakeWord, AnySpelling] = setting("hey_jarvis", "What starts a turn")
     button_pin: int | None = setting(None, "The GPIO number of a button to ground", ge=0, le=27)
     end_of_speech_s: float = setting(0.5, "The pause that ends a question", ge=0.2, le=5)
@@ -114,6 +122,8 @@ class ConversationSettings(Section):
 
 
 class StoreSettings(Section):
+    """The `[store]` section: where the database is, and its bounds."""
+
     folder: SettingsPath = Field(
         default_factory=lambda: user_data_path("saccade") / "device",
         description="Where `device.db` is; else `~/.local/share/saccade/device`",
@@ -123,6 +133,8 @@ class StoreSettings(Section):
 
 
 class DeviceSettings(Section):
+    """All of `device.toml`."""
+
     bridge: LinkSettings
     camera: CameraSettings = CameraSettings()
     gate: GateSettings = GateSettings()

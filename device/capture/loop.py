@@ -1,4 +1,4 @@
-"""Reading the camera at a steady rate, and taking a fresh photo for each question."""
+"""The capture loop, which reads the camera at a steady rate and takes each question's photo."""
 
 import asyncio
 import logging
@@ -10,12 +10,15 @@ from functools import partial
 
 from device.capture.recorder import CapturePolicy, KeyframeRecorder
 from device.drivers.cameras.base import Camera, CameraFault
+from device.drivers.gpio import Light
 from device.settings import CameraSettings
+from device.storage.database import StorageFault
 from device.storage.store import DeviceStore
 from device.system import clock
-from device.system.faults import Backoff, Faults
+from device.system.faults import FAULTS, Backoff, FaultReporter
 from device.system.process import FULL_SIZE, give_back_memory
 from saccade import pictures
+from saccade.errors import SaccadeError
 from saccade.frames import Frame, sharpness
 from saccade.gate import Verdict
 from saccade.worker import Worker
@@ -30,40 +33,43 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Shot:
-    """`photo` goes up with the question. `original` stays, and has this long edge."""
+class QuestionPhoto:
+    """The photo taken for a question, at two sizes.
 
-    photo: bytes
+    The `reduced` one goes up with the question. The `original` stays, and has this `long_edge`.
+    """
+
+    reduced: bytes
     original: bytes
     long_edge: int
 
 
-class _Paused(Exception):
-    """The camera was paused while this call waited for its thread."""
+class _Paused(SaccadeError):
+    """The sign that the camera was paused while a call waited for its thread."""
 
 
+@dataclass
 class CaptureLoop:
-    """The camera and the gate are touched only on one worker thread."""
+    """The owner of the camera and its light, which passes each frame to the keyframe recorder.
 
-    def __init__(
-        self,
-        open_camera: Callable[[], Camera],
-        settings: CameraSettings,
-        pace: Callable[[], Awaitable[CapturePolicy]],
-        store: DeviceStore,
-        faults: Faults,
-        stored: Callable[[], None],
-    ) -> None:
-        self._open_camera = open_camera
-        self._settings = settings
-        self._pace = pace
-        self._keeper = KeyframeRecorder(store, settings.rotate)
-        self._store = store
-        self._faults = faults
-        self._stored = stored
+    The camera and the gate are touched only on one worker thread. Making one claims the light's
+    pin, which blocks.
+    """
+
+    open_camera: Callable[[], Camera]
+    settings: CameraSettings
+    policy: Callable[[], Awaitable[CapturePolicy]]
+    store: DeviceStore
+    faults: FaultReporter
+    on_keyframe: Callable[[], None]
+
+    def __post_init__(self) -> None:
+        self._recorder = KeyframeRecorder(self.store, self.settings.rotate)
         self._worker = Worker("camera")
         self._camera: Camera | None = None
-        self.show_light: Callable[[bool], None] = lambda _: None
+        self._light = Light(None)  # which stays if the pin cannot be claimed
+        with self.faults.spoken():
+            self._light = Light(self.settings.led_pin)
         self.verdicts: Counter[Verdict] = Counter()
         self._saved = self.verdicts.copy()
         self._watching = asyncio.Event()
@@ -76,93 +82,96 @@ class CaptureLoop:
     async def pause(self) -> None:
         self._watching.clear()
         await self._close_camera()
-        await self.start_afresh()
-        self._faults.clear("camera")
+        await self.reset_gate()
+        self.faults.clear("camera")
 
     def resume(self) -> None:
         self._watching.set()
 
-    async def start_afresh(self) -> None:
+    async def reset_gate(self) -> None:
         with suppress(TimeoutError):
-            await self._worker.call(self._keeper.start_afresh, 2)
+            await self._worker.call(self._recorder.reset_gate, 2)
 
     async def run(self) -> None:
-        """Returns only when a video file has ended."""
+        """Capture until cancelled, or until a video file has ended."""
         backoff, due = Backoff(1, _LONGEST_PAUSE_S), clock.seconds()
         while not (self._camera and self._camera.ended):
-            self._faults.watchdog.beat("watcher", _LONGEST_PAUSE_S)
+            self.faults.watchdog.beat("capture loop", _LONGEST_PAUSE_S)
             if self.paused:
                 await self._close_camera()  # if it was too busy to close when asked
                 await clock.wait_for(self._watching, _LONGEST_PAUSE_S / 2)
                 continue
-            pace = await self._pace()
+            policy = await self.policy()
             try:
-                step = partial(self._step, pace)
-                verdict = await self._worker.call(step, STEP_DEADLINE_S)
+                verdict = await self._worker.call(partial(self._step, policy), STEP_DEADLINE_S)
             except _Paused:
                 continue
+            except StorageFault as fault:  # the health monitor speaks for the store
+                log.warning("A frame is lost: %s", fault)
+                verdict = Verdict.SKIP
             except (CameraFault, TimeoutError) as error:
                 hung = CameraFault("the camera hangs: check its cable and power")
-                self._faults.report("camera", error if isinstance(error, CameraFault) else hung)
+                self.faults.report("camera", error if isinstance(error, CameraFault) else hung)
                 await self._close_camera()
                 await clock.sleep(backoff.next())
                 continue
-            self._faults.clear("camera")
+            self.faults.clear("camera")
             backoff.reset()
             self.verdicts[verdict] += 1
             if verdict is Verdict.MAJOR:
-                self._stored()
+                self.on_keyframe()
                 await asyncio.to_thread(self._save_counts)
-            due = max(due + pace.slowdown / self._settings.fps, clock.seconds())
+            due = max(due + policy.slowdown / self.settings.fps, clock.seconds())
             await clock.sleep(due - clock.seconds())
-        self._faults.watchdog.finished("watcher")
+        self.faults.watchdog.finished("capture loop")
 
-    async def photo(self) -> Shot | None:
+    async def photo(self) -> QuestionPhoto | None:
         """The sharpest of a few frames taken now, or None if the camera fails or is paused."""
         try:
             return await self._worker.call(self._photograph, PHOTO_DEADLINE_S)
-        except _Paused:
-            return None
-        except (CameraFault, TimeoutError) as error:
+        except FAULTS as error:
             log.warning("No photo for this question: %s", str(error) or "the camera hangs")
             return None
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await self._close_camera()
         self._worker.stop()
+        await asyncio.to_thread(self._light.close)
         await asyncio.to_thread(self._save_counts)
 
     def _save_counts(self) -> None:
-        """Only with a keyframe and at the end: a write for each frame would wear the card."""
+        """Store the counts of frames. This is done seldom, since writes wear the SD card."""
         unsaved, self._saved = self.verdicts - self._saved, self.verdicts.copy()
         counts = {f"frames_{verdict.value}": n for verdict, n in unsaved.items()}
-        self._store.count(counts | {"ms_watched": int(1000 * unsaved.total() / self._settings.fps)})
+        counts["ms_watched"] = int(1000 * unsaved.total() / self.settings.fps)
+        with suppress(StorageFault):
+            self.store.add_counts(counts)
 
     async def _close_camera(self) -> None:
         def close() -> None:
             camera, self._camera = self._camera, None
             if camera:
                 camera.close()
-                self.show_light(False)
+                self._light.show(False)
 
         with suppress(TimeoutError):
             await self._worker.call(close, 2)
 
     def _opened(self) -> Camera:
         if self.paused:
-            raise _Paused
+            raise _Paused("the camera is paused")
         if self._camera is None:
-            self._camera = self._open_camera()
-            self.show_light(True)
+            self._camera = self.open_camera()
+            self._light.show(True)
         return self._camera
 
-    def _step(self, pace: CapturePolicy) -> Verdict:
+    def _step(self, policy: CapturePolicy) -> Verdict:
         camera = self._opened()
-        camera.spare(pace.slowdown > 1)
+        camera.set_low_power(policy.slowdown > 1)
         frame = camera.read()
-        return self._keeper.see(None if camera.ended else frame, pace)
+        return self._recorder.see(None if camera.ended else frame, policy)
 
-    def _photograph(self) -> Shot:
+    def _photograph(self) -> QuestionPhoto:
         camera = self._opened()
         camera.focus()
         give_back_memory()
@@ -171,9 +180,9 @@ class CaptureLoop:
             best.hold()
             best = max(best, camera.read(), key=sharpness)
         with FULL_SIZE:
-            return self._shot(best)
+            return self._encode(best)
 
-    def _shot(self, frame: Frame) -> Shot:
-        picture = pictures.turn(frame.original(), self._settings.rotate)
+    def _encode(self, frame: Frame) -> QuestionPhoto:
+        picture = pictures.turn(frame.original(), self.settings.rotate)
         original = pictures.encode(picture, "jpeg", _PHOTO_QUALITY)
-        return Shot(pictures.photo(picture), original, max(picture.shape[:2]))
+        return QuestionPhoto(pictures.photo(picture), original, max(picture.shape[:2]))

@@ -1,4 +1,4 @@
-"""What a Raspberry Pi says of its own temperature and supply. On other machines, nothing."""
+"""The Raspberry Pi's sensors of temperature and voltage. Other machines read as None."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +20,9 @@ def celsius() -> float | None:
 
 
 def is_undervolted() -> bool | None:
-    """The kernel holds the alarm for two seconds after a dip. A Zero has no circuit to raise it."""
+    """Whether the supply's voltage has dipped in the last two seconds.
+
+    A Zero has no circuit to raise the alarm.
+    """
     alarm = _reading("rpi_volt", "in0_lcrit_alarm")
     return None if alarm is None else bool(alarm)

@@ -27,7 +27,7 @@ def _claim(part: str, pin: int, make: Callable[[Any], Any]) -> Any:
 
 
 class Button:
-    """`moved` is told whether it is down now, from another thread."""
+    """A push button, which calls `moved` from another thread with whether it is now down."""
 
     def __init__(self, pin: int, moved: Callable[[bool], object]) -> None:
         self._button = _claim("button", pin, lambda gpio: gpio.Button(pin, bounce_time=0.05))
@@ -43,14 +43,15 @@ class Button:
 
 
 class Light:
-    """Tells those nearby that the camera is running."""
+    """A light that tells those nearby that the camera is running. With no pin it does nothing."""
 
-    def __init__(self, pin: int) -> None:
-        self._light = _claim("light", pin, lambda gpio: gpio.LED(pin))
+    def __init__(self, pin: int | None) -> None:
+        self._light = None if pin is None else _claim("light", pin, lambda gpio: gpio.LED(pin))
 
     def show(self, lit: bool) -> None:
-        if not self._light.closed:  # a camera that hung may be closed later than its light
+        if self._light and not self._light.closed:  # a hung camera may be closed after its light
             self._light.value = lit
 
     def close(self) -> None:
-        self._light.close()
+        if self._light:
+            self._light.close()

@@ -1,4 +1,4 @@
-"""Whether the link in use is paid for by the byte."""
+"""The check of whether the link in use is paid for by the byte."""
 
 from device.system.programs import output_of
 
@@ -7,7 +7,7 @@ _FREE = ("u 2", "u 4")  # NetworkManager's "no" and "guess: no"
 
 
 async def is_metered() -> bool:
-    """If NetworkManager does not say, it is taken to be."""
+    """Whether the link is metered. If NetworkManager does not say, it is taken to be."""
     path = "/" + _MANAGER.replace(".", "/")
     return (
         await output_of("busctl", "get-property", _MANAGER, path, _MANAGER, "Metered") not in _FREE

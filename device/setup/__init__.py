@@ -1,1 +1,1 @@
-"""Setting the glasses up from one file on the boot partition, with no screen or keyboard."""
+"""The set-up of the glasses from one file on the boot partition, with no screen or keyboard."""

@@ -1,11 +1,10 @@
-"""From saccade.txt to the device's settings and NetworkManager's, or to a spoken mistake."""
+"""The applying of the set-up file: it becomes settings and connections, or a spoken mistake."""
 
 import asyncio
 import json
 import logging
-import os
 import shutil
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from pathlib import Path
 
 import tomli_w
@@ -16,7 +15,8 @@ from device.drivers.audio.synthesis import Synthesizer
 from device.settings import ConversationSettings, DeviceSettings, SoundSettings
 from device.setup import connections, setup_file
 from device.setup.connections import Cellular, Wifi
-from device.sync.client import trust
+from device.sync.client import tls_context
+from device.system.files import write_atomically
 from device.system.programs import output_of
 from saccade.errors import SaccadeError, describe
 from saccade.files import read_text
@@ -26,15 +26,19 @@ log = logging.getLogger(__name__)
 
 
 class NotReady(SaccadeError):
-    """A fault that is no mistake in the file."""
+    """A fault in setting up that is not a mistake in the set-up file."""
 
 
-class Setup(DeviceSettings):
+class SetupSettings(DeviceSettings):
+    """All that the set-up file may hold: the device's settings, and its networks."""
+
     wifi: Wifi = Wifi()
     cellular: Cellular = Cellular()
 
 
-class Places:
+class SystemPaths:
+    """The files and folders that setting up reads and writes. They are `live` under `/`."""
+
     def __init__(self, root: Path) -> None:
         self.live = root == Path("/")
         self.boot = root / "boot/firmware"
@@ -44,74 +48,64 @@ class Places:
         self.connections = root / "etc/NetworkManager/system-connections"
 
 
-async def set_up(places: Places) -> str:
-    """Every step can be repeated, and secrets are saved before they go, so the power may fail."""
-    path = await asyncio.to_thread(setup_file.find, places.boot) if places.boot.is_dir() else None
+def set_up(paths: SystemPaths) -> str:
+    """Apply the set-up file, and return a line that says what was done. It blocks.
+
+    The power may fail at any time: every step can be repeated, and secrets are saved before they
+    are taken out of the file.
+    """
+    path = setup_file.find(paths.boot) if paths.boot.is_dir() else None
     if path is None:
-        if places.settings.exists():
+        if paths.settings.exists():
             return f"There is no {setup_file.NAME}, so the settings stay as they are"
         raise NotReady(
             f"there is no {setup_file.NAME} on the card: `saccade-bridge pair --card` writes it",
             f"I am not set up yet. Pair me at the bridge, and put {setup_file.NAME} on my card.",
         )
-    text = await asyncio.to_thread(read_text, path, MAX_SETTINGS_BYTES)
-    if places.applied.exists() and places.applied.read_bytes() == path.read_bytes():
+    text = read_text(path, MAX_SETTINGS_BYTES)
+    if paths.applied.exists() and paths.applied.read_bytes() == path.read_bytes():
         return f"{path} has not changed"
-    setup = await asyncio.to_thread(_store, text, places)
-    await asyncio.to_thread(setup_file.scrub, path, text)
-    if places.live:
-        await _tell_the_system(setup.wifi.country)
-    await asyncio.to_thread(_write, places.applied, path.read_bytes(), 0o600)
+    setup = _write_settings(text, paths)
+    setup_file.scrub(path, text)
+    if paths.live:
+        asyncio.run(_reload_network(setup.wifi.country))
+    write_atomically(paths.applied, path.read_bytes())
     return f"Set up from {path}"
 
 
-def _store(text: str, places: Places) -> Setup:
-    saved = json.loads(places.secrets.read_text()) if places.secrets.exists() else {}
+def _write_settings(text: str, paths: SystemPaths) -> SetupSettings:
+    saved = json.loads(paths.secrets.read_text()) if paths.secrets.exists() else {}
     tables = setup_file.with_saved(setup_file.parse(text), saved)
     if "folder" in tables.get("store", {}):
         raise SaccadeError("store.folder cannot be set here: the service may write only to its own")
     for part in ("microphone", "speaker"):
         tables[part] = {"device": "auto"} | tables.get(part, {})
     try:
-        setup = Setup.model_validate(tables, context=places.boot)
+        setup = SetupSettings.model_validate(tables, context=paths.boot)
     except ValidationError as error:
         raise SaccadeError(describe(error)) from error
-    trust(setup.bridge)
-    secrets = {name: {k: t[k] for k in setup_file.SECRETS if k in t} for name, t in tables.items()}
-    _write(places.secrets, json.dumps(secrets).encode(), 0o600)
+    tls_context(setup.bridge)  # refuses a broken certificate
+    secrets = {
+        name: {key: value for key, value in table.items() if key in setup_file.SECRETS}
+        for name, table in tables.items()
+    }
+    write_atomically(paths.secrets, json.dumps(secrets).encode())
     settings = setup.model_dump(mode="json", exclude_unset=True, exclude={"wifi", "cellular"})
-    _write(places.settings, tomli_w.dumps(settings).encode(), 0o640)
+    write_atomically(paths.settings, tomli_w.dumps(settings).encode(), 0o640)
     files = connections.connection_files(setup.wifi, setup.cellular)
     for name in connections.NAMES:
-        file = places.connections / f"{name}.nmconnection"
+        file = paths.connections / f"{name}.nmconnection"
         if name in files:
-            _write(file, files[name].encode(), 0o600)
+            write_atomically(file, files[name].encode())
         else:
             file.unlink(missing_ok=True)
     return setup
 
 
-def _write(path: Path, data: bytes, mode: int) -> None:
-    """Whole or not at all, and on the card before this returns. The folder gives it its group."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    with os.fdopen(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-        file.write(data)
-        file.flush()
-        os.fchmod(file.fileno(), mode)
-        os.fsync(file.fileno())
-    partial.replace(path)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
-
-
-async def _tell_the_system(country: str | None) -> None:
+async def _reload_network(country: str | None) -> None:
     if await output_of("nmcli", "connection", "reload") is None:
         log.warning("NetworkManager is not running, so it will read its connections later")
-    if not (country and shutil.which("raspi-config")):
+    if not (country and await asyncio.to_thread(shutil.which, "raspi-config")):
         return
     if await output_of("raspi-config", "nonint", "do_wifi_country", country) is None:
         raise NotReady(
@@ -120,23 +114,23 @@ async def _tell_the_system(country: str | None) -> None:
         )
 
 
-async def speak_mistake(mistake: SaccadeError, places: Places) -> None:
-    """Twice, since it comes unannounced, on the speaker of the last good settings if any."""
+async def speak_mistake(mistake: SaccadeError, paths: SystemPaths) -> None:
+    """Speak a mistake twice, since it comes unannounced.
+
+    The speaker and the voice are those of the last good settings, if there are any.
+    """
     sound, voice = SoundSettings(device="auto"), ConversationSettings()
     with suppress(SaccadeError):
-        last = await asyncio.to_thread(load_settings, DeviceSettings, places.settings)
+        last = await asyncio.to_thread(load_settings, DeviceSettings, paths.settings)
         sound, voice = last.speaker, last.conversation
-    cause = str(mistake).replace(f"{places.boot}/", "").replace("_", " ").replace(" = ", " equals ")
+    cause = str(mistake).replace(f"{paths.boot}/", "").replace("_", " ").replace(" = ", " equals ")
     sentence = f"There is a mistake in the set-up file on my card. {cause}."
-    synthesizer, speaker = Synthesizer(voice), await asyncio.to_thread(open_speaker, sound)
-    try:
-        speech = await synthesizer.speech(
-            mistake.spoken if isinstance(mistake, NotReady) else sentence
-        )
-        for each in (tones.FAULT, speech) * 2:
-            await speaker.play(each)
-    except SaccadeError as fault:
-        log.warning("The mistake cannot be spoken: %s", fault)
-    finally:
-        await synthesizer.close()
-        await speaker.close()
+    words = mistake.spoken if isinstance(mistake, NotReady) else sentence
+    speaker = await asyncio.to_thread(open_speaker, sound)
+    async with aclosing(speaker), aclosing(Synthesizer(voice)) as synthesizer:
+        try:
+            speech = await synthesizer.speech(words)
+            for each in (tones.FAULT, speech, tones.FAULT, speech):
+                await speaker.play(each)
+        except SaccadeError as fault:
+            log.warning("The mistake cannot be spoken: %s", fault)

@@ -9,12 +9,14 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from saccade.settings import Section
 
-NAMES = ("saccade-wifi", "saccade-cellular", "saccade-usb-modem")
+_WIFI, _CELLULAR, _USB_MODEM = NAMES = ("saccade-wifi", "saccade-cellular", "saccade-usb-modem")
 _COUNTRIES = Path("/usr/share/zoneinfo/iso3166.tab")  # the list that raspi-config goes by
 _WIFI_METRIC, _MODEM_METRIC = 600, 900  # the lower route is the one that is used
 
 
 class Wifi(Section):
+    """The `[wifi]` section of the set-up file."""
+
     model_config = ConfigDict(str_strip_whitespace=False)
 
     name: str | None = None
@@ -50,6 +52,8 @@ class Wifi(Section):
 
 
 class Cellular(Section):
+    """The `[cellular]` section of the set-up file."""
+
     apn: str | None = None
     user: str | None = None
     password: str | None = Field(default=None, repr=False)
@@ -65,19 +69,23 @@ class Cellular(Section):
 
 
 def connection_files(wifi: Wifi, cellular: Cellular) -> dict[str, str]:
-    """A modem that poses as a USB network card needs no APN here, but must count as metered."""
+    """The text of each connection file, by its name.
+
+    A modem that poses as a USB network adapter needs no APN here, but must count as metered.
+    """
     usb = {"match": {"driver": "rndis_host;cdc_ether;cdc_ncm;"}}
-    files = {NAMES[2]: _keyfile(NAMES[2], "ethernet", True, _MODEM_METRIC, usb)}
+    files = {_USB_MODEM: _keyfile(_USB_MODEM, "ethernet", True, _MODEM_METRIC, usb)}
     if wifi.name:
         # As numbers, since NetworkManager would read a name such as "1;2;" as numbers anyway.
         groups = {"wifi": {"ssid": "".join(f"{byte};" for byte in wifi.name.encode())}}
         if wifi.password:
             groups["wifi-security"] = {"key-mgmt": "wpa-psk", "psk": wifi.password}
-        files[NAMES[0]] = _keyfile(NAMES[0], "wifi", wifi.metered, _WIFI_METRIC, groups)
+        files[_WIFI] = _keyfile(_WIFI, "wifi", wifi.metered, _WIFI_METRIC, groups)
     if cellular.apn:
         gsm = cellular.model_dump(exclude_none=True, exclude={"user"})
-        gsm |= {"username": cellular.user} if cellular.user else {}
-        files[NAMES[1]] = _keyfile(NAMES[1], "gsm", True, _MODEM_METRIC, {"gsm": gsm})
+        if cellular.user:
+            gsm["username"] = cellular.user
+        files[_CELLULAR] = _keyfile(_CELLULAR, "gsm", True, _MODEM_METRIC, {"gsm": gsm})
     return files
 
 
@@ -92,13 +100,9 @@ def _keyfile(
         "metered": "1" if metered else "0",
     }
     addressing = {"method": "auto", "route-metric": str(metric)}
+    groups = {"connection": connection, **groups, "ipv4": addressing, "ipv6": addressing}
     lines = []
-    for group, keys in {
-        "connection": connection,
-        **groups,
-        "ipv4": addressing,
-        "ipv6": addressing,
-    }.items():
+    for group, keys in groups.items():
         lines += [f"[{group}]", *(f"{key}={_escaped(value)}" for key, value in keys.items()), ""]
     return "\n".join(lines)
 

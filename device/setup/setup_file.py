@@ -1,4 +1,4 @@
-"""saccade.txt: `key = value` lines under `[headings]`, as someone left them in Notepad."""
+"""The set-up file, saccade.txt: `key = value` lines under `[headings]`, as typed in Notepad."""
 
 import configparser
 import os
@@ -32,7 +32,10 @@ def find(boot: Path) -> Path | None:
 
 
 def parse(text: str) -> Tables:
-    """A key with no value is left out. No message quotes the file, since it holds secrets."""
+    """The file's values by heading and key, but for keys with no value.
+
+    No error quotes the file, since it holds secrets.
+    """
     lines = [line.strip() for line in text.split("\n")]  # an indented line would continue a value
     for number, line in enumerate(lines):
         if line.startswith("["):
@@ -55,13 +58,14 @@ def parse(text: str) -> Tables:
             quoted = _QUOTED.fullmatch(typed)
             if spelling(key) in table:
                 raise SaccadeError(f"{spelling(key)} is set twice")
-            if value := (quoted[1] or quoted[2]) if quoted else typed:
+            value = (quoted[1] or quoted[2]) if quoted else typed
+            if value:
                 table[spelling(key)] = value
     return {heading: table for heading, table in tables.items() if table}
 
 
 def with_saved(tables: Tables, saved: Tables) -> Tables:
-    """Put back each secret that an earlier boot took off the card."""
+    """Put back each secret that an earlier boot took out of the file."""
 
     def value_of(heading: str, key: str) -> str:
         typed = tables[heading][key]
@@ -79,7 +83,10 @@ def _hidden(mark: str, line: re.Match[str]) -> str:
 
 
 def scrub(path: Path, text: str) -> None:
-    """Written over in place: deleting a file from FAT leaves its bytes for anyone to read."""
+    """Take the secrets out of the file.
+
+    It is written over in place, since deleting a file from FAT leaves its bytes for anyone to read.
+    """
     for secret, mark in ((_SECRET_LINE, SAVED), (_COMMENTED, REMOVED)):
         text = secret.sub(partial(_hidden, mark), text)
     data = _STRAY_TOKEN.sub(REMOVED, text).replace("\n", "\r\n").encode()

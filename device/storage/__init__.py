@@ -1,1 +1,1 @@
-"""The device's database: its tables, its bounds and erasure."""
+"""The device's store: its tables, its bounds, erasure, and recovery from damage."""

@@ -1,22 +1,25 @@
-"""The device's database, which goes on when its file is corrupt or its card is full."""
+"""The device's database, which goes on when its file is corrupt or its SD card is full."""
 
+import functools
 import logging
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 
 import sqlite_utils
-from sqlite_utils import Migrations
 
+from device.storage import salvage
+from device.storage.schema import SCHEMAS
 from device.system import clock
 from saccade.database import CannotOpen, Database
 from saccade.errors import SaccadeError
 from saccade.wire import BadMessage
 
 RESERVE_BYTES = 200_000_000  # left for the system and its journal
-LEAST_BYTES = 10_000_000  # what the store may hold however full the card is, and in memory
+LEAST_BYTES = 10_000_000  # what the store may hold however full the SD card is, and in memory
 RETRY_S = 300
 COPIES_KEPT = 3
 _UNWRITABLE = {
@@ -27,31 +30,44 @@ _UNWRITABLE = {
     sqlite3.SQLITE_BUSY,
 }
 # SQLite has no checksums: damage may also come back as a missing row or a value of the wrong type.
-_FAULTS = (sqlite3.DatabaseError, OSError, ValueError, TypeError, LookupError, BadMessage)
+_ERRORS = (sqlite3.DatabaseError, OSError, ValueError, TypeError, LookupError, BadMessage)
 
-Salvage = Callable[[sqlite3.Connection, sqlite3.Connection], None]
-"""Copies what must not be lost from one database to another."""
+P = ParamSpec("P")
+T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
 
-class DatabaseReplaced(SaccadeError):
-    """What was being done failed, and another database has taken over: do it again."""
+class StorageFault(SaccadeError):
+    """A failure of the database. What was being done is undone, and another try may work."""
+
+
+def retried(function: Callable[P, T]) -> Callable[P, T]:
+    """A decorator that tries again after a StorageFault, on the database that has taken over."""
+
+    @functools.wraps(function)
+    def retrying(*arguments: P.args, **options: P.kwargs) -> T:
+        for _ in range(2):  # a new file may fail too, and then memory takes over
+            with suppress(StorageFault):
+                return function(*arguments, **options)
+        return function(*arguments, **options)
+
+    return retrying
 
 
 class DeviceDatabase(Database):
-    """A corrupt file is set aside for a new one. While the card cannot be written, it is memory."""
+    """A database that replaces itself when it fails, and reports each failure as a StorageFault.
 
-    def __init__(
-        self, path: Path, schemas: list[Migrations], waiting: Salvage, settings: Salvage
-    ) -> None:
-        self._waiting = waiting
-        self._settings = settings
+    A corrupt file is set aside for a new one. While the SD card cannot be written, a database in
+    memory stands in for it.
+    """
+
+    def __init__(self, path: Path) -> None:
         self._retry_at: float | None = None
-        self._trouble: SaccadeError | None = None
+        self._fault: SaccadeError | None = None
         self._db = sqlite_utils.Database(sqlite3.connect(":memory:", check_same_thread=False))
         try:
-            super().__init__(path, *schemas)
+            super().__init__(path, *SCHEMAS)
         except CannotOpen as error:
             if isinstance(error.__cause__, PermissionError | NotADirectoryError | FileExistsError):
                 raise  # a wrong setting, which waiting will not put right
@@ -71,8 +87,20 @@ class DeviceDatabase(Database):
         with self._guarded(), super().write() as db:
             yield db
 
-    def room(self) -> float:
-        """How many more bytes the file can take without crowding the card."""
+    def scrub(self) -> None:
+        """Remove the other copies of what has been erased: in the log, and in corrupt files."""
+        for copy in self.corrupt_copies():
+            shutil.rmtree(copy, ignore_errors=True)
+        with self._guarded():
+            super().scrub()
+        if self.in_memory or self.corrupt_copies():
+            raise SaccadeError(
+                "the card cannot be written, so it still holds what was to be erased",
+                "The bridge has forgotten it, but I can't erase my card until it works again.",
+            )
+
+    def space_left(self) -> float:
+        """How many more bytes the file can take without crowding the SD card."""
         with self._lock:
             if self.in_memory:
                 return 0
@@ -80,22 +108,22 @@ class DeviceDatabase(Database):
             pages, size = (int(cursor.fetchone()[0]) for cursor in pragmas)
             return pages * size + max(self._free_bytes() - RESERVE_BYTES, 0)
 
-    def set_aside(self) -> list[Path]:
+    def corrupt_copies(self) -> list[Path]:
         return sorted(self.path.parent.glob("corrupt-" + "[0-9]" * 4))
 
-    def tend(self) -> SaccadeError | None:
-        """Go back to the card if it is time to try, and return what the wearer should know."""
+    def check(self) -> SaccadeError | None:
+        """Go back to the SD card if it is time to try, and return any fault to tell of."""
         with self._lock:
             if self._retry_at is not None and clock.seconds() >= self._retry_at:
-                self._leave_memory()
-            trouble = self._trouble
-            self._trouble = trouble if self.in_memory else None
-        if trouble is None and self._free_bytes() < RESERVE_BYTES:
+                self._return_to_card()
+            fault = self._fault
+            self._fault = fault if self.in_memory else None
+        if fault is None and self._free_bytes() < RESERVE_BYTES:
             return SaccadeError(
                 f"the disk of {self.path} is nearly full, so fewer originals are kept",
                 "My card is nearly full, so I am keeping fewer pictures.",
             )
-        return trouble
+        return fault
 
     def _free_bytes(self) -> int:
         try:
@@ -110,31 +138,30 @@ class DeviceDatabase(Database):
                 yield
             except sqlite3.ProgrammingError:  # such as use after closing
                 raise
-            except _FAULTS as error:
-                if self.in_memory:
-                    raise
-                self._recover(error)
-                raise DatabaseReplaced(str(error)) from error
+            except _ERRORS as error:
+                if not self.in_memory:
+                    self._recover(error)
+                raise StorageFault(str(error), "I can't use my card just now.") from error
 
     def _recover(self, error: BaseException) -> None:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if not isinstance(error, OSError) and code not in _UNWRITABLE:
             try:
-                return self._start_afresh(error)
-            except (CannotOpen, *_FAULTS) as second:
+                self._replace_corrupt_file(error)
+                return
+            except (CannotOpen, *_ERRORS) as second:
                 error = second
-        with closing(self._db.conn) as card:
+        with closing(self._db.conn) as card, suppress(*_ERRORS):
             self._db = self._connect(":memory:")
-            self._settings(card, self._db.conn)
+            salvage.copy_bank_and_spending(card, self._db.conn)
         self._retry_at = clock.seconds() + RETRY_S
-        self._trouble = SaccadeError(
+        self._fault = SaccadeError(
             f"cannot write {self.path} ({error}), so new records wait in memory",
             "My card is full or failing. I can still answer, but I will forget if the power goes.",
         )
-        return None
 
-    def _start_afresh(self, error: BaseException) -> None:
-        number = max((int(each.name[-4:]) for each in self.set_aside()), default=0) + 1
+    def _replace_corrupt_file(self, error: BaseException) -> None:
+        number = max((int(each.name[-4:]) for each in self.corrupt_copies()), default=0) + 1
         folder = self.path.with_name(f"corrupt-{number:04}")
         folder.mkdir()
         # Moved before it is closed, since closing would write the log into the damaged file.
@@ -146,26 +173,26 @@ class DeviceDatabase(Database):
         damaged = (folder / self.path.name).absolute().as_uri() + "?mode=ro"
         with closing(sqlite3.connect(damaged, uri=True)) as old:
             old.execute("PRAGMA writable_schema = ON")  # so half a list of tables is still read
-            self._waiting(old, self._db.conn)
-        for oldest in self.set_aside()[:-COPIES_KEPT]:
+            salvage.copy_waiting(old, self._db.conn)
+        for oldest in self.corrupt_copies()[:-COPIES_KEPT]:
             shutil.rmtree(oldest)
-        self._trouble = SaccadeError(
+        self._fault = SaccadeError(
             f"{self.path} was corrupt ({error}), and is set aside in {folder}",
             "My store was damaged, so I have started a new one. Some pictures may be missing.",
         )
 
-    def _leave_memory(self) -> None:
+    def _return_to_card(self) -> None:
         memory, card = self._db, None
         self._retry_at = clock.seconds() + RETRY_S
         if self._free_bytes() < LEAST_BYTES:
             return
         try:
             card = self._connect(self.path)
-            self._waiting(memory.conn, card.conn)
-        except (CannotOpen, *_FAULTS) as error:
+            salvage.copy_waiting(memory.conn, card.conn)
+        except (CannotOpen, *_ERRORS) as error:
             log.debug("The card cannot be written yet: %s", error)
             if card:
                 card.close()
             return
         memory.close()
-        self._db, self._retry_at, self._trouble = card, None, None
+        self._db, self._retry_at, self._fault = card, None, None

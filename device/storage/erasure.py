@@ -1,29 +1,32 @@
-"""Finding a stretch of time in the store, across boots, on a board that knows no date."""
+"""Erasure and retention: finding a time range across boots, on a board that knows no date."""
 
 import sqlite3
 
 import sqlite_utils
 
+from device.storage.schema import TABLES, Erasable
 from saccade.wire import MAX_SPANS, BootSpan, Deletion, DeviceTime, Erasure
 
-_TABLES = ("outbox", "sent", "originals", "photos", "questions")
+_ERASABLE = {name: table for name, table in TABLES.items() if isinstance(table, Erasable)}
 _BOOTS_KEPT = 1000
 _CLOCK_ERROR_S = 60
 
 
-def delete(db: sqlite3.Connection, spans: list[BootSpan], questions: bool) -> int:
-    """Return how many rows went. An erasure holds nothing private, and outlives any other."""
-    count = 0
-    for table in _TABLES if questions else _TABLES[:-1]:
-        spared = "AND kind != 'erasure'" if table in ("outbox", "sent") else ""
-        for span in spans:
-            statement = f"DELETE FROM {table} WHERE boot = ? AND t BETWEEN ? AND ? {spared}"
-            count += db.execute(statement, [span.boot, span.start, span.end]).rowcount
+def delete(db: sqlite3.Connection, spans: list[BootSpan], expiring: bool = False) -> int:
+    """Delete the spans from each erasable table, or each that expires, and count the rows."""
+    ranges, count = [(span.boot, span.start, span.end) for span in spans], 0
+    for name, table in _ERASABLE.items():
+        if table.expires or not expiring:
+            statement = f"DELETE FROM {name} WHERE boot = ? AND t BETWEEN ? AND ? AND {table.rows}"
+            count += db.executemany(statement, ranges).rowcount
     return count
 
 
-def spans_of(db: sqlite_utils.Database, erasure: Erasure) -> list[BootSpan]:
-    """Where it is not known how long the power was off, it is taken to have been no time."""
+def spans_of_erasure(db: sqlite_utils.Database, erasure: Erasure) -> list[BootSpan]:
+    """The spans that an erasure covers, in its own boot and those before it.
+
+    Where it is not known how long the power was off, it is taken to have been no time.
+    """
     spans, left = erasure.spans[:1], -erasure.spans[0].start
     for boot, started, length in _boots_before(db, erasure.at.boot):
         if left <= 0 or len(spans) == MAX_SPANS:
@@ -34,26 +37,32 @@ def spans_of(db: sqlite_utils.Database, erasure: Erasure) -> list[BootSpan]:
     return spans
 
 
-def during(
-    db: sqlite_utils.Database, stretch: Deletion, now: DeviceTime, booted_utc: float
+def spans_of_deletion(
+    db: sqlite_utils.Database, deletion: Deletion, now: DeviceTime, booted_utc: float
 ) -> list[BootSpan]:
-    """As on the bridge, a boot with no date counts as the start of the next dated one."""
+    """The spans that a time range in UTC covers.
+
+    As on the bridge, a boot with no date counts as the start of the next dated one.
+    """
     spans, next_began = [], booted_utc
     for boot, started, length in [(now.boot, booted_utc, now.t), *_boots_before(db, now.boot)]:
         if started is not None:
             spans.append(
-                BootSpan(boot=boot, start=stretch.start - started, end=stretch.end - started)
+                BootSpan(boot=boot, start=deletion.start - started, end=deletion.end - started)
             )
             next_began = started
-        elif stretch.start <= next_began <= stretch.end:
+        elif deletion.start <= next_began <= deletion.end:
             spans.append(BootSpan(boot=boot, start=0, end=length))
     return spans
 
 
-def older_than(
+def spans_older_than(
     db: sqlite_utils.Database, age_s: float, now: DeviceTime, booted_utc: float | None
 ) -> list[BootSpan]:
-    """Only what is surely that old. It also notes this boot, and when it began if that is known."""
+    """The spans that are surely older than `age_s`.
+
+    It also records this boot, and when it began if that is known.
+    """
     db.execute("INSERT OR IGNORE INTO boots (boot) VALUES (?)", [now.boot])
     db.execute(
         """UPDATE boots SET started = ?1
@@ -71,9 +80,9 @@ def older_than(
 
 
 def _boots_before(db: sqlite_utils.Database, boot: str) -> list[tuple[str, float | None, float]]:
-    """The latest first: each one's id, its start in UTC, and the time of its last record."""
+    """The earlier boots, latest first, each with its start in UTC and its last record's time."""
     lasts = ", ".join(
-        f"coalesce((SELECT max(t) FROM {table} WHERE boot = boots.boot), 0)" for table in _TABLES
+        f"coalesce((SELECT max(t) FROM {table} WHERE boot = boots.boot), 0)" for table in _ERASABLE
     )
     return db.execute(
         f"""SELECT boot, started, max({lasts}) FROM boots

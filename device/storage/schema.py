@@ -1,42 +1,70 @@
-"""The device's tables, and which rows move along when another database takes over."""
+"""The device's tables: their migrations, and how each is erased and exported."""
 
 import math
 import secrets
 import sqlite3
-from collections.abc import Iterator
-from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass
 
 import sqlite_utils
 from sqlite_utils import Migrations
 
-from device.storage import erasure as forgetting
-from saccade.wire import AnyRecord, BadMessage, Erasure, Question, Record, unpack
+from saccade.skills import history
+from saccade.wire import Question, Record
 
-_SEARCHED = 400_000  # more rows than a full store has
+
+@dataclass(frozen=True)
+class Erasable:
+    """The declaration of a table that holds what the wearer saw or said, timed by `boot` and `t`.
+
+    An erasure deletes the rows in its time range that meet the SQL condition `rows`. If the table
+    `expires`, so does the end of the retention period. The device has no export of its own, so
+    `export` says how the rows reach the bridge's, or why they do not.
+    """
+
+    export: str
+    rows: str = "true"
+    expires: bool = True
+
+
+@dataclass(frozen=True)
+class Kept:
+    """The declaration of a table that no erasure touches: `why`, and `export` as in Erasable."""
+
+    why: str
+    export: str
+
+
+NOT_AN_ERASURE = "kind != 'erasure'"  # an erasure holds nothing private, and outlives any other
+
+TABLES: dict[str, Erasable | Kept] = {
+    "outbox": Erasable("as keyframes and revisits, once uploaded", NOT_AN_ERASURE),
+    "sent": Erasable("as keyframes and revisits, of which these are copies", NOT_AN_ERASURE),
+    "questions": Erasable("as turn records, once answered", expires=False),
+    "originals": Erasable("no: they stay on the device, and their previews are exported"),
+    "photos": Erasable("only those of judged questions, and only if the owner shares originals"),
+    "boots": Kept("erasures need it, and it has only when each boot began", "no: bookkeeping"),
+    "counts": Kept("it has only totals, with no times", "no: `saccade-device doctor` shows it"),
+    "progress": Kept("it has only the upload cursor", "no: bookkeeping"),
+    "spending": Kept("the data budget needs it, and it has a day's byte counts", "no: bookkeeping"),
+    "skills": Kept("it is a cache, which follows the bridge's bank", "as the bridge's bank"),
+    "bank_versions": Kept("it is a cache, which follows the bridge's bank", "as the bridge's bank"),
+    "_sqlite_migrations": Kept("it has only the schema's version", "no: bookkeeping"),
+}
+"""The declaration of every table. Erasure and retention go by this alone."""
 
 schema = Migrations("device")
+budget_schema = Migrations("allowance")
+SCHEMAS = (schema, history.schema, budget_schema)
 
 
 @schema()
 def m001_outbox(db: sqlite_utils.Database) -> None:
-    for statement in (
-        """CREATE TABLE outbox (
-            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, boot TEXT NOT NULL, t REAL NOT NULL,
-            novelty REAL NOT NULL, body BLOB NOT NULL)""",
-        "CREATE INDEX outbox_by_novelty ON outbox (novelty)",
-        """CREATE TABLE questions (
-            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, boot TEXT NOT NULL, t REAL NOT NULL,
-            body BLOB NOT NULL)""",
-        """CREATE TABLE originals (
-            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, boot TEXT NOT NULL, t REAL NOT NULL,
-            body BLOB NOT NULL)""",
-        "CREATE TABLE counts (name TEXT PRIMARY KEY, value INTEGER NOT NULL)",
-        "INSERT INTO counts VALUES ('bytes_held', 0)",
-    ):
-        db.execute(statement)
-    for table in ("outbox", "questions", "originals"):
-        _count_bytes_of(db, table)
+    db.execute("CREATE TABLE counts (name TEXT PRIMARY KEY, value INTEGER NOT NULL)")
+    db.execute("INSERT INTO counts VALUES ('bytes_held', 0)")
+    _create_timed_table(db, "outbox", "novelty REAL NOT NULL,")
+    db.execute("CREATE INDEX outbox_by_novelty ON outbox (novelty)")
+    _create_timed_table(db, "questions")
+    _create_timed_table(db, "originals")
 
 
 @schema()
@@ -46,24 +74,15 @@ def m002_kinds(db: sqlite_utils.Database) -> None:
 
 @schema()
 def m003_sent(db: sqlite_utils.Database) -> None:
-    db.execute(
-        """CREATE TABLE sent (
-            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, boot TEXT NOT NULL, t REAL NOT NULL,
-            mark INTEGER NOT NULL, novelty REAL NOT NULL, kind TEXT NOT NULL, body BLOB NOT NULL)"""
-    )
-    _count_bytes_of(db, "sent")
+    columns = "mark INTEGER NOT NULL, novelty REAL NOT NULL, kind TEXT NOT NULL,"
+    _create_timed_table(db, "sent", columns)
     db.execute("CREATE TABLE progress (store TEXT NOT NULL, mark INTEGER NOT NULL)")
     db.execute("INSERT INTO progress VALUES (?, 0)", [secrets.token_hex(4)])
 
 
 @schema()
 def m004_photos(db: sqlite_utils.Database) -> None:
-    db.execute(
-        """CREATE TABLE photos (
-            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, boot TEXT NOT NULL, t REAL NOT NULL,
-            body BLOB NOT NULL)"""
-    )
-    _count_bytes_of(db, "photos")
+    _create_timed_table(db, "photos")
 
 
 @schema()
@@ -75,8 +94,13 @@ def m005_boots(db: sqlite_utils.Database) -> None:
         db.execute(f"CREATE INDEX {table}_by_time ON {table} (boot, t)")
 
 
+@budget_schema()
+def m001_spending(db: sqlite_utils.Database) -> None:
+    db.execute("CREATE TABLE spending (utc REAL NOT NULL, bytes INTEGER NOT NULL)")
+
+
 def insert(db: sqlite3.Connection, table: str, of: Record | Question, body: bytes) -> None:
-    """A row with the id and the time `of` a record, unless there is one."""
+    """Add a row with the id and the time `of` a record, unless the table has that id."""
     row = {"id": of.id, "boot": of.at.boot, "t": of.at.t, "body": body}
     if table == "outbox":
         novelty = math.inf if of.kind == "erasure" else getattr(of, "novelty", 0)
@@ -85,58 +109,18 @@ def insert(db: sqlite3.Connection, table: str, of: Record | Question, body: byte
     db.execute(f"INSERT OR IGNORE INTO {table} ({columns}) VALUES ({places})", row)
 
 
-def _count_bytes_of(db: sqlite_utils.Database, table: str) -> None:
+def _create_timed_table(db: sqlite_utils.Database, table: str, more_columns: str = "") -> None:
+    """Create a table of bodies, each with an id and a device time, whose bytes are counted.
+
+    Released migrations call this, so what it creates must never change.
+    """
+    db.execute(
+        f"""CREATE TABLE {table} (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, boot TEXT NOT NULL, t REAL NOT NULL,
+            {more_columns} body BLOB NOT NULL)"""
+    )
     for event, change in (("insert", "+ length(new.body)"), ("delete", "- length(old.body)")):
         db.execute(
             f"""CREATE TRIGGER {table}_{event} AFTER {event} ON {table} BEGIN
             UPDATE counts SET value = value {change} WHERE name = 'bytes_held'; END"""
         )
-
-
-def copy_waiting(old: sqlite3.Connection, new: sqlite3.Connection) -> None:
-    """The questions and records that can still be read, and what has been spent."""
-    with new:
-        for (body,) in _readable(old, "questions", "body"):
-            with suppress(BadMessage, TypeError):
-                insert(new, "questions", unpack(Question, body), body)
-        for (body,) in _readable(old, "outbox", "body"):
-            with suppress(BadMessage, TypeError):
-                insert(new, "outbox", unpack(AnyRecord, body).root, body)
-        with suppress(sqlite3.Error, BadMessage, TypeError):  # the card may have missed some
-            asked = "SELECT body FROM {} WHERE kind = 'erasure'"
-            for (body,) in old.execute(f"{asked.format('outbox')} UNION {asked.format('sent')}"):
-                forgetting.delete(new, unpack(Erasure, body).spans, questions=True)
-        _copy_spending(old, new)
-    new.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-
-
-def copy_settings(old: sqlite3.Connection, new: sqlite3.Connection) -> None:
-    """The bank and the ledger, so that the allowance holds."""
-    with new:
-        for table, places in (("skills", "?, ?"), ("bank_versions", "?, ?, ?, ?, ?, ?")):
-            new.executemany(f"INSERT INTO {table} VALUES ({places})", _readable(old, table, "*"))
-        _copy_spending(old, new)
-
-
-def _copy_spending(old: sqlite3.Connection, new: sqlite3.Connection) -> None:
-    known = set(new.execute("SELECT utc, bytes FROM spending"))
-    rows = set(_readable(old, "spending", "utc + 0, bytes + 0")) - known
-    new.executemany("INSERT OR IGNORE INTO spending VALUES (?, ?)", rows)
-
-
-def _readable(db: sqlite3.Connection, table: str, columns: str) -> Iterator[Any]:
-    """Row by row, since a scan would end at the first damaged page."""
-    ends = []
-    for order in ("ASC", "DESC"):
-        with suppress(sqlite3.Error, ValueError):
-            ends += db.execute(f"SELECT rowid FROM {table} ORDER BY 1 {order} LIMIT 1").fetchall()
-    if not ends:
-        return
-    (first,), (last,) = ends[0], ends[-1]
-    if len(ends) == 1:  # the other end is lost
-        first, last = max(first - _SEARCHED // 2, 1), last + _SEARCHED // 2
-    for row in range(max(first, last - _SEARCHED), last + 1):
-        with suppress(sqlite3.Error, ValueError):
-            yield from db.execute(
-                f"SELECT {columns} FROM {table} WHERE rowid = ?", [row]
-            ).fetchall()

@@ -1,9 +1,10 @@
-"""The device's end of the wire. Whatever goes wrong on it is a LinkDown, and may be retried."""
+"""The bridge client: the device's end of the protocol."""
 
 import asyncio
 import ssl
-from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+import time
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
 from typing import TypeVar
 
 import aiohttp
@@ -25,24 +26,27 @@ _BANK_DEADLINE_S = 600
 
 M = TypeVar("M", bound=wire.Message)
 Render = Callable[[wire.WantViews], Awaitable[wire.RenderedViews]]
+Messages = AsyncIterable[wire.Message]
 
 
-def on_the_wire(body_bytes: int) -> int:
-    """About what a carrier counts for one exchange: HTTP's headers, then TLS, TCP and IP."""
+def billed_bytes(body_bytes: int) -> int:
+    """About what a carrier counts for a request and its reply, with HTTP, TLS, TCP and IP."""
     return round((body_bytes + 600) * _PACKETS)
 
 
-async def whole(ask: wire.Ask) -> AsyncIterator[wire.Ask]:
-    """A turn of one message, stamped when the connection is ready for it."""
-    yield ask.model_copy(update={"now": clock.stamp()})
+async def _rendered(want: wire.WantViews, render: Render) -> AsyncIterator[wire.RenderedViews]:
+    yield await render(want)
 
 
 class LinkDown(SaccadeError):
+    """A failure to reach the bridge, or to get its whole reply. The request may be tried again."""
+
     def __init__(self, message: str, spoken: str = "I can't reach the bridge.") -> None:
         super().__init__(message, spoken)
 
 
-def trust(settings: LinkSettings) -> ssl.SSLContext | bool:
+def tls_context(settings: LinkSettings) -> ssl.SSLContext | bool:
+    """The certificates to trust, for aiohttp. True stands for the system's own. It blocks."""
     if settings.ca_file is None and settings.certificate is None:
         return True
     if settings.ca_file:
@@ -55,7 +59,12 @@ def trust(settings: LinkSettings) -> ssl.SSLContext | bool:
 
 
 class BridgeClient:
-    def __init__(self, settings: LinkSettings) -> None:
+    """A client of the bridge's HTTP and WebSocket routes, which counts the bytes that it uses.
+
+    Whatever goes wrong on the link is a LinkDown. `open_client` makes one.
+    """
+
+    def __init__(self, settings: LinkSettings, tls: ssl.SSLContext | bool) -> None:
         self._url = settings.url
         self._timeout_s = settings.timeout_s
         self.shares_originals = settings.share_originals
@@ -65,7 +74,7 @@ class BridgeClient:
         tracing.on_request_chunk_sent.append(self._count_body)
         tracing.on_connection_create_end.append(self._count_handshake)
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(ssl=trust(settings), keepalive_timeout=KEEP_ALIVE_S),
+            connector=aiohttp.TCPConnector(ssl=tls, keepalive_timeout=KEEP_ALIVE_S),
             headers={"Authorization": f"Bearer {settings.token}"},
             skip_auto_headers=("Accept", "Accept-Encoding", "User-Agent"),  # they are paid for
             timeout=aiohttp.ClientTimeout(connect=_CONNECT_S, sock_read=settings.timeout_s),
@@ -74,14 +83,14 @@ class BridgeClient:
             trace_configs=[tracing],
         )
 
-    def take_count(self) -> int:
+    def take_byte_count(self) -> int:
         """The bytes that have gone either way since it was last asked."""
         count, self._bytes = self._bytes, 0
         return count
 
     # Counted as they leave, because an upload whose receipt is lost has been paid for too.
     async def _count_headers(self, *_: object) -> None:
-        self._bytes += on_the_wire(0)
+        self._bytes += billed_bytes(0)
 
     async def _count_body(
         self, _session: object, _context: object, sent: aiohttp.TraceRequestChunkSentParams
@@ -91,23 +100,23 @@ class BridgeClient:
     async def _count_handshake(self, *_: object) -> None:
         self._bytes += TLS_HANDSHAKE_BYTES if self._url.startswith("https") else 400
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await self._session.close()
 
     async def upload(
         self,
         records: list[wire.Record],
-        progress: wire.UploadCursor | None = None,
-        offers: bool = False,
+        cursor: wire.UploadCursor | None = None,
+        offers_originals: bool = False,
         status: wire.DeviceStatus | None = None,
     ) -> wire.Receipt:
-        """With no records, this only asks for the bank's version."""
+        """Send a batch of records. With none, this only asks for the bank's version."""
         upload = wire.Upload(
-            now=clock.stamp(),
-            progress=progress,
+            now=clock.device_time(),
+            progress=cursor,
             status=status,
             records=records,
-            offers_originals=offers,
+            offers_originals=offers_originals,
         )
         receipt = await self._post(wire.RECORDS_ROUTE, upload, wire.Receipt, self._timeout_s)
         if {*receipt.stored, *receipt.refused} != {record.id for record in records}:
@@ -121,69 +130,57 @@ class BridgeClient:
         request = wire.BankRequest(have=have)
         return await self._post(wire.BANK_ROUTE, request, wire.BankChanges, _BANK_DEADLINE_S)
 
-    async def ask(
-        self,
-        question: wire.Question,
-        hear: Callable[[wire.Reply], None],
-        render: Render | None = None,
-    ) -> None:
-        ask = wire.Ask(now=clock.stamp(), question=question, renders=bool(render))
-        await self.converse(whole(ask), hear, render)
-
     async def converse(
-        self,
-        turn: AsyncIterable[wire.TurnPart | wire.Ask],
-        hear: Callable[[wire.Reply], None],
-        render: Render | None = None,
-    ) -> None:
-        """Pass on each reply, up to and including the Done or Failed that ends the turn."""
-        async with (
-            self._faults(TURN_DEADLINE_S),
-            self._session.ws_connect(
-                self._url + wire.CONVERSATION_ROUTE,
-                heartbeat=self._timeout_s * 2 / 3,  # aiohttp waits half as long again for a pong
-                timeout=aiohttp.ClientWSTimeout(ws_close=1),
-            ) as socket,
-            AsyncExitStack() as rendering,
-            AsyncExitStack() as speaking,
-        ):
+        self, messages: Messages, render: Render | None = None
+    ) -> AsyncGenerator[wire.Reply, None]:
+        """Send a turn, and yield each reply up to and including the Done or Failed that ends it.
 
-            async def send(message: wire.Message) -> None:
+        Replies of unknown kinds are skipped. `render` makes the views that the bridge asks for.
+        """
+        deadline = time.monotonic() + TURN_DEADLINE_S
+        async with AsyncExitStack() as stack, AsyncExitStack() as rendering:
+            async with self._as_link_down(TURN_DEADLINE_S):
+                socket = await self._session.ws_connect(
+                    self._url + wire.CONVERSATION_ROUTE,
+                    heartbeat=self._timeout_s * 2 / 3,  # aiohttp waits half as long for a pong
+                    timeout=aiohttp.ClientWSTimeout(ws_close=1),
+                )
+            stack.push_async_callback(socket.close)
+            stack.callback(asyncio.create_task(self._send(socket, messages)).cancel)
+            reply: wire.Reply | wire.Unknown | None = None
+            while not isinstance(reply, wire.Done | wire.Failed):
+                async with self._as_link_down(deadline - time.monotonic()):
+                    reply = await self._receive(socket)
+                if isinstance(reply, wire.WantViews) and render:
+                    # The bridge may give up waiting and answer, and that must be heard at once.
+                    await rendering.aclose()
+                    views = _rendered(reply, render)
+                    rendering.callback(asyncio.create_task(self._send(socket, views)).cancel)
+                if not isinstance(reply, wire.Unknown):
+                    yield reply
+
+    async def _send(self, socket: aiohttp.ClientWebSocketResponse, messages: Messages) -> None:
+        with suppress(ConnectionError):  # `_receive` reports it
+            async for message in messages:
                 data = wire.pack(message)
                 self._bytes += round((len(data) + _FRAME_BYTES) * _PACKETS)
                 await socket.send_bytes(data)
 
-            async def fill(want: wire.WantViews, render: Render) -> None:
-                with suppress(ConnectionError):  # the reader reports it
-                    await send(await render(want))
-
-            async def speak() -> None:
-                with suppress(ConnectionError):
-                    async for message in turn:
-                        await send(message)
-
-            speaking.callback(asyncio.create_task(speak()).cancel)
-            async for message in socket:
-                if message.type is not aiohttp.WSMsgType.BINARY:
-                    break
-                self._bytes += len(message.data) + _FRAME_BYTES
-                reply = wire.unpack(wire.AnyReply, message.data).root
-                if isinstance(reply, wire.Unknown):
-                    continue
-                if isinstance(reply, wire.WantViews) and render:
-                    # The bridge may give up waiting and answer, and that must be heard at once.
-                    await rendering.aclose()
-                    rendering.callback(asyncio.create_task(fill(reply, render)).cancel)
-                hear(reply)
-                if isinstance(reply, wire.Done | wire.Failed):
-                    return
-        raise LinkDown(f"the link to {self._url} broke before the answer was complete")
+    async def _receive(self, socket: aiohttp.ClientWebSocketResponse) -> wire.Reply | wire.Unknown:
+        message = await socket.receive()
+        if message.type is not aiohttp.WSMsgType.BINARY:
+            raise LinkDown(f"the link to {self._url} broke before the answer was complete")
+        self._bytes += len(message.data) + _FRAME_BYTES
+        try:
+            return wire.unpack(wire.AnyReply, message.data).root
+        except wire.BadMessage as error:  # not a LinkDown: a retry would get the same reply
+            return wire.Failed(cause=str(error)[:1000], spoken="I can't read the bridge's reply.")
 
     async def _post(self, route: str, body: wire.Message, kind: type[M], deadline_s: float) -> M:
         headers = {"Content-Type": wire.CONTENT_TYPE}
         sent, data = wire.pack(body), bytearray()
         async with (
-            self._faults(deadline_s),
+            self._as_link_down(deadline_s),
             self._session.post(self._url + route, data=sent, headers=headers) as reply,
         ):
             async for piece in reply.content.iter_any():
@@ -196,7 +193,7 @@ class BridgeClient:
     async def _check_status(
         self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
     ) -> aiohttp.ClientResponse:
-        """Runs before aiohttp would follow a redirect, such as a captive portal's."""
+        """Refuse any status but success, before aiohttp can follow a captive portal's redirect."""
         reply = await send(request)
         if reply.status in (101, 200):
             return reply
@@ -211,7 +208,7 @@ class BridgeClient:
         raise LinkDown(f"{self._url} answered {reply.status} {reply.reason}")
 
     @asynccontextmanager
-    async def _faults(self, deadline_s: float) -> AsyncIterator[None]:
+    async def _as_link_down(self, deadline_s: float) -> AsyncIterator[None]:
         try:
             async with asyncio.timeout(deadline_s):
                 yield
@@ -229,3 +226,10 @@ class BridgeClient:
             ) from error
         except (aiohttp.ClientError, OSError) as error:
             raise LinkDown(f"cannot reach the bridge at {self._url}: {error}") from error
+
+
+@asynccontextmanager
+async def open_client(settings: LinkSettings) -> AsyncIterator[BridgeClient]:
+    tls = await asyncio.to_thread(tls_context, settings)
+    async with aclosing(BridgeClient(settings, tls)) as client:
+        yield client

@@ -1,1 +1,1 @@
-"""The clock, fault reports, the watchdog and child processes."""
+"""The clock, fault reports, the watchdog, safe writing of files, and child processes."""

@@ -4,19 +4,24 @@ import asyncio
 import time
 import uuid
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Protocol
 
 from saccade.wire import DeviceTime
 
-_BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
+DAY_S = 86_400
+
+_BOOT_FILE = Path("/proc/sys/kernel/random/boot_id")
+_BOOT = uuid.UUID(_BOOT_FILE.read_text().strip()) if _BOOT_FILE.exists() else uuid.uuid4()
 # Unlike the monotonic clock, Linux's boot clock runs on while a laptop sleeps.
 _CLOCK = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)
 
 
 class Clock(Protocol):
-    """A benchmark's runs fast. Pauses follow it; deadlines for real work do not."""
+    """A source of time, which a benchmark replaces with one that runs `speed` times as fast.
+
+    Pauses follow it; deadlines for real work do not.
+    """
 
     @property
     def speed(self) -> float: ...
@@ -25,6 +30,8 @@ class Clock(Protocol):
 
 
 class _BootClock:
+    """The seconds since the board started."""
+
     speed = 1.0
 
     def seconds(self) -> float:
@@ -34,17 +41,13 @@ class _BootClock:
 source: Clock = _BootClock()
 
 
-@cache
-def _boot() -> str:
-    return uuid.UUID(_BOOT_ID.read_text().strip()).hex if _BOOT_ID.exists() else uuid.uuid4().hex
-
-
 def seconds() -> float:
     return source.seconds()
 
 
-def stamp(t: float | None = None) -> DeviceTime:
-    return DeviceTime(boot=_boot()[:16], t=seconds() if t is None else t)
+def device_time(t: float | None = None) -> DeviceTime:
+    """The moment `t` of this boot, or now."""
+    return DeviceTime(boot=_BOOT.hex[:16], t=seconds() if t is None else t)
 
 
 async def sleep(length_s: float) -> None:
@@ -52,6 +55,7 @@ async def sleep(length_s: float) -> None:
 
 
 async def wait_for(event: asyncio.Event, longest_s: float) -> None:
+    """Wait for the event, but no longer than `longest_s`."""
     with suppress(TimeoutError):
         async with asyncio.timeout(longest_s / source.speed):
             await event.wait()

@@ -13,12 +13,13 @@ FULL_SIZE = threading.Lock()
 
 
 def give_back_memory() -> None:
-    """Before a question's pictures, which would otherwise come on top of the heap's spare room."""
+    """Return the heap's free pages to the system, so that a question's pictures can use them."""
     with suppress(AttributeError):  # not glibc
         ctypes.CDLL(None).malloc_trim(0)
 
 
 def limit_process() -> None:
+    """Keep OpenCV to one thread, and glibc from holding on to freed memory."""
     cv2.setNumThreads(1)  # on pictures this small, waking other threads costs more than the work
     with suppress(AttributeError):  # not glibc
         libc = ctypes.CDLL(None)

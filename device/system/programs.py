@@ -1,4 +1,4 @@
-"""Running other programs, such as NetworkManager's, and ending them."""
+"""The running and ending of other programs, such as NetworkManager's."""
 
 import asyncio
 import os
@@ -6,26 +6,22 @@ import signal
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from contextlib import suppress
 
-DEADLINE_S = 15
 _DYING_S = 5
 
 
-async def output_of(*command: str) -> str | None:
-    """None if the program is missing, fails or hangs."""
-    try:
+async def output_of(*command: str, stdin: bytes = b"", deadline_s: float = 15) -> str | None:
+    """What a program prints, or None if it is missing, fails or hangs."""
+    with suppress(OSError):  # a timeout is one
         process = await asyncio.create_subprocess_exec(
-            *command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL, env=os.environ | {"LC_ALL": "C"}
+            *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=os.environ | {"LC_ALL": "C"}
         )
-    except OSError:
-        return None
-    try:
-        async with asyncio.timeout(DEADLINE_S):
-            output, _ = await process.communicate()
-    except TimeoutError:
-        return None
-    finally:
-        await end(process)
-    return None if process.returncode else output.decode(errors="replace").strip()
+        try:
+            output, _ = await asyncio.wait_for(process.communicate(stdin), deadline_s)
+            if process.returncode == 0:
+                return output.decode(errors="replace").strip()
+        finally:
+            await end(process)
+    return None
 
 
 def kill(process: Process) -> None:
@@ -36,7 +32,7 @@ def kill(process: Process) -> None:
 
 
 async def end(process: Process) -> None:
-    """Nothing else may be reading from it."""
+    """Kill a process and collect it. Nothing else may be reading from it."""
     kill(process)
     with suppress(TimeoutError):
         await asyncio.wait_for(process.communicate(), _DYING_S)

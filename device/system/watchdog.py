@@ -1,4 +1,4 @@
-"""Whether every part of the pipeline still advances."""
+"""The watchdog, which checks that every part of the device still advances."""
 
 import logging
 import time
@@ -11,16 +11,17 @@ log = logging.getLogger(__name__)
 
 
 class Watchdog:
-    """A part that meets a fault and retries is advancing: a restart would not plug a camera in.
+    """A record of when each part is next due to show that it advances.
 
-    One that is stuck in a driver is not, and only a new process gets it back.
+    A part that meets a fault and retries is advancing: a restart would not plug a camera in. One
+    that is stuck in a driver is not, and only a new process gets it back.
     """
 
     def __init__(self) -> None:
         self._due: dict[str, float] = {}
 
     def beat(self, part: str, slow_s: float = 0) -> None:
-        """`slow_s` is how long the part may now rightly be waiting."""
+        """Note that a part has advanced, and may now wait `slow_s` longer than is usual."""
         self._due[part] = time.monotonic() + slow_s + PATIENCE_S
 
     def finished(self, part: str) -> None:

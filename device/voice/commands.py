@@ -1,145 +1,167 @@
-"""What the glasses do themselves, when told to by voice or by the button."""
+"""The commands that the glasses carry out themselves, when told to by voice or by the button."""
 
 import asyncio
-import logging
 from collections.abc import Awaitable, Callable
-from functools import partial
+from dataclasses import dataclass
 
 from device.capture.loop import CaptureLoop
+from device.drivers.audio import tones
 from device.settings import DeviceSettings
 from device.storage.store import DeviceStore
 from device.sync.uploader import Uploader
+from device.system.faults import FaultReporter
 from device.voice import ocr
-from device.voice.playback import SpeechQueue
+from device.voice.gestures import Gesture
+from device.voice.playback import SpeechHandle, SpeechQueue
 from device.voice.preferences import LOUDNESS, PACE, Preferences
 from saccade import wire
 from saccade.errors import SaccadeError
 
-log = logging.getLogger(__name__)
+Action = Callable[["CommandHandler"], Awaitable[None]]
 
 
+@dataclass(frozen=True)
+class Command:
+    """What a spoken command does: `live`, and `late` if it had to wait for the link."""
+
+    live: Action | None = None
+    late: Action | None = None
+    invites_follow_up: bool = False
+
+
+@dataclass
 class CommandHandler:
-    def __init__(
-        self,
-        settings: DeviceSettings,
-        wishes: Preferences,
-        voice: SpeechQueue,
-        watcher: CaptureLoop,
-        uplink: Uploader,
-        store: DeviceStore,
-    ) -> None:
-        self._folder = settings.store.folder
-        self._wishes = wishes
-        self._voice = voice
-        self._watcher = watcher
-        self._uplink = uplink
-        self._store = store
-        self._has_button = settings.conversation.button_pin is not None
+    """The part that carries out commands and gestures. Each says what it did once it is done."""
+
+    settings: DeviceSettings
+    preferences: Preferences
+    speech_queue: SpeechQueue
+    capture: CaptureLoop
+    uploader: Uploader
+    store: DeviceStore
+    faults: FaultReporter
+
+    def __post_init__(self) -> None:
         self._saving = asyncio.Lock()
         self._reading = asyncio.Lock()
 
-    @property
-    def how_to_pause(self) -> str:
-        """Speech is understood on the bridge, so "stop watching" needs the link."""
-        if self._wishes.paused:
-            return "The camera stays off."
-        if self._has_button:
-            return "Until then, only the button can pause the camera."
-        return "Until then, I can't be told to pause the camera."
+    async def execute(self, asked: wire.DeviceCommand, handle: SpeechHandle, late: bool) -> None:
+        """Carry out a spoken command. Its erasure is done even if the rest is unknown or fails."""
+        if (command := COMMANDS.get(asked.action)) is None:
+            what = "what you asked earlier" if late else "that"
+            self.speech_queue.warn(f"These glasses can't do {what}. They may need an update.")
+        elif action := command.late if late else command.live:
+            handle.invites_follow_up = command.invites_follow_up
+            with self.faults.spoken():
+                await action(self)
+        if asked.erasure:
+            with self.faults.spoken():
+                await self._erase(asked.erasure)
 
-    async def obey(self, order: wire.DeviceCommand, late: bool) -> None:
-        """Of orders that waited for the link, only those for privacy still hold."""
-        actions: dict[str, Callable[[], Awaitable[None]]] = {
-            "repeat": self.repeat,
-            "louder": partial(self._adjust, "loudness", LOUDNESS, 1, "loud"),
-            "quieter": partial(self._adjust, "loudness", LOUDNESS, -1, "quiet"),
-            "faster": partial(self._adjust, "pace", PACE, 1, "fast"),
-            "slower": partial(self._adjust, "pace", PACE, -1, "slow"),
-            "usage": self._usage,
-            "pause": partial(self._set_paused, True),
-            "watch": partial(self._set_paused, False),
-        }
-        if order.action in actions and (not late or order.action == "pause"):
-            await actions[order.action]()
-        elif order.action == "watch" and self._wishes.paused:
-            self._voice.say('The camera is still off. Say "start watching" again.')
-        if order.erasure:
-            await self._erase(order.erasure)
+    def warn_offline(self, words: str) -> None:
+        """Speak a fault of the link, and add how to pause: "stop watching" needs the bridge."""
+        if self.preferences.paused:
+            how_to_pause = "The camera stays off."
+        elif self.settings.conversation.button_pin is not None:
+            how_to_pause = "Until then, only the button can pause the camera."
+        else:
+            how_to_pause = "Until then, I can't be told to pause the camera."
+        self.speech_queue.warn(f"{words} {how_to_pause}", tones.OFFLINE)
 
     async def repeat(self) -> None:
-        for sentence in self._voice.last_answer or ["I have nothing to repeat."]:
-            self._voice.say(sentence)
+        for sentence in self.speech_queue.last_answer or ["I have nothing to repeat."]:
+            self.speech_queue.say(sentence)
 
-    async def clear_mind(self) -> None:
-        """Drop what an erasure would leave in memory: the last answer, and the gate's views."""
-        self._voice.last_answer = []
-        await self._watcher.start_afresh()
+    async def adjust(self, name: str, steps: range, by: int, extreme: str) -> None:
+        """Move the preference `name` by one of its `steps`."""
+        step = getattr(self.preferences, name) + by
+        if step in steps:
+            setattr(self.preferences, name, step)
+            self.speech_queue.say("Like this?")
+        else:
+            self.speech_queue.say(f"This is as {extreme} as I can go.")
+        await self._save_preferences()
+
+    async def say_usage(self) -> None:
+        used_mb, daily_mb = await self.uploader.usage()
+        amount = "no" if used_mb < 0.05 else f"{used_mb:.1f} megabytes of"
+        budget = "" if daily_mb is None else f" Your allowance is {daily_mb:g} megabytes."
+        self.speech_queue.say(f"You have used {amount} mobile data in the last 24 hours.{budget}")
+
+    async def pause(self) -> None:
+        self.preferences.paused = True
+        await asyncio.gather(self.capture.pause(), self._save_preferences())
+        self.speech_queue.say("The camera is off.")
+
+    async def watch(self) -> None:
+        self.preferences.paused = False
+        self.capture.resume()
+        await self._save_preferences()
+        self.speech_queue.say("The camera is on.")
+
+    async def say_still_paused(self) -> None:
+        if self.preferences.paused:
+            self.speech_queue.say('The camera is still off. Say "start watching" again.')
 
     async def toggle_camera(self) -> None:
-        await self._set_paused(not self._wishes.paused)
+        await (self.watch() if self.preferences.paused else self.pause())
 
     async def read_aloud(self) -> None:
+        """Read out the text in front of the camera, with no network."""
         if self._reading.locked():
             return
         async with self._reading:
-            since = self._voice.interruptions
-            try:
-                ocr.require_reader()
-                if (shot := await self._watcher.photo()) is None:
-                    state = "paused" if self._wishes.paused else "not working"
-                    raise SaccadeError("there is no photo to read", f"The camera is {state}.")
-                self._voice.say("Reading.")
-                lines = await ocr.read_text(shot.original)
-            except SaccadeError as fault:
-                self._complain(fault)
-                return
-            self._voice.last_answer = lines or ["I can't find any text."]
-            if since == self._voice.interruptions:
-                await self.repeat()
+            handle = SpeechHandle(self.speech_queue)
+            handle.begin()
+            await asyncio.to_thread(ocr.require_reader)
+            if (photo := await self.capture.photo()) is None:
+                camera = "paused" if self.preferences.paused else "not working"
+                raise SaccadeError("there is no photo to read", f"The camera is {camera}.")
+            self.speech_queue.say("Reading.")
+            lines = await ocr.read_text(photo.original) or ["I can't find any text."]
+            self.speech_queue.last_answer = lines
+            for line in lines:
+                handle.say(line)
 
-    async def _adjust(self, name: str, steps: range, by: int, most: str) -> None:
-        step = getattr(self._wishes, name) + by
-        if step in steps:
-            setattr(self._wishes, name, step)
-        self._voice.say("Like this?" if step in steps else f"This is as {most} as I can go.")
-        self._voice.invites = True
-        await self._save()
-
-    async def _usage(self) -> None:
-        used, allowed = await self._uplink.usage()
-        amount = "no" if used < 0.05 else f"{used:.1f} megabytes of"
-        allowance = "" if allowed is None else f" Your allowance is {allowed:g} megabytes."
-        self._voice.say(f"You have used {amount} mobile data in the last 24 hours.{allowance}")
-
-    async def _set_paused(self, paused: bool) -> None:
-        self._wishes.paused = paused
-        if paused:
-            await asyncio.gather(self._watcher.pause(), self._save())
-        else:
-            self._watcher.resume()
-            await self._save()
-        self._voice.say(f"The camera is {'off' if paused else 'on'}.")
+    async def clear_caches(self) -> None:
+        """Drop what an erasure would leave in memory: the last answer, and the gate's scenes."""
+        self.speech_queue.last_answer = []
+        await self.capture.reset_gate()
 
     async def _erase(self, erasure: wire.Erasure) -> None:
-        await self.clear_mind()
-        try:
-            await asyncio.to_thread(self._store.erase, erasure)
-        except SaccadeError as fault:
-            self._complain(fault)
-            return
+        await self.clear_caches()
+        await asyncio.to_thread(self.store.erase, erasure)
         minutes = (erasure.spans[0].end - erasure.spans[0].start) / 60
         count, unit = (minutes / 60, "hour") if minutes > 119 else (minutes, "minute")
         length = unit if round(count, 1) == 1 else f"{round(count, 1):g} {unit}s"
-        self._voice.say(f"I have forgotten the {length} before you asked.")
+        self.speech_queue.say(f"I have forgotten the {length} before you asked.")
 
-    async def _save(self) -> None:
-        try:
+    async def _save_preferences(self) -> None:
+        with self.faults.spoken():
             async with self._saving:
-                await asyncio.to_thread(self._wishes.save, self._folder)
-        except OSError as error:
-            spoken = "I can't write to my card, so that will not last past a restart."
-            self._complain(SaccadeError(f"cannot save the preferences: {error}", spoken))
+                await asyncio.to_thread(self.preferences.save, self.settings.store.folder)
 
-    def _complain(self, fault: SaccadeError) -> None:
-        log.warning("%s", fault)
-        self._voice.warn(fault.spoken)
+
+def _adjustment(name: str, steps: range, by: int, extreme: str) -> Command:
+    return Command(lambda handler: handler.adjust(name, steps, by, extreme), invites_follow_up=True)
+
+
+COMMANDS = {
+    "stop": Command(),  # starting the turn has already interrupted the speech
+    "repeat": Command(CommandHandler.repeat),
+    "louder": _adjustment("loudness", LOUDNESS, 1, "loud"),
+    "quieter": _adjustment("loudness", LOUDNESS, -1, "quiet"),
+    "slower": _adjustment("pace", PACE, -1, "slow"),
+    "faster": _adjustment("pace", PACE, 1, "fast"),
+    "usage": Command(CommandHandler.say_usage),
+    "pause": Command(CommandHandler.pause, late=CommandHandler.pause),
+    "watch": Command(CommandHandler.watch, late=CommandHandler.say_still_paused),
+    "erase": Command(),  # the erasure that comes with it is all that there is to do
+}
+"""Every spoken command, by its name on the wire. Each Ask tells the bridge these names."""
+
+GESTURES: dict[Gesture, Action] = {
+    "double": CommandHandler.read_aloud,
+    "triple": CommandHandler.repeat,
+    "long": CommandHandler.toggle_camera,
+}

@@ -1,4 +1,4 @@
-"""What the one button means: a press, two, three, or a long one."""
+"""The gestures of the one button: a press, two, three, or a long one."""
 
 import asyncio
 from collections.abc import Callable
@@ -8,12 +8,17 @@ GAP_S = 0.45
 LONG_S = 1.5
 
 Gesture = Literal["down", "press", "more", "double", "triple", "long"]
-"""`down` is at once, and `press` at the release. `more` takes that back, for a double or triple."""
+"""What the button did. `down` comes as it first goes down, and `press` at its release.
+
+`more` is a further press, which cancels the first: a `double` or a `triple` will follow.
+"""
 
 
 class GestureDetector:
-    def __init__(self, made: Callable[[Gesture], None]) -> None:
-        self._made = made
+    """A timer that turns the button's movements into gestures, and passes each to `on_gesture`."""
+
+    def __init__(self, on_gesture: Callable[[Gesture], None]) -> None:
+        self._on_gesture = on_gesture
         self._presses = 0
         self._timer: asyncio.TimerHandle | None = None
 
@@ -24,15 +29,15 @@ class GestureDetector:
         self._timer = later(LONG_S, self._held) if down else later(GAP_S, self._rested)
         if down:
             self._presses += 1
-            self._made("down" if self._presses == 1 else "more")
+            self._on_gesture("down" if self._presses == 1 else "more")
         elif self._presses == 1:
-            self._made("press")
+            self._on_gesture("press")
 
     def _held(self) -> None:
         self._presses = 0
-        self._made("long")
+        self._on_gesture("long")
 
     def _rested(self) -> None:
         presses, self._presses = self._presses, 0
         if presses > 1:
-            self._made("double" if presses == 2 else "triple")
+            self._on_gesture("double" if presses == 2 else "triple")

@@ -1,118 +1,87 @@
-"""Microphone and button to turns."""
+"""The loop that reads the microphone, and tells the voice session of each turn."""
 
 import asyncio
 from collections import deque
-from collections.abc import Callable
+from dataclasses import dataclass
 
-from device.drivers.audio import tones
 from device.drivers.audio.base import Microphone, SoundFault
 from device.settings import ConversationSettings
-from device.system.faults import Backoff, Faults
-from device.voice.listener import (
-    BLOCK_S,
-    Event,
-    Listener,
-    SpeechChunk,
-    SpeechDetector,
-    TurnStarted,
-    WakeWordDetector,
-)
+from device.system.faults import Backoff, FaultReporter
+from device.voice.gestures import Gesture
 from device.voice.playback import SpeechQueue
 from device.voice.session import VoiceSession
+from device.voice.state import SessionState
+from device.voice.turn_detector import BLOCK_S, SpeechChunk, TurnEvent, TurnStarted, make_detector
 
 # Waking the threads costs more than hearing the wake word, so between turns the blocks are long.
 _IDLE_BLOCK_S = 0.192
-MAX_FOLLOW_UPS = 5  # in a row, or a television could keep the glasses talking all evening
 
 
-def make_listener(settings: ConversationSettings) -> Listener:
-    name = settings.wake_word
-    is_wake_word = (lambda _: False) if name == "none" else WakeWordDetector(name)
-    return Listener(is_wake_word, SpeechDetector(), settings.end_of_speech_s)
-
-
+@dataclass
 class AudioInput:
-    def __init__(
-        self,
-        microphone: Microphone,
-        settings: ConversationSettings,
-        voice: SpeechQueue,
-        faults: Faults,
-        conversation: VoiceSession,
-    ) -> None:
-        self._microphone = microphone
-        self._listener = make_listener(settings)
-        self._name = settings.wake_word.split("_")[-1]
-        self._follow_up_s = settings.follow_up_s
-        self._voice = voice
-        self._faults = faults
-        self._conversation = conversation
-        self._follow_ups = 0
-        # The listener may be at work on another thread, so the button waits for the next block.
-        self._asked: deque[Callable[[], None]] = deque(maxlen=8)
+    """The microphone and the button, fed through the turn detector into the voice session."""
 
-    def press(self) -> None:
-        if fault := self._faults.current.get("microphone"):
-            self._voice.warn(fault.spoken)
-        else:
-            self._asked.append(lambda: self._react(self._listener.press()))
+    microphone: Microphone
+    settings: ConversationSettings
+    speech_queue: SpeechQueue
+    faults: FaultReporter
+    session: VoiceSession
 
-    def take_back(self) -> None:
-        """The press was the start of another gesture."""
-        self._asked.clear()
-        self._asked.append(lambda: self._react(self._listener.cancel(), aloud=False))
+    def __post_init__(self) -> None:
+        self._detector = make_detector(self.settings)
+        self._wake_name = self.settings.wake_word.split("_")[-1]
+        # The detector may be at work on another thread, so the button waits for the next block.
+        self._gestures: deque[Gesture] = deque(maxlen=8)
+
+    def on_gesture(self, gesture: Gesture) -> None:
+        """A press starts or ends a turn. If it grows into another gesture, that is cancelled."""
+        if gesture == "press" and (fault := self.faults.current.get("microphone")):
+            self.speech_queue.warn(fault.spoken)
+        elif gesture == "press":
+            self._gestures.append(gesture)
+        elif gesture != "down":
+            self._gestures.clear()
+            self._gestures.append(gesture)
 
     async def run(self) -> None:
-        """Returns only when a recording has ended."""
+        """Listen until cancelled, or until a recording has ended."""
         backoff = Backoff(0.5, 4)
         while True:
-            self._faults.watchdog.beat("ears")
-            block_s = BLOCK_S if self._listener.in_turn else _IDLE_BLOCK_S
+            self.faults.watchdog.beat("audio input")
+            block_s = BLOCK_S if self._detector.is_recording else _IDLE_BLOCK_S
             try:
-                sound = await self._microphone.read(block_s)
+                sound = await self.microphone.read(block_s)
             except SoundFault as fault:
-                self._asked.clear()
-                self._react(self._listener.finish())
-                self._faults.report("microphone", fault)
+                self._gestures.clear()
+                self._dispatch(self._detector.finish())
+                self.faults.report("microphone", fault)
                 await asyncio.sleep(backoff.next())
                 continue
             if sound is None:
-                self._react(self._listener.finish())
-                self._faults.watchdog.finished("ears")
+                self._dispatch(self._detector.finish())
+                self.faults.watchdog.finished("audio input")
                 return
             if sound.any():
-                self._faults.clear("microphone")
+                self.faults.clear("microphone")
                 backoff.reset()
-            while self._asked:
-                self._asked.popleft()()
-            self._invite()
+            while self._gestures:
+                if self._gestures.popleft() == "press":
+                    self._dispatch(self._detector.press())
+                else:
+                    self._dispatch(self._detector.cancel(), silently=True)
+            if self.session.machine.state is SessionState.SPEAKING:
+                self._detector.close_follow_up()
+            elif self.session.take_invitation() and self.settings.follow_up_s:
+                self._detector.open_follow_up(self.settings.follow_up_s)
             # An answer that contains the wake word must not wake the glasses.
-            deaf = self._name in self._voice.audible().lower()
-            self._react(await asyncio.to_thread(self._listener.hear, sound, deaf))
+            ignore_wake_word = self._wake_name in self.speech_queue.audible().lower()
+            self._dispatch(await asyncio.to_thread(self._detector.feed, sound, ignore_wake_word))
 
-    def _invite(self) -> None:
-        if not self._voice.idle.is_set():
-            self._listener.expect_nothing()
-        elif self._voice.invites:
-            self._voice.invites = False
-            if self._follow_up_s and self._follow_ups < MAX_FOLLOW_UPS:
-                self._listener.expect(self._follow_up_s)
-
-    def _react(self, events: list[Event], aloud: bool = True) -> None:
+    def _dispatch(self, events: list[TurnEvent], silently: bool = False) -> None:
         for event in events:
             if isinstance(event, TurnStarted):
-                self._follow_ups = self._follow_ups + 1 if event.follow_up else 0
-                self._voice.hush()
-                if not event.follow_up:
-                    offline = "link" in self._faults.current
-                    self._voice.tone(tones.OFFLINE if offline else tones.LISTENING)
-                self._conversation.begin(event.follow_up)
+                self.session.start_turn(event.follow_up)
             elif isinstance(event, SpeechChunk):
-                self._conversation.hear(event)
+                self.session.add_speech(event)
             else:
-                if event.speech is not None:
-                    self._voice.tone(tones.THINKING)
-                elif aloud and not self._follow_ups:
-                    self._voice.tone(tones.NOTHING_HEARD)
-                self._voice.resume()
-                self._conversation.end(event.speech)
+                self.session.end_speech(event.speech, silently)

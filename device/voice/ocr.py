@@ -1,11 +1,8 @@
-"""Reading the text in view with no network, in a process that gives its memory back."""
+"""The reading of text with no network, in a child process so that its memory is given back."""
 
-import asyncio
 import sys
-from asyncio.subprocess import DEVNULL, PIPE
-from contextlib import suppress
 
-from device.system import programs
+from device.system.programs import output_of
 from saccade import ocr
 from saccade.errors import SaccadeError
 
@@ -22,16 +19,9 @@ def require_reader() -> None:
 
 
 async def read_text(jpeg: bytes) -> list[str]:
-    with suppress(OSError):  # a timeout is one
-        process = await asyncio.create_subprocess_exec(
-            sys.executable, "-P", "-m", ocr.__name__, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+    command = (sys.executable, "-P", "-m", ocr.__name__)
+    if (text := await output_of(*command, stdin=jpeg, deadline_s=DEADLINE_S)) is None:
+        raise SaccadeError(
+            "the reader failed or took too long: it needs about 600 MB", "I could not read that."
         )
-        try:
-            output, _ = await asyncio.wait_for(process.communicate(jpeg), DEADLINE_S)
-            if process.returncode == 0:
-                return output.decode().splitlines()[:MAX_LINES]
-        finally:
-            await programs.end(process)
-    raise SaccadeError(
-        "the reader failed or took too long: it needs about 600 MB", "I could not read that."
-    )
+    return text.splitlines()[:MAX_LINES]

@@ -1,140 +1,123 @@
-"""Questions that had to wait for the link: first heard for orders, then answered."""
+"""The queue of questions that had to wait for the link."""
 
 import asyncio
 from collections import Counter
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass
 
 from device.storage.store import DeviceStore
-from device.sync.client import LinkDown, whole
+from device.sync.client import LinkDown
 from device.sync.uploader import Uploader
 from device.system import clock
-from device.system.faults import Backoff, Faults
-from device.voice.playback import SpeechQueue
-from device.voice.replies import ReplyHandler, camera_trouble
-from device.voice.turn_client import TurnClient
-from device.voice.utterance import ask_for
+from device.system.faults import FAULTS, Backoff, FaultReporter
+from device.voice.playback import SpeechHandle, SpeechQueue
+from device.voice.turn import DeviceTurn
 from saccade import wire
 
 CATCH_UP_S = 30
-MAX_SCREENINGS = 10  # a transcriber that stays broken must not stop the uploads for ever
-_UNSCREENED = "speech that has waited"
+MAX_SCANS = 10  # a transcriber that stays broken must not stop the uploads for ever
 _NOT_HEARD = "The bridge can't understand speech just now."
 
 
+@dataclass
 class OfflineQueue:
-    """`resting` is set when each that waits has been answered, or has been tried just now."""
+    """The stored questions that are not live, which it sends when the link is back.
 
-    def __init__(
-        self,
-        courier: TurnClient,
-        uplink: Uploader,
-        store: DeviceStore,
-        voice: SpeechQueue,
-        faults: Faults,
-    ) -> None:
-        self._courier = courier
-        self._uplink = uplink
-        self._store = store
-        self._voice = voice
-        self._faults = faults
-        self._live: set[str] = set()
-        self._none_live = asyncio.Event()
-        self._none_live.set()
-        self._screenings: Counter[str] = Counter()
-        self._screening = asyncio.Lock()
-        self._changed = asyncio.Event()
+    It scans all of them for commands, then lets the keyframes go up, and then has them answered.
+    No picture goes up while it `may_hold_commands`, since any of those may be "forget".
+    The session gives it `converse` and `settle`, the steps that a live turn takes too.
+    `resting` is set when every question has been answered, or has just been tried.
+    """
+
+    converse: Callable[[DeviceTurn], Awaitable[None]]
+    settle: Callable[[DeviceTurn], Awaitable[None]]
+    uploader: Uploader
+    store: DeviceStore
+    speech_queue: SpeechQueue
+    faults: FaultReporter
+
+    def __post_init__(self) -> None:
+        self._machine = self.speech_queue.machine
+        self._scans: Counter[str] = Counter()
+        self._scanning = asyncio.Lock()
+        self._woken = asyncio.Event()
+        self.may_hold_commands = True
         self.resting = asyncio.Event()
-        uplink.hold(_UNSCREENED)
 
-    @property
-    def live(self) -> int:
-        return len(self._live)
-
-    def leave_alone(self, id: str) -> None:
-        """A live turn is in the store too, and is being sent already."""
-        self._live.add(id)
-        self._none_live.clear()
-
-    def take_over(self, id: str, waits: bool) -> None:
-        self._live.discard(id)
-        if not self._live:
-            self._none_live.set()
-        if waits:
-            self._uplink.hold(_UNSCREENED)
-            self.resting.clear()
-            self._changed.set()
+    def wake(self) -> None:
+        """Take over a live turn that could not be settled."""
+        self.may_hold_commands = True
+        self.resting.clear()
+        self._woken.set()
 
     async def run(self) -> None:
         backoff = Backoff(2, 30)
         while True:
-            self._changed.clear()
-            fault = await self.screen() or await self._answer_late()
-            if fault:
-                self._faults.report("link", fault)
+            self._woken.clear()
+            try:
+                await self.scan_for_commands()
+                await self._answer_late()
+            except FAULTS as fault:
+                part = "link" if isinstance(fault, LinkDown) else "offline queue"
+                self.faults.report(part, fault)
+                rest_s = backoff.next()
             else:
+                self.faults.clear("offline queue")
                 backoff.reset()
-            if not self._changed.is_set():
+                rest_s = 3600
+            if not self._woken.is_set():
                 self.resting.set()
-                await clock.wait_for(self._changed, backoff.next() if fault else 3600)
+                await clock.wait_for(self._woken, rest_s)
+
+    async def scan_for_commands(self) -> None:
+        """Have each waiting question transcribed, and carry out those that are commands."""
+        async with self._scanning:
+            commands = []
+            for id in await self._waiting():
+                if self._scans[id] >= MAX_SCANS:
+                    continue
+                self.may_hold_commands = True
+                turn = await self._send(id, commands_only=True)
+                if turn and turn.command:
+                    commands.append(turn)
+                elif turn and not turn.done:
+                    self._scans[id] += 1
+                    raise LinkDown("waiting speech was not transcribed", _NOT_HEARD)
+                else:
+                    self._scans[id] = MAX_SCANS
+            for turn in commands:  # only now, since one may erase another
+                await self.settle(turn)
+            if self.may_hold_commands and not self._woken.is_set():
+                self.may_hold_commands = False
+                self.uploader.hurry()
+
+    async def _answer_late(self) -> None:
+        if self._woken.is_set() or not (waiting := await self._waiting()):
+            return
+        with suppress(TimeoutError):  # a question about the day may need the keyframes
+            await asyncio.wait_for(self.uploader.drain(), CATCH_UP_S)
+        for id in waiting:
+            # So late answers never mix with a live one, and a press cuts off only one of them.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._machine.until_idle(), wire.MAX_TURN_S)
+            if self._woken.is_set():
+                break
+            if turn := await self._send(id, commands_only=False):
+                await self.settle(turn)
 
     async def _waiting(self) -> list[str]:
-        live = set(self._live)
-        ids = await asyncio.to_thread(self._store.waiting_questions)
-        self._screenings = Counter({id: self._screenings[id] for id in ids})
-        return [id for id in ids if id not in live | self._live]
+        """The ids of the stored questions, but for those that were live during the reading."""
+        was_live = set(self._machine.live_turns)
+        ids = await asyncio.to_thread(self.store.waiting_questions)
+        self._scans = Counter({id: self._scans[id] for id in ids})
+        return [id for id in ids if id not in was_live | self._machine.live_turns]
 
-    async def screen(self) -> LinkDown | None:
-        """No picture goes up until all that waits has been heard: any of it may be "forget"."""
-        async with self._screening:
-            orders = []
-            for id in await self._waiting():
-                if self._screenings[id] >= MAX_SCREENINGS:
-                    continue
-                self._uplink.hold(_UNSCREENED)
-                if question := await asyncio.to_thread(self._store.question, id):
-                    speech = ask_for(
-                        question.model_copy(update={"photo": None}), commands_only=True
-                    )
-                    telling = ReplyHandler(self._voice, late=True)
-                    telling.silent = True
-                    if fault := await self._courier.send(id, whole(speech), telling):
-                        return fault
-                    if telling.order:
-                        orders.append((question, telling))
-                        continue
-                    if not telling.done:
-                        self._screenings[id] += 1
-                        return LinkDown("waiting speech was not transcribed", _NOT_HEARD)
-                self._screenings[id] = MAX_SCREENINGS
-            for order in orders:  # only now, since one may erase another
-                await self._courier.conclude(*order)
-            if not self._changed.is_set():
-                self._uplink.release(_UNSCREENED)
+    async def _send(self, id: str, commands_only: bool) -> DeviceTurn | None:
+        """Send a stored question and speak the replies. None means that it has been erased."""
+        if (question := await asyncio.to_thread(self.store.question, id)) is None:
             return None
-
-    async def _a_quiet_moment(self) -> None:
-        """So that late answers never mix with a live one, and a press cuts off only one."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(wire.MAX_TURN_S):
-                while self._live or not self._voice.idle.is_set():
-                    await self._none_live.wait()
-                    await self._voice.idle.wait()
-
-    async def _answer_late(self) -> LinkDown | None:
-        """After the keyframes, which a question about the day may need."""
-        if self._changed.is_set() or not (waiting := await self._waiting()):
-            return None
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._uplink.drain(), CATCH_UP_S)
-        for id in waiting:
-            await self._a_quiet_moment()
-            if self._changed.is_set():
-                break
-            if question := await asyncio.to_thread(self._store.question, id):
-                trouble = partial(camera_trouble, question.photo, question.paused)
-                telling = ReplyHandler(self._voice, True, trouble)
-                if fault := await self._courier.send(id, whole(ask_for(question)), telling):
-                    return fault
-                await self._courier.conclude(question, telling)
-        return None
+        handle = SpeechHandle(self.speech_queue)
+        turn = DeviceTurn(question, handle, late=True, commands_only=commands_only)
+        await self.converse(turn)
+        return turn

@@ -1,9 +1,10 @@
-"""Everything that the wearer hears, in order."""
+"""The queue of everything that the wearer hears, and the handle for one reply in it."""
 
 import asyncio
 import logging
 from collections import deque
 from dataclasses import dataclass
+from weakref import WeakSet
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from device.drivers.audio.base import Speaker
 from device.drivers.audio.synthesis import Synthesizer
 from device.system import clock
 from device.voice.preferences import Preferences
+from device.voice.state import SessionState, StateMachine
 from saccade.errors import SaccadeError
 from saccade.sound import Samples
 
@@ -24,107 +26,97 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class _Line:
+    """A sentence in the queue, with its sound once synthesis has started."""
+
     text: str
     sound: asyncio.Task[Samples] | None = None
 
 
+@dataclass
 class SpeechQueue:
-    """`invites` is set after an answer, to which the wearer may reply without the wake word."""
+    """A queue of tones and sentences, which it plays in order, the tones first.
 
-    def __init__(self, speaker: Speaker, synthesizer: Synthesizer, wishes: Preferences) -> None:
-        self._speaker = speaker
-        self._synthesizer = synthesizer
-        self._wishes = wishes
+    Sentences are held back while the wearer talks. `last_answer` is what "repeat" says.
+    """
+
+    speaker: Speaker
+    synthesizer: Synthesizer
+    preferences: Preferences
+    machine: StateMachine
+
+    def __post_init__(self) -> None:
         self._tones: deque[Samples] = deque(maxlen=4)
         self._lines: deque[_Line] = deque(maxlen=MAX_WAITING)
-        self._hushed = False
-        self._changed = asyncio.Event()
-        self._playing: asyncio.Task[None] | None = None
+        self._speaking: asyncio.Task[None] | None = None
         self._recent: deque[tuple[str, float]] = deque(maxlen=8)
         self._saying = ""
         self._last_fault = ""
-        self.interruptions = 0
-        self.invites = False
+        self.begun_replies: WeakSet[SpeechHandle] = WeakSet()
         self.last_answer: list[str] = []
-        self.idle = asyncio.Event()
 
     def tone(self, sound: Samples) -> None:
         self._tones.append(sound)
-        self._wake()
+        self.machine.set_playing(True)
 
     def say(self, sentence: str) -> None:
         self._lines.append(_Line(sentence))
-        self._wake()
+        self.machine.set_playing(True)
+        if self._saying:
+            self._synthesize_ahead()
 
     def warn(self, sentence: str, tone: Samples = tones.FAULT) -> None:
         self.tone(tone)
         self.say(sentence)
 
-    def hush(self) -> None:
-        """Drop what is being said, and hold back new sentences while the wearer talks."""
-        self._hushed = True
-        self.interrupt()
-
     def interrupt(self) -> None:
-        self.invites = False
-        self.interruptions += 1
-        self._drop()
-
-    def resume(self) -> None:
-        self._hushed = False
-        self._wake()
+        """Drop every sentence that is playing or queued, and cut off each reply that has begun."""
+        for handle in self.begun_replies:
+            handle.interrupted = True
+        for task in filter(None, [self._speaking, *(line.sound for line in self._lines)]):
+            task.cancel()
+        self._lines.clear()
 
     def audible(self) -> str:
-        """What the microphone may be picking up from the speaker."""
+        """The words that the microphone may be picking up from the speaker."""
         echoes = [text for text, ended in self._recent if clock.seconds() - ended < ECHO_S]
         return " ".join([*echoes, self._saying])
 
     async def run(self) -> None:
-        # Loads the voice now, so that the first answer does not wait for it.
+        # An empty sentence loads the voice now, so that the first answer does not wait for it.
         self._lines.appendleft(_Line(""))
         try:
             while True:
-                self._changed.clear()
                 if self._tones:
                     await self._play(self._tones.popleft())
-                elif self._lines and not self._hushed:
-                    self._playing = asyncio.create_task(self._speak(self._lines.popleft()))
-                    await asyncio.wait([self._playing])
-                    if not self._playing.cancelled():
-                        self._playing.result()
+                elif self._lines and self.machine.state is not SessionState.LISTENING:
+                    self._speaking = asyncio.create_task(self._speak(self._lines.popleft()))
+                    await asyncio.wait([self._speaking])
+                    if not self._speaking.cancelled():
+                        self._speaking.result()
                 else:
-                    self.idle.set()
-                    await self._changed.wait()
+                    self.machine.set_playing(bool(self._lines))
+                    await self.machine.until(
+                        lambda: self._tones or self.machine.state is SessionState.SPEAKING
+                    )
         finally:
-            self._drop()
+            self.interrupt()
 
-    def _drop(self) -> None:
-        for task in filter(None, [self._playing, *(line.sound for line in self._lines)]):
-            task.cancel()
-        self._lines.clear()
-
-    def _wake(self) -> None:
-        self.idle.clear()
-        self._changed.set()
-        if self._saying:
-            self._get_next_ready()
-
-    def _get_next_ready(self) -> None:
-        """While one sentence plays, since Piper takes a good part of a sentence's own length."""
+    def _synthesize_ahead(self) -> None:
+        """Start on the next sentence while one plays: Piper takes a good part of its length."""
         if self._lines and self._lines[0].sound is None:
             self._lines[0].sound = asyncio.create_task(self._synthesize(self._lines[0].text))
 
     async def _synthesize(self, text: str) -> Samples:
         try:
-            return await self._synthesizer.speech(text, _PACE_STEP**self._wishes.pace)
+            return await self.synthesizer.speech(text, _PACE_STEP**self.preferences.pace)
         except SaccadeError as fault:
-            self._complain(fault)
+            self._log_once(fault)
             return tones.FAULT
 
     async def _speak(self, line: _Line) -> None:
         sound = await (line.sound or self._synthesize(line.text))
         self._saying = line.text
-        self._get_next_ready()
+        self._synthesize_ahead()
         try:
             if line.text or sound is tones.FAULT:
                 await self._play(sound)
@@ -133,16 +125,43 @@ class SpeechQueue:
             self._saying = ""
 
     async def _play(self, sound: Samples) -> None:
-        if steps := self._wishes.loudness:
+        if steps := self.preferences.loudness:
             scaled = sound * np.float32(_LOUDNESS_STEP**steps)
             # A voice is near full scale already, so its peaks are rounded off and not cut.
             sound = (np.tanh(scaled / 32767) * 32767 if steps > 0 else scaled).astype(np.int16)
         try:
-            await self._speaker.play(sound)
-        except SaccadeError as fault:
-            self._complain(fault)
+            await self.speaker.play(sound)
+        except (SaccadeError, OSError) as fault:
+            self._log_once(fault)
 
-    def _complain(self, fault: SaccadeError) -> None:
+    def _log_once(self, fault: Exception) -> None:
         if str(fault) != self._last_fault:
             self._last_fault = str(fault)
             log.warning("%s", fault)
+
+
+class SpeechHandle:
+    """The speech of one reply, which the wearer can cut off.
+
+    Once the reply has begun, the wake word or the button makes it `interrupted`, and the rest is
+    not spoken. If it `invites_follow_up`, the wearer may respond to it without the wake word.
+    """
+
+    def __init__(self, queue: SpeechQueue) -> None:
+        self.queue = queue
+        self.interrupted = False
+        self.invites_follow_up = False
+
+    def begin(self) -> None:
+        """Let the wearer interrupt from now on. The first sentence does this too."""
+        self.queue.begun_replies.add(self)
+
+    def say(self, sentence: str) -> None:
+        self.begin()
+        if not self.interrupted:
+            self.queue.say(sentence)
+
+    async def wait_for_playout(self) -> None:
+        """Wait until it has been cut off, or has played with all that was queued behind it."""
+        machine = self.queue.machine
+        await machine.until(lambda: self.interrupted or machine.state is not SessionState.SPEAKING)

@@ -1,11 +1,13 @@
-"""What the wearer has set by voice or button. It is a file, so it outlives a damaged store."""
+"""The wearer's preferences, in a file of their own so that they outlive a damaged store."""
 
 import logging
-import os
 from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError
+
+from device.system.files import write_atomically
+from saccade.errors import SaccadeError
 
 FILE_NAME = "preferences.json"
 LOUDNESS, PACE = range(-4, 4), range(-3, 7)
@@ -14,7 +16,10 @@ log = logging.getLogger(__name__)
 
 
 class Preferences(BaseModel):
-    """`loudness` and `pace` are steps from what the settings give."""
+    """What the wearer has set by voice or by button.
+
+    `loudness` and `pace` are steps from what the settings give.
+    """
 
     format: Literal[1] = 1
     paused: bool = False
@@ -32,14 +37,8 @@ class Preferences(BaseModel):
             return cls(paused=True)
 
     def save(self, folder: Path) -> None:
-        partial = folder / f"{FILE_NAME}.partial"
-        with partial.open("w") as file:
-            file.write(self.model_dump_json())
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(folder / FILE_NAME)
-        entry = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(entry)
-        finally:
-            os.close(entry)
+            write_atomically(folder / FILE_NAME, self.model_dump_json().encode())
+        except OSError as error:
+            spoken = "I can't write to my card, so that will not last past a restart."
+            raise SaccadeError(f"cannot save the preferences: {error}", spoken) from error

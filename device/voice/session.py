@@ -1,165 +1,223 @@
-"""Each turn goes up as it is spoken. One that cannot is kept until the link is back."""
+"""The voice session, which takes each live turn from the wake word to the end of its reply."""
 
 import asyncio
-import logging
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing, suppress
+from dataclasses import dataclass
+from functools import partial
 
 from device.capture.loop import CaptureLoop
+from device.capture.renderer import OriginalRenderer
 from device.drivers.audio import tones
 from device.settings import ConversationSettings
 from device.storage.store import DeviceStore
-from device.sync.client import LinkDown, whole
+from device.sync.client import BridgeClient, LinkDown, Messages
 from device.sync.uploader import Uploader
 from device.system import clock
-from device.system.faults import Faults
-from device.voice.commands import CommandHandler
-from device.voice.listener import SpeechChunk
+from device.system.faults import FAULTS, FaultReporter
+from device.voice.commands import GESTURES, CommandHandler
+from device.voice.gestures import Gesture
 from device.voice.offline_queue import OfflineQueue
-from device.voice.playback import SpeechQueue
-from device.voice.replies import ReplyHandler, camera_trouble
-from device.voice.turn_client import TurnClient
-from device.voice.utterance import Utterance, ask_for
+from device.voice.playback import SpeechHandle, SpeechQueue
+from device.voice.turn import DeviceTurn, Utterance
+from device.voice.turn_detector import SpeechChunk
 from saccade import wire
-from saccade.errors import SaccadeError
 from saccade.sound import Samples
 
 MAX_LIVE_TURNS = 8
+MAX_FOLLOW_UPS = 5  # in a row, or a television could keep the glasses talking all evening
 RECEIPT_S = 4.0
 
-log = logging.getLogger(__name__)
 
-
+@dataclass
 class VoiceSession:
-    def __init__(
-        self,
-        settings: ConversationSettings,
-        watcher: CaptureLoop,
-        courier: TurnClient,
-        uplink: Uploader,
-        store: DeviceStore,
-        voice: SpeechQueue,
-        orders: CommandHandler,
-        faults: Faults,
-    ) -> None:
-        self._settings = settings
-        self._watcher = watcher
-        self._uplink = uplink
-        self._store = store
-        self._voice = voice
-        self._orders = orders
-        self._faults = faults
-        self._courier = courier
-        self._backlog = OfflineQueue(courier, uplink, store, voice, faults)
-        self._turn: Utterance | None = None
-        self._begun: asyncio.Queue[Utterance] = asyncio.Queue(MAX_LIVE_TURNS)
-        self.asked = 0
+    """The wearer's conversation with the glasses, by voice and by button.
 
-    @property
-    def answered(self) -> int:
-        return self._courier.answered
+    A turn goes up while it is being spoken. One that cannot is left to the offline queue. Each
+    turn and each gesture runs as a job of its own, whose faults are spoken and go no further.
+    """
 
-    def begin(self, follow_up: bool = False) -> None:
-        """The photo is taken, and the connection opened, while the wearer is still talking."""
-        if self._backlog.live >= MAX_LIVE_TURNS:
-            self._voice.warn("I can't keep up. Ask again in a moment.")
+    settings: ConversationSettings
+    capture: CaptureLoop
+    renderer: OriginalRenderer
+    client: BridgeClient
+    uploader: Uploader
+    store: DeviceStore
+    speech_queue: SpeechQueue
+    commands: CommandHandler
+    faults: FaultReporter
+
+    def __post_init__(self) -> None:
+        self._offline_queue = OfflineQueue(
+            self._converse, self._settle, self.uploader, self.store, self.speech_queue, self.faults
+        )
+        self._jobs = asyncio.Queue[Callable[[], Awaitable[None]]](2 * MAX_LIVE_TURNS)
+        self._utterance: Utterance | None = None
+        self._last_played: SpeechHandle | None = None
+        self._last_answered: str | None = None
+        self._storing = asyncio.Lock()
+        self._follow_ups = 0
+        self.machine = self.speech_queue.machine
+        self.asked = self.answered = 0
+
+    def holds_uploads(self) -> bool:
+        """Whether a live turn needs the link, or a queued one may yet turn out to be "forget"."""
+        return bool(self.machine.live_turns) or self._offline_queue.may_hold_commands
+
+    def start_turn(self, follow_up: bool = False) -> None:
+        """Start listening. The photo is taken and the connection opened while the wearer talks."""
+        self._follow_ups = self._follow_ups + 1 if follow_up else 0
+        self.speech_queue.interrupt()
+        self.machine.set_listening(True)
+        if not follow_up:
+            offline = "link" in self.faults.current
+            self.speech_queue.tone(tones.OFFLINE if offline else tones.LISTENING)
+        if len(self.machine.live_turns) >= MAX_LIVE_TURNS or self._jobs.full():
+            self.speech_queue.warn("I can't keep up. Ask again in a moment.")
             return
         question = wire.Question(
-            id=self._store.new_id(),
-            at=clock.stamp(),
+            id=self.store.new_id(),
+            at=clock.device_time(),
             speech=b"",
             photo=None,
-            after=self._courier.last_told,
-            paused=self._watcher.paused,
+            after=self._last_answered,
+            paused=self.capture.paused,
             follow_up=follow_up,
-            low_vision=self._settings.low_vision,
-            time_zone=self._settings.time_zone,
+            low_vision=self.settings.low_vision,
+            time_zone=self.settings.time_zone,
         )
-        self._turn = Utterance(
-            question, asyncio.ensure_future(self._watcher.photo()), self._voice.audible()
-        )
-        self._backlog.leave_alone(question.id)
-        self._uplink.make_way(question.id)
-        self._begun.put_nowait(self._turn)
+        turn = DeviceTurn(question, SpeechHandle(self.speech_queue))
+        self._utterance = Utterance(turn, self.capture.photo, self.speech_queue.audible())
+        self.uploader.send_latest()
+        self.machine.open_turn(question.id)
+        self._jobs.put_nowait(partial(self._take_turn, self._utterance))
 
-    def hear(self, said: SpeechChunk) -> None:
-        if self._turn:
-            self._turn.hear(said)
+    def add_speech(self, chunk: SpeechChunk) -> None:
+        if self._utterance:
+            self._utterance.add(chunk)
 
-    def end(self, speech: Samples | None) -> None:
-        turn, self._turn = self._turn, None
-        if turn:
-            turn.end(speech)
+    def end_speech(self, speech: Samples | None, silently: bool = False) -> None:
+        """Stop listening. `speech` is all that the wearer said, or None if that was nothing."""
+        if speech is not None:
+            self.speech_queue.tone(tones.THINKING)
+        elif not (silently or self._follow_ups):
+            self.speech_queue.tone(tones.NOTHING_HEARD)
+        self.machine.set_listening(False)
+        utterance, self._utterance = self._utterance, None
+        if utterance:
+            utterance.end(speech)
+
+    def take_invitation(self) -> bool:
+        """Whether the reply that has just played invites a follow-up. It is true only once."""
+        handle, self._last_played = self._last_played, None
+        return bool(handle and not handle.interrupted and self._follow_ups < MAX_FOLLOW_UPS)
+
+    def on_gesture(self, gesture: Gesture) -> None:
+        if gesture == "down":
+            self.speech_queue.interrupt()
+        elif gesture in GESTURES and not self._jobs.full():
+            self._jobs.put_nowait(partial(GESTURES[gesture], self.commands))
 
     async def settled(self) -> None:
-        """Return when each question so far has been answered or has to wait for the link."""
-        await self._begun.join()
-        await self._backlog.resting.wait()
+        """Wait until each question so far has been answered, or has to wait for the link."""
+        await self.machine.until(lambda: not self.machine.live_turns)
+        await self._offline_queue.resting.wait()
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(self._backlog.run())
+            tasks.create_task(self._offline_queue.run())
             while True:
-                tasks.create_task(self._take(await self._begun.get()))
+                tasks.create_task(self._run_job(await self._jobs.get()))
 
-    async def _take(self, turn: Utterance) -> None:
-        paused = self._watcher.paused
-        telling = ReplyHandler(
-            self._voice, False, lambda: camera_trouble(turn.shot.result(), paused)
-        )
-        sending, waits = asyncio.create_task(self._stream(turn, telling)), False
+    async def _run_job(self, job: Callable[[], Awaitable[None]]) -> None:
+        with self.faults.spoken():
+            await job()
+
+    async def _take_turn(self, utterance: Utterance) -> None:
+        """Send a live turn as it is spoken, store its question meanwhile, and then settle it."""
+        turn, unsettled = utterance.turn, False
+        streaming = asyncio.create_task(self._stream(utterance))
         try:
-            if question := await turn.question():
+            if await utterance.complete():
                 self.asked += 1
-                telling.mute_at_next_interruption()
-                kept = await self._keep(question, turn)
-                waits = not await self._see_through(question, telling, sending, kept)
+                turn.handle.begin()
+                unsettled = True
+                stored = await self._store_question(utterance)
+                if await self._wait_for_reply(turn, streaming, stored):
+                    if turn.command and turn.command.erasure:
+                        with suppress(*FAULTS):  # or a queued command might be erased unheard
+                            await self._offline_queue.scan_for_commands()
+                    await self._settle(turn)
+                    unsettled = False
         finally:
-            sending.cancel()
-            turn.shot.cancel()
-            self._backlog.take_over(turn.id, waits)
-            self._uplink.release(turn.id)
-            self._begun.task_done()
+            streaming.cancel()
+            utterance.photo.cancel()
+            if unsettled:
+                self._offline_queue.wake()
+            self.machine.close_turn(turn.question.id)
+            self.uploader.hurry()
+        if turn.handle.invites_follow_up:
+            await turn.handle.wait_for_playout()
+            self._last_played = turn.handle
 
-    async def _stream(self, turn: Utterance, telling: ReplyHandler) -> LinkDown | None:
-        """If that fails unheard, the link may be back by the end of the question."""
-        fault = await self._courier.send(turn.id, turn.messages(), telling)
-        if fault and not telling.received.is_set() and (question := await turn.question()):
-            return await self._courier.send(turn.id, whole(ask_for(question)), telling)
-        return fault
-
-    async def _keep(self, question: wire.Question, turn: Utterance) -> bool:
-        shot = turn.shot.result()
+    async def _stream(self, utterance: Utterance) -> None:
+        """Stream a turn. If no reply comes, send it again whole: the link may be back by then."""
         try:
-            async with self._courier.storing:
-                await asyncio.to_thread(
-                    self._store.add_question, question, shot.original if shot else None
-                )
-        except SaccadeError as fault:
-            log.warning("%s", fault)
-            self._voice.warn(fault.spoken)
-            return False
-        return True
+            await self._converse(utterance.turn, utterance.messages())
+        except LinkDown:
+            if utterance.turn.received or not await utterance.complete():
+                raise
+            await self._converse(utterance.turn)
 
-    async def _see_through(
-        self,
-        question: wire.Question,
-        telling: ReplyHandler,
-        sending: asyncio.Task[LinkDown | None],
-        kept: bool,
+    async def _converse(self, turn: DeviceTurn, messages: Messages | None = None) -> None:
+        """Send a turn, whole unless `messages` carry it, and speak each reply as it comes."""
+        replies = self.client.converse(messages or turn.in_one_message(), self._render)
+        async with aclosing(replies):
+            async for reply in replies:
+                self.faults.clear("link")
+                turn.on_reply(reply)
+                if isinstance(reply, wire.Sentence):
+                    self._last_answered = turn.question.id  # which "that's wrong" would be about
+
+    async def _render(self, want: wire.WantViews) -> wire.RenderedViews:
+        async with self._storing:  # the original may still be on its way to the store
+            return await self.renderer.render(want)
+
+    async def _store_question(self, utterance: Utterance) -> bool:
+        """Return whether it was stored. One that was not is still answered, if the link works."""
+        photo = utterance.photo.result()
+        original = photo.original if photo else None
+        with self.faults.spoken():
+            async with self._storing:
+                await asyncio.to_thread(self.store.add_question, utterance.turn.question, original)
+            return True
+        return False
+
+    async def _wait_for_reply(
+        self, turn: DeviceTurn, streaming: asyncio.Task[None], stored: bool
     ) -> bool:
-        await asyncio.wait([sending], timeout=RECEIPT_S)
-        if not (sending.done() or telling.received.is_set()):
-            self._put_off(LinkDown(f"the bridge was silent for {RECEIPT_S:g} s"), kept)
-            telling.late = True
-        if fault := await sending:
-            if not telling.late:
-                self._put_off(fault, kept)
+        """Return whether all of the reply came. The wearer is told if the link fails or is slow."""
+        await asyncio.wait([streaming], timeout=RECEIPT_S)
+        if not (streaming.done() or turn.received):
+            self._say_offline(LinkDown(f"the bridge was silent for {RECEIPT_S:g} s"), stored)
+            turn.late = True
+        try:
+            await streaming
+        except LinkDown as fault:
+            if not turn.late:
+                self._say_offline(fault, stored)
             return False
-        if telling.order and telling.order.erasure:
-            await self._backlog.screen()  # an order that still waits must not be erased unheard
-        await self._courier.conclude(question, telling)
         return True
 
-    def _put_off(self, fault: LinkDown, kept: bool) -> None:
-        self._faults.report("link", fault, aloud=False)
-        promise = " I'll keep your question and answer it later." * kept
-        self._voice.warn(f"{fault.spoken}{promise} {self._orders.how_to_pause}", tones.OFFLINE)
+    async def _settle(self, turn: DeviceTurn) -> None:
+        """Carry out a turn's command, if it has one, and take its question out of the store."""
+        if turn.command:
+            await self.commands.execute(turn.command, turn.handle, turn.late)
+        await asyncio.to_thread(self.store.settle_question, turn.question.id)
+        if turn.done:
+            self.answered += 1
+
+    def _say_offline(self, fault: LinkDown, stored: bool) -> None:
+        self.faults.report("link", fault, aloud=False)
+        promise = " I'll keep your question and answer it later." if stored else ""
+        self.commands.warn_offline(fault.spoken + promise)

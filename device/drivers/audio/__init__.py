@@ -1,4 +1,4 @@
-"""Hearing and speaking: sound cards or files, the wake word, speech synthesis and tones."""
+"""The audio drivers: microphones and speakers, real or files, speech synthesis and tones."""
 
 from device.drivers.audio.base import Microphone, Speaker
 from device.drivers.audio.files import FileMicrophone, FileSpeaker, NoSpeaker

@@ -16,7 +16,7 @@ _CHUNK = SPEECH_RATE // 10
 
 
 class FileMicrophone:
-    """Plays in real time, so that it stays in step with a video."""
+    """A microphone that plays a recording, in real time so that it keeps in step with a video."""
 
     def __init__(self, path: Path) -> None:
         require_file(path)
@@ -46,12 +46,15 @@ class FileMicrophone:
             raise SaccadeError(f"{self._path}: {error}") from error
         return chunk
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         self._file.close()
 
 
 class FileSpeaker:
-    """Sounds follow each other with no gaps. The file is whole after each, so it can be watched."""
+    """A speaker that writes its sounds to a WAV file, with no gaps.
+
+    The file is whole after each sound, so it can be read meanwhile.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -67,14 +70,16 @@ class FileSpeaker:
         self._wav.writeframes(sound.tobytes())
         self._file.flush()
 
-    async def close(self) -> None:
-        self._wav.close()
-        self._file.close()
+    async def aclose(self) -> None:
+        await asyncio.to_thread(self._wav.close)
+        await asyncio.to_thread(self._file.close)
 
 
 class NoSpeaker:
-    async def play(self, sound: Samples) -> None:
-        """What would have been said is still in the log."""
+    """A speaker that plays nothing."""
 
-    async def close(self) -> None:
+    async def play(self, sound: Samples) -> None:
+        """Do nothing. What would have been said is still in the log."""
+
+    async def aclose(self) -> None:
         """Nothing was opened."""

@@ -1,4 +1,4 @@
-"""Sound cards, through PortAudio. They are found by name, since their numbers change."""
+"""Audio devices, through PortAudio. They are found by name, since their numbers change."""
 
 import asyncio
 import threading
@@ -15,7 +15,7 @@ from device.drivers.audio.base import VOICE_RATE, SoundFault
 from saccade.sound import SPEECH_RATE, Samples
 from saccade.worker import Worker
 
-Kind = Literal["input", "output"]
+Direction = Literal["input", "output"]
 T = TypeVar("T")
 
 DEADLINE_S = 5.0
@@ -27,7 +27,7 @@ _LATENCY_S = 0.15
 _WAKE_UP_S = 0.35  # amplifiers and Bluetooth sinks swallow their first moments
 
 _portaudio = threading.Lock()  # opening, closing and rescanning are not thread-safe
-_open_cards: set["_Card"] = set()
+_open_devices: set["_AudioDevice"] = set()
 
 
 def _sounddevice() -> Any:
@@ -38,35 +38,35 @@ def _sounddevice() -> Any:
     return sounddevice
 
 
-def _cards(kind: Kind) -> list[dict[str, Any]]:
-    return [card for card in _sounddevice().query_devices() if card[f"max_{kind}_channels"]]
+def _devices(direction: Direction) -> list[dict[str, Any]]:
+    return [each for each in _sounddevice().query_devices() if each[f"max_{direction}_channels"]]
 
 
-def find_card(name: str, kind: Kind) -> dict[str, Any] | None:
+def find_device(name: str, direction: Direction) -> dict[str, Any] | None:
     if name.lower() == "auto":  # a Pi's default is its HDMI socket
-        return next(filter(None, (find_card(each, kind) for each in _LIKELY)), None)
+        return next(filter(None, (find_device(each, direction) for each in _LIKELY)), None)
     if name.lower() == "default":
-        index = _sounddevice().default.device[kind]
-        return next((card for card in _cards(kind) if card["index"] == index), None)
-    named = [card for card in _cards(kind) if name.lower() in card["name"].lower()]
-    return min(named, key=lambda card: len(card["name"]), default=None)
+        index = _sounddevice().default.device[direction]
+        return next((device for device in _devices(direction) if device["index"] == index), None)
+    named = [device for device in _devices(direction) if name.lower() in device["name"].lower()]
+    return min(named, key=lambda device: len(device["name"]), default=None)
 
 
-class _Card:
-    """One stream, opened when it is first needed and again after a fault."""
+class _AudioDevice:
+    """One PortAudio stream, opened when it is first needed and again after a fault."""
 
-    def __init__(self, name: str, kind: Kind, rate: int, gain: float) -> None:
+    def __init__(self, name: str, direction: Direction, rate: int, gain: float) -> None:
         self._gain = gain
         self._name = name
-        self._kind = kind
+        self._direction = direction
         self._rate = rate
-        self._part = "microphone" if kind == "input" else "speaker"
+        self._part = "microphone" if direction == "input" else "speaker"
         self._worker = Worker(self._part)
         self._stream: Any = None
         self._failed = False
         self._in_use = threading.Lock()
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         with suppress(SoundFault):
             await self._call(self._close)
         self._worker.stop()
@@ -86,7 +86,7 @@ class _Card:
             while True:
                 self._open(sd)
                 with self._in_use:
-                    if self._stream is not None:  # or the other card's rescan has closed it
+                    if self._stream is not None:  # or the other device's rescan has closed it
                         return transfer(self._stream)
         except (sd.PortAudioError, SoundFault) as error:
             self._failed = True  # it may have come back under another number
@@ -99,37 +99,40 @@ class _Card:
         if self._stream is not None:
             return
         with _portaudio:
-            listed = None if self._failed else find_card(self._name, self._kind)
-            card = listed or self._rescan(sd)
-            if card is None:
-                others = ", ".join(repr(card["name"]) for card in _cards(self._kind)) or "none"
+            listed = None if self._failed else find_device(self._name, self._direction)
+            device = listed or self._rescan(sd)
+            if device is None:
+                others = ", ".join(repr(d["name"]) for d in _devices(self._direction)) or "none"
                 raise self._fault(f"{self._name!r} is not there; the choices are: {others}")
-            self._stream = self._negotiate(sd, card)
-            _open_cards.add(self)
+            self._stream = self._negotiate(sd, device)
+            _open_devices.add(self)
             self._failed = False
             self._stream.start()
             self._opened()
 
     def _rescan(self, sd: Any) -> dict[str, Any] | None:
-        """PortAudio lists the cards only as it starts, and starting again ends every stream."""
-        for card in list(_open_cards):
-            card._drop_stream()
+        """Restart PortAudio, which lists the devices only as it starts. That ends every stream."""
+        for device in list(_open_devices):
+            device._drop_stream()
         sd._terminate()
         sd._initialize()
-        return find_card(self._name, self._kind)
+        return find_device(self._name, self._direction)
 
-    def _negotiate(self, sd: Any, card: dict[str, Any]) -> Any:
-        """A raw ALSA device does not convert: the usual I2S driver has only 48 kHz stereo."""
-        make = sd.InputStream if self._kind == "input" else sd.OutputStream
-        rates = dict.fromkeys([self._rate, 48_000, int(card["default_samplerate"])])
+    def _negotiate(self, sd: Any, device: dict[str, Any]) -> Any:
+        """Open a stream in the first format that the device takes.
+
+        A raw ALSA device does not convert: the usual I2S driver has only 48 kHz stereo.
+        """
+        make = sd.InputStream if self._direction == "input" else sd.OutputStream
+        rates = dict.fromkeys([self._rate, 48_000, int(device["default_samplerate"])])
         # PortAudio would give the left channel for mono, and an I2S microphone may be on the right.
-        channels = dict.fromkeys([min(2, card[f"max_{self._kind}_channels"]), 1])
+        channels = dict.fromkeys([min(2, device[f"max_{self._direction}_channels"]), 1])
         for rate, count, dtype in product(rates, channels, ("int16", "int32")):
             try:
-                return make(rate, 0, card["index"], count, dtype, _LATENCY_S)
+                return make(rate, 0, device["index"], count, dtype, _LATENCY_S)
             except sd.PortAudioError as error:
                 refusal = error.args[0]
-        raise self._fault(f"{card['name']!r} cannot be opened: {refusal}")
+        raise self._fault(f"{device['name']!r} cannot be opened: {refusal}")
 
     def _amplified(self, sound: Samples) -> Samples:
         return (sound * float(self._gain)).clip(-32768, 32767).astype(np.int16)
@@ -144,12 +147,14 @@ class _Card:
     def _drop_stream(self) -> None:
         with self._in_use:
             stream, self._stream = self._stream, None
-            _open_cards.discard(self)
+            _open_devices.discard(self)
             if stream is not None:
                 stream.close(ignore_errors=True)
 
 
-class PortAudioMicrophone(_Card):
+class PortAudioMicrophone(_AudioDevice):
+    """A microphone on an audio device, which takes the louder channel if there are two."""
+
     def __init__(self, name: str, gain: float = 1) -> None:
         super().__init__(name, "input", SPEECH_RATE, gain)
 
@@ -159,12 +164,12 @@ class PortAudioMicrophone(_Card):
     def _opened(self) -> None:
         self._resampler = soxr.ResampleStream(self._stream.samplerate, SPEECH_RATE, 1, "int16")
         self._levels = np.zeros(self._stream.channels)
-        self._patience_s = DEAD_INPUT_S
+        self._zeros_allowed_s = DEAD_INPUT_S
 
     def _read(self, seconds: float, stream: Any) -> Samples:
         block, _ = stream.read(int(stream.samplerate * seconds))
-        self._patience_s = _GATED_INPUT_S if block.any() else self._patience_s - seconds
-        if self._patience_s < 0:
+        self._zeros_allowed_s = _GATED_INPUT_S if block.any() else self._zeros_allowed_s - seconds
+        if self._zeros_allowed_s < 0:
             raise self._fault("gives only zeros: it may be muted or badly wired")
         channels = np.ascontiguousarray(block.T, np.float32)
         self._levels += 0.6 * seconds * (channels.std(axis=1) - self._levels)
@@ -173,8 +178,11 @@ class PortAudioMicrophone(_Card):
         return samples
 
 
-class PortAudioSpeaker(_Card):
-    """Between sounds it plays silence: some amplifiers click whenever their clock starts."""
+class PortAudioSpeaker(_AudioDevice):
+    """A speaker on an audio device.
+
+    Between sounds it plays silence, since some amplifiers click whenever their clock starts.
+    """
 
     def __init__(self, name: str, gain: float = 1) -> None:
         super().__init__(name, "output", VOICE_RATE, gain)
@@ -189,10 +197,10 @@ class PortAudioSpeaker(_Card):
             self._stop_filling()
             self._filler = asyncio.create_task(self._fill())
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await asyncio.sleep(2 * _LATENCY_S)  # the last words are still in the buffer
         self._stop_filling()
-        await super().close()
+        await super().aclose()
 
     async def _play(self, sound: Samples) -> None:
         step = int(VOICE_RATE * _BLOCK_S)
@@ -206,7 +214,7 @@ class PortAudioSpeaker(_Card):
                 await self._call(partial(self._using, self._write_silence))
 
     def _write_silence(self, stream: Any) -> None:
-        """A second of it in one call, so that the event loop sleeps meanwhile."""
+        """Write a second of silence in one call, so that the event loop sleeps meanwhile."""
         self._write(np.zeros(int(VOICE_RATE * _BLOCK_S), np.int16), stream)  # empties the resampler
         zeros = np.zeros((int(stream.samplerate * _BLOCK_S), stream.channels), stream.dtype)
         for _ in range(int(1 / _BLOCK_S)):

@@ -1,4 +1,4 @@
-"""Text to speech. The voice is loaded once, and again only if its process fails."""
+"""Speech synthesis, by a voice in a child process."""
 
 import asyncio
 import io
@@ -21,30 +21,33 @@ _PROGRAM = Path(__file__).with_name("synthesis_process.py")
 
 
 class Synthesizer:
+    """A text-to-speech engine. The voice is loaded once, and again only if its process fails."""
+
     def __init__(self, settings: ConversationSettings) -> None:
-        self._settings = settings
+        self._words_per_minute = settings.words_per_minute
+        if piper := settings.piper_voice:
+            self._engine = ("piper", str(piper))
+            self._advice = f"is the piper extra installed, and are {piper} and its .json there?"
+        else:
+            self._engine = ("espeak", settings.voice.lower())
+            self._advice = f"is espeak-ng installed, with the voice {settings.voice}?"
         self._process: Process | None = None
         self._closed = False
         self._one_at_a_time = asyncio.Lock()
 
     async def speech(self, text: str, pace: float = 1) -> Samples:
-        """Without the silence that a voice puts first."""
-        line = f"{self._settings.words_per_minute * pace:.0f} {one_line(text) or '.'}"
+        """The sound of a sentence, without the silence that a voice puts first."""
+        line = f"{self._words_per_minute * pace:.0f} {one_line(text) or '.'}"
         # If the wearer interrupts, the reply is still read, or it would be taken for the next one.
         wav = await asyncio.shield(self._wav(line))
-        if wav is None and (piper := self._settings.piper_voice):
-            raise SaccadeError(
-                f"speech failed: is the piper extra installed, and are {piper} and its .json there?"
-            )
         if wav is None:
-            voice = self._settings.voice
-            raise SaccadeError(f"speech failed: is espeak-ng installed, with the voice {voice}?")
+            raise SaccadeError(f"speech failed: {self._advice}")
         pieces = await asyncio.to_thread(lambda: list(decode(io.BytesIO(wav), VOICE_RATE)))
         sound = np.concatenate([np.zeros(1, np.int16), *pieces])
         return sound[(np.abs(sound) > _AUDIBLE).argmax() :]
 
-    async def close(self) -> None:
-        """A sentence that was interrupted may still be reading its reply, or waiting its turn."""
+    async def aclose(self) -> None:
+        """End the process, and wait for any interrupted sentence that is still reading from it."""
         self._closed = True
         if self._process:
             programs.kill(self._process)
@@ -76,11 +79,7 @@ class Synthesizer:
                 return None
 
     async def _start(self) -> Process:
-        piper, voice = self._settings.piper_voice, self._settings.voice.lower()
+        command = (sys.executable, "-P", str(_PROGRAM), *self._engine)
         return await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", str(_PROGRAM)),
-            *(("piper", str(piper)) if piper else ("espeak", voice)),
-            stdin=PIPE,
-            stdout=PIPE,
-            stderr=DEVNULL,
+            *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
         )

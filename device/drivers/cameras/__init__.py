@@ -1,4 +1,4 @@
-"""Where frames come from: the Pi's camera, a USB camera or a video file."""
+"""The camera drivers: the Pi's camera, a USB camera and a video file."""
 
 from device.drivers.cameras.base import Camera
 from device.drivers.cameras.file import FileCamera

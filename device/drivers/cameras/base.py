@@ -1,4 +1,4 @@
-"""What the device needs of a camera."""
+"""The interface of a camera."""
 
 from typing import Protocol
 
@@ -7,24 +7,31 @@ from saccade.frames import Frame
 
 
 class CameraFault(SaccadeError):
-    """The hardware failed, and opening it again may help."""
+    """A failure of the camera's hardware, after which opening it again may help."""
 
     def __init__(self, message: str) -> None:
         super().__init__(message, "The camera is not working.")
 
 
 class Camera(Protocol):
-    """Every method may block, and all are called from one thread."""
+    """A source of frames. `ended` is set when a recording has no more.
 
-    ended: bool
+    Every method may block, and all are called from one thread. A camera that inherits from this may
+    leave out `focus` and `set_low_power`, which then do nothing.
+    """
+
+    ended: bool = False
 
     def read(self) -> Frame:
         """What the camera sees now, timed by `device.system.clock`."""
 
     def focus(self) -> None:
-        """Focus afresh, if it can."""
+        """Focus afresh, before a question's photo."""
+        return
 
-    def spare(self, power: bool) -> None:
-        """Run the sensor slowly, or at its usual rate, if it can."""
+    def set_low_power(self, low_power: bool) -> None:
+        """Run the sensor slowly, or at its usual rate."""
+        return
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Release the hardware."""

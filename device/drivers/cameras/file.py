@@ -2,20 +2,20 @@
 
 from pathlib import Path
 
+from device.drivers.cameras.base import Camera
 from device.system import clock
 from saccade.frames import Frame, PictureFrame
 from saccade.video import read_video
 
 
-class FileCamera:
-    """Once the video has ended, its last picture stays in view."""
+class FileCamera(Camera):
+    """A camera that plays a video. Once the video has ended, it keeps showing the last picture."""
 
     def __init__(self, path: Path, fps: float) -> None:
         self._frames = read_video(path, fps)
         self._half_step = 0.5 / fps
         self._current = next(self._frames)
         self._started = clock.seconds()
-        self.ended = False
 
     def read(self) -> Frame:
         now = clock.seconds()
@@ -23,12 +23,6 @@ class FileCamera:
             following = next(self._frames, None)
             self._current, self.ended = following or self._current, following is None
         return PictureFrame(now, self._current.original())
-
-    def focus(self) -> None:
-        """A recording cannot."""
-
-    def spare(self, power: bool) -> None:
-        """It has no sensor."""
 
     def close(self) -> None:
         self._frames.close()

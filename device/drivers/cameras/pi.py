@@ -7,7 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from device.drivers.cameras.base import CameraFault
+from device.drivers.cameras.base import Camera, CameraFault
 from device.system import clock
 from saccade.frames import LORES_HEIGHT, LORES_WIDTH, Frame
 from saccade.pictures import Pixels
@@ -18,7 +18,7 @@ _FOCUS_S = 2.0
 # The sensor runs faster than the gate looks. That keeps exposures short, and focus and exposure
 # control, which advance once a frame, quick.
 _FRAME_US = (66_666, 100_000)
-_SPARING_US = (200_000, 200_000)
+_LOW_POWER_US = (200_000, 200_000)
 
 
 def _planes(array: Pixels, width: int, height: int) -> Pixels:
@@ -30,7 +30,7 @@ def _planes(array: Pixels, width: int, height: int) -> Pixels:
 
 
 class PiFrame(Frame):
-    """Copies the large picture out of the camera's buffer only when it is wanted."""
+    """A frame from picamera2, whose large picture is copied out of the buffer only if wanted."""
 
     def __init__(self, request: Any, size: tuple[int, int]) -> None:
         lores = _planes(request.make_array("lores"), LORES_WIDTH, LORES_HEIGHT)
@@ -52,7 +52,7 @@ class PiFrame(Frame):
 
 
 @contextmanager
-def _faults(doing: str) -> Iterator[None]:
+def _as_camera_fault(doing: str) -> Iterator[None]:
     try:
         yield
     except TimeoutError as error:
@@ -65,12 +65,12 @@ def _libraries() -> tuple[Any, Any]:
     try:
         import libcamera
         import picamera2
+    except ModuleNotFoundError as error:
+        raise CameraFault(
+            f"cannot import {error.name}: install python3-picamera2 with apt and make the "
+            "venv with --system-site-packages, or set [camera] usb or file"
+        ) from error
     except (ImportError, ValueError) as error:
-        if isinstance(error, ModuleNotFoundError):
-            raise CameraFault(
-                f"cannot import {error.name}: install python3-picamera2 with apt and make the "
-                "venv with --system-site-packages, or set [camera] usb or file"
-            ) from error
         raise CameraFault(
             f"picamera2 does not load ({error}): a numpy from pip may clash with the one that "
             "apt built it for, so uninstall numpy from the venv"
@@ -78,16 +78,18 @@ def _libraries() -> tuple[Any, Any]:
     return libcamera, picamera2
 
 
-class PiCamera:
-    """Configured once: switching modes fragments the Pi's contiguous memory until it runs out."""
+class PiCamera(Camera):
+    """The Pi's own camera.
 
-    ended = False
+    It is configured once, since switching modes fragments the Pi's contiguous memory until it runs
+    out.
+    """
 
     def __init__(self) -> None:
         self._libcamera, picamera2 = _libraries()
         self._request: Any = None
-        self._sparing = False
-        with _faults("starting"):
+        self._low_power = False
+        with _as_camera_fault("starting"):
             if not picamera2.Picamera2.global_camera_info():
                 raise CameraFault("no camera is connected: check the ribbon cable at both ends")
             self._camera = picamera2.Picamera2()
@@ -101,12 +103,10 @@ class PiCamera:
         # Half of the sensor each way is its binned mode, which keeps the whole field of view.
         width, height = self._camera.sensor_resolution
         scale = min(MAX_WIDTH / width, 0.5 if width > MAX_WIDTH else 1)
+        size = (int(width * scale) // 4 * 4, int(height * scale) // 4 * 4)
         self._camera.configure(
             self._camera.create_video_configuration(
-                main={
-                    "size": (int(width * scale) // 4 * 4, int(height * scale) // 4 * 4),
-                    "format": "YUV420",
-                },
+                main={"size": size, "format": "YUV420"},
                 lores={"size": (LORES_WIDTH, LORES_HEIGHT), "format": "YUV420"},
                 colour_space=self._libcamera.ColorSpace.Smpte170m(),  # what OpenCV's I420 assumes
                 controls={"FrameDurationLimits": _FRAME_US},
@@ -124,16 +124,16 @@ class PiCamera:
             self._camera.set_controls({"AfMode": self._libcamera.controls.AfModeEnum.Continuous})
 
     def read(self) -> Frame:
-        with _faults("capturing"):
+        with _as_camera_fault("capturing"):
             self._release()
             self._request = self._camera.capture_request(wait=_CAPTURE_S)
             return PiFrame(self._request, self._size)
 
     def focus(self) -> None:
-        """Continuous focus can stay near after a close label is gone; a full cycle clears that."""
+        """Run a full focus cycle: continuous focus can stay near after a close label is gone."""
         if not self._has_focus:
             return
-        with _faults("focusing"):
+        with _as_camera_fault("focusing"):
             self._release()
             try:
                 self._camera.autofocus_cycle(wait=_FOCUS_S)
@@ -141,12 +141,12 @@ class PiCamera:
                 self._camera.cancel_all_and_flush()  # a soft photo is better than none
             self._keep_focusing()
 
-    def spare(self, power: bool) -> None:
-        if power != self._sparing:
-            with _faults("changing its frame rate"):
-                limits = _SPARING_US if power else _FRAME_US
+    def set_low_power(self, low_power: bool) -> None:
+        if low_power != self._low_power:
+            with _as_camera_fault("changing its frame rate"):
+                limits = _LOW_POWER_US if low_power else _FRAME_US
                 self._camera.set_controls({"FrameDurationLimits": limits})
-            self._sparing = power
+            self._low_power = low_power
 
     def close(self) -> None:
         with suppress(RuntimeError, OSError):

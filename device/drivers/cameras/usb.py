@@ -2,13 +2,13 @@
 
 import cv2
 
-from device.drivers.cameras.base import CameraFault
+from device.drivers.cameras.base import Camera, CameraFault
 from device.system import clock
 from saccade.frames import Frame, PictureFrame
 
 
-class UsbCamera:
-    ended = False
+class UsbCamera(Camera):
+    """A USB camera, at 1280x720 or the nearest size that it has."""
 
     def __init__(self, number: int) -> None:
         cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
@@ -28,12 +28,6 @@ class UsbCamera:
         if not done:
             raise CameraFault(f"USB camera {self._number} has stopped giving pictures")
         return PictureFrame(clock.seconds(), picture)
-
-    def focus(self) -> None:
-        """Those that can, do it by themselves."""
-
-    def spare(self, power: bool) -> None:
-        """Changing the rate would restart the stream, and few offer a slow one."""
 
     def close(self) -> None:
         self._capture.release()
