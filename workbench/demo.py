@@ -1,4 +1,4 @@
-"""Both sides in one process, talking over loopback."""
+"""The demo: both sides in one process, talking over loopback."""
 
 import asyncio
 import tempfile
@@ -9,13 +9,14 @@ from pathlib import Path
 import click
 
 from cloud_bridge.app import load_models, serving
+from cloud_bridge.services import LoadedModels
 from cloud_bridge.settings import BridgeSettings, IndexSettings, ServerSettings
 from cloud_bridge.storage.devices import DeviceRegistry
 from cloud_bridge.storage.wearers import WearerRegistry
 from device.app import Glasses, open_glasses
 from device.drivers.audio.base import SoundFault
 from device.drivers.audio.files import FileMicrophone
-from device.drivers.audio.portaudio import Kind, find_card
+from device.drivers.audio.portaudio import Direction, find_device
 from device.drivers.cameras import open_camera
 from device.drivers.cameras.base import Camera, CameraFault
 from device.settings import (
@@ -37,22 +38,24 @@ ANSWER_FILE = Path("answer.wav")
 
 
 @dataclass(frozen=True)
-class Rig:
+class DemoRig:
+    """The camera, microphone, speaker and conversation settings that the demo's device uses."""
+
     camera: CameraSettings
     microphone: SoundSettings
     speaker: SoundSettings
     conversation: ConversationSettings
 
 
-def _has_card(kind: Kind) -> bool:
+def _has_audio(direction: Direction) -> bool:
     try:
-        return find_card("default", kind) is not None
+        return find_device("default", direction) is not None
     except SoundFault:
         return False
 
 
 def _try_camera(camera: CameraSettings) -> None:
-    """So that a bad input is reported before a minute is spent loading models."""
+    """Open the camera once, so that a bad input is reported before the models are loaded."""
     if camera.file:
         for _ in read_video(camera.file, fps=0.01):
             pass
@@ -75,19 +78,22 @@ def choose_rig(
     speaker: Path | None,
     sample: bool,
     conversation: ConversationSettings,
-) -> Rig:
-    """Whatever is not named is live if the machine has it, and otherwise from the sample."""
+) -> DemoRig:
+    """Choose the inputs and the output.
+
+    Whatever is not named is live if the machine has it, and otherwise from the sample.
+    """
     if video and camera is not None:
         raise SaccadeError("give --video or --camera, not both")
-    live = not (sample or mic) and _has_card("input")
+    live = not (sample or mic) and _has_audio("input")
     if not video and camera is None:
         live = live and _has_webcam()
         video, camera = (None, 0) if live else (SAMPLE / "scene.mp4", None)
     mic = None if live else mic or SAMPLE / "question.opus"
-    speaker = speaker or (None if _has_card("output") else ANSWER_FILE)
+    speaker = speaker or (None if _has_audio("output") else ANSWER_FILE)
     if speaker and any(speaker.resolve() == given.resolve() for given in (mic, video) if given):
         raise SaccadeError(f"the answer would overwrite {speaker}: give --speaker another file")
-    rig = Rig(
+    rig = DemoRig(
         CameraSettings(file=video, usb=camera),
         SoundSettings(file=mic),
         SoundSettings(file=speaker),
@@ -95,17 +101,16 @@ def choose_rig(
     )
     _try_camera(rig.camera)
     if mic:
-        asyncio.run(FileMicrophone(mic).close())
+        asyncio.run(FileMicrophone(mic).aclose())
     return rig
 
 
-class _Meter:
-    """Passes a camera through, adding up what streaming it as JPEG-50 at 1 fps would cost."""
+class _MeteredCamera(Camera):
+    """A wrapper round a camera, which adds up what a 1 fps stream of JPEG-50 would cost."""
 
     def __init__(self, settings: CameraSettings) -> None:
         self._settings = settings
         self._due = 0.0
-        self.ended = False
         self.frames = self.bytes = 0
 
     def open(self) -> Camera:
@@ -124,15 +129,18 @@ class _Meter:
     def focus(self) -> None:
         self._camera.focus()
 
-    def spare(self, power: bool) -> None:
-        self._camera.spare(power)
+    def set_low_power(self, low_power: bool) -> None:
+        self._camera.set_low_power(low_power)
 
     def close(self) -> None:
         self._camera.close()
 
 
-async def run_demo(rig: Rig, bridge: BridgeSettings, stay: bool = False) -> bool:
-    """With `stay`, the page is still served after a recording has ended."""
+async def run_demo(rig: DemoRig, bridge: BridgeSettings, stay: bool = False) -> bool:
+    """Run both sides, and return whether every question was answered.
+
+    With `stay`, the page is still served after a recording has ended.
+    """
     click.echo(
         "Loading the models. The first time, the embedded ones are a download of up to 2 GB."
     )
@@ -151,26 +159,23 @@ async def run_demo(rig: Rig, bridge: BridgeSettings, stay: bool = False) -> bool
                 store=StoreSettings(folder=data),
                 **vars(rig),
             )
-            meter = _Meter(rig.camera)
+            meter = _MeteredCamera(rig.camera)
             async with open_glasses(settings, meter.open) as glasses:
-                _introduce(
-                    rig,
-                    f"{models.answerer.model.name} and {models.transcriber.name}",
-                    page := f"{url}/sign-in?key={key}",
-                )
+                page = f"{url}/sign-in?key={key}"
+                _show_setup(rig, models, page)
                 try:
                     answered = await glasses.run()
                 finally:
                     with closing(WearerRegistry(data, bridge.storage)) as wearers:
-                        _conclude(rig, glasses, meter, wearers)
+                        _show_summary(rig, glasses, meter, wearers)
             if stay:
                 click.echo(f"\nThe owner's page is open until Ctrl-C: {page}")
                 await asyncio.Future()
             return answered
 
 
-def _introduce(rig: Rig, models: str, page: str) -> None:
-    click.echo(f"Models:     {models}")
+def _show_setup(rig: DemoRig, models: LoadedModels, page: str) -> None:
+    click.echo(f"Models:     {models.answerer.model.name} and {models.transcriber.name}")
     click.echo(f"Camera:     {rig.camera.file or f'USB camera {rig.camera.usb}'}")
     wake_word = rig.conversation.wake_word.replace("_", " ").title()
     live = f'live. Say "{wake_word}" and ask; Ctrl-C ends the demo'
@@ -178,10 +183,12 @@ def _introduce(rig: Rig, models: str, page: str) -> None:
     click.echo(f"Page:       {page}\n")
 
 
-def _conclude(rig: Rig, glasses: Glasses, meter: _Meter, wearers: WearerRegistry) -> None:
-    for exchange in wearers.get("demo").turns.latest(20):
-        click.echo(f"\n{exchange.summary()}")
-    seen, sent = glasses.watcher.verdicts, glasses.store.counts().get("bytes_sent", 0)
+def _show_summary(
+    rig: DemoRig, glasses: Glasses, meter: _MeteredCamera, wearers: WearerRegistry
+) -> None:
+    for record in wearers.get("demo").turns.latest(20):
+        click.echo(f"\n{record.summary()}")
+    seen, sent = glasses.capture.verdicts, glasses.store.counts().get("bytes_sent", 0)
     if meter.bytes:
         click.echo(
             f"\nThe gate saw {seen.total()} frames and kept {seen[Verdict.MAJOR]}: "

@@ -1,4 +1,4 @@
-"""Waking, false waking and transcription, on a folder of recordings."""
+"""The hearing benchmark: waking, false waking and transcription, on a folder of recordings."""
 
 import asyncio
 import json
@@ -15,8 +15,7 @@ from cloud_bridge.models.embedded import WHISPER, EmbeddedTranscriber
 from device.drivers.audio.base import VOICE_RATE
 from device.drivers.audio.portaudio import PortAudioMicrophone, PortAudioSpeaker
 from device.settings import ConversationSettings
-from device.voice.input import make_listener
-from device.voice.listener import SpeechChunk, TurnEnded, TurnStarted
+from device.voice.turn_detector import SpeechChunk, TurnEnded, TurnStarted, make_detector
 from saccade import wire
 from saccade.errors import SaccadeError
 from saccade.files import read_text
@@ -44,27 +43,30 @@ def _recordings(folder: Path) -> list[Path]:
     return found
 
 
-def _in_noise(sound: Samples, noise: Samples, chance: np.random.Generator) -> Samples:
-    """The speech's level is that of its 20 ms frames within 20 dB of the loudest."""
+def _in_noise(sound: Samples, noise: Samples, rng: np.random.Generator) -> Samples:
+    """The sound with noise mixed in, NOISE_DB below the speech.
+
+    The speech's level is that of its 20 ms frames within 20 dB of the loudest.
+    """
     frames = sound[: len(sound) // 320 * 320].reshape(-1, 320).astype(np.float64)
     powers = (frames**2).mean(axis=1)
     wanted = powers[powers >= powers.max() / 100].mean() / 10 ** (NOISE_DB / 10)
-    piece = np.resize(np.roll(noise, -chance.integers(len(noise))), len(sound)).astype(np.float64)
+    piece = np.resize(np.roll(noise, -rng.integers(len(noise))), len(sound)).astype(np.float64)
     mixed = sound + piece * np.sqrt(wanted / ((piece**2).mean() or 1))
     return np.asarray(mixed.clip(-32768, 32767), np.int16)
 
 
 def _wakes(settings: ConversationSettings, sound: Samples) -> int:
-    return make_listener(settings).hear(sound).count(TurnStarted())
+    return make_detector(settings).feed(sound).count(TurnStarted())
 
 
 def _waking(folder: Path, settings: ConversationSettings) -> dict[str, dict[str, float]]:
-    own, chance = _recordings(folder / "wake" / settings.wake_word), np.random.default_rng(0)
+    own, rng = _recordings(folder / "wake" / settings.wake_word), np.random.default_rng(0)
     noise = np.concatenate([_read(path) for path in _recordings(folder / "noise")])
     clean = [np.pad(_read(path), SPEECH_RATE) for path in own]
     sets = {
         "clean": clean,
-        f"in noise at {NOISE_DB} dB": [_in_noise(each, noise, chance) for each in clean],
+        f"in noise at {NOISE_DB} dB": [_in_noise(each, noise, rng) for each in clean],
         "noise and other speech": [
             np.pad(_read(path), SPEECH_RATE) for path in _recordings(folder) if path not in own
         ],
@@ -75,7 +77,7 @@ def _waking(folder: Path, settings: ConversationSettings) -> dict[str, dict[str,
     }
 
 
-async def _through_the_card(sound: Samples, speaker: PortAudioSpeaker) -> Samples:
+async def _through_audio_devices(sound: Samples, speaker: PortAudioSpeaker) -> Samples:
     microphone, heard = PortAudioMicrophone("default"), []
     try:
         await microphone.read()
@@ -85,18 +87,19 @@ async def _through_the_card(sound: Samples, speaker: PortAudioSpeaker) -> Sample
             heard.append(await microphone.read())
         await playing
     finally:
-        await microphone.close()
+        await microphone.aclose()
     return np.concatenate(heard)
 
 
 def _as_the_bridge_gets_it(settings: ConversationSettings, sound: Samples) -> Samples:
-    """After a press of the button: up to the end of the turn, as streamed Opus."""
-    listener, encoder, packets = make_listener(settings), OpusEncoder(), []
-    listener.press()
-    for event in listener.hear(np.pad(sound, (0, 2 * SPEECH_RATE))):
+    """The sound from a press of the button to the end of the turn, through streamed Opus."""
+    detector, encoder, packets = make_detector(settings), OpusEncoder(), []
+    detector.press()
+    for event in detector.feed(np.pad(sound, (0, 2 * SPEECH_RATE))):
         if isinstance(event, TurnEnded):
             break
-        packets += encoder.encode(event.sound) if isinstance(event, SpeechChunk) else []
+        if isinstance(event, SpeechChunk):
+            packets += encoder.encode(event.sound)
     return from_packets(packets, wire.MAX_SPEECH_S)
 
 
@@ -125,11 +128,11 @@ async def measure(folder: Path, wake_word: str, sound_card: bool) -> dict[str, A
     heard: dict[str, list[str]] = {"the files": [], "the glasses' path": []}
     for file in count_off([*references], "Transcribing"):
         sound = await asyncio.to_thread(_read, file)
-        live = await _through_the_card(sound, speaker) if sound_card else sound
+        live = await _through_audio_devices(sound, speaker) if sound_card else sound
         turn = await asyncio.to_thread(_as_the_bridge_gets_it, settings, live)
         for texts, speech in zip(heard.values(), (sound, turn), strict=True):
             texts.append(await whisper.transcribe(speech) if speech.any() else "")
-    await speaker.close()
+    await speaker.aclose()
     errors = {
         name: {"word_error_rate": _error_rate([*references.values()], texts), "texts": texts}
         for name, texts in heard.items()

@@ -1,8 +1,8 @@
-"""What a gate's records cost on a cellular link, batched as the uplink batches them."""
+"""The cost of a gate's records on a cellular link, batched as the uploader batches them."""
 
 import math
 
-from device.sync.client import KEEP_ALIVE_S, TLS_HANDSHAKE_BYTES, on_the_wire
+from device.sync.client import KEEP_ALIVE_S, TLS_HANDSHAKE_BYTES, billed_bytes
 from device.sync.uploader import LINGER_S
 from device.system import clock
 from saccade import wire
@@ -14,6 +14,8 @@ _ID = "0123456789ab-1234"
 
 
 class Traffic:
+    """A count of the bytes that a gate's decisions would cost, with the SSIM of each preview."""
+
     def __init__(self) -> None:
         self.bytes = 0
         self.ssim: list[float] = []
@@ -21,8 +23,8 @@ class Traffic:
         self._sent = -math.inf
 
     def add(self, now: float, decision: Decision) -> None:
-        """`now` runs on from one clip to the next."""
-        at = clock.stamp(now)
+        """Count one decision, made at `now`, which runs on from one clip to the next."""
+        at = clock.device_time(now)
         if decision.frame:
             picture = fit(decision.frame.original(), LONG_EDGE)
             data = preview(picture)
@@ -36,7 +38,7 @@ class Traffic:
     def send(self, now: float) -> None:
         if self._batch:
             upload = wire.Upload.model_construct(
-                now=clock.stamp(now),
+                now=clock.device_time(now),
                 progress=wire.UploadCursor(store=_ID[:8], mark=999),
                 status=wire.DeviceStatus(
                     bank=20 * "0", watched_s=99_999, metered_mb=9.9, daily_mb=50
@@ -44,6 +46,7 @@ class Traffic:
                 records=self._batch,
             )
             receipt = wire.Receipt(stored=[_ID] * len(self._batch), refused={}, bank=_ID, utc=now)
-            self.bytes += on_the_wire(len(wire.pack(upload)) + len(wire.pack(receipt)))
-            self.bytes += TLS_HANDSHAKE_BYTES * (now - self._sent > KEEP_ALIVE_S)
+            self.bytes += billed_bytes(len(wire.pack(upload)) + len(wire.pack(receipt)))
+            if now - self._sent > KEEP_ALIVE_S:
+                self.bytes += TLS_HANDSHAKE_BYTES
             self._batch, self._sent = [], now

@@ -1,1 +1,1 @@
-"""How long a wearer waits for an answer."""
+"""The latency benchmark: how long a wearer waits for an answer."""

@@ -1,4 +1,4 @@
-"""A relay on loopback with a cellular link's delay, and one uplink that all connections share."""
+"""A relay on loopback with a cellular link's delay, and bandwidth that all connections share."""
 
 import asyncio
 import time
@@ -10,7 +10,7 @@ _SEGMENT, _HEADERS = 1448, 74  # TCP, IP and TLS
 
 
 class _Lane:
-    """First in, first out, with a buffer as deep as a carrier's."""
+    """One direction of the link: first in, first out, with a buffer as deep as a carrier's."""
 
     def __init__(self, bits_per_s: float) -> None:
         self._bits_per_s = bits_per_s
@@ -38,6 +38,8 @@ class _Lane:
 
 
 class ShapedLink:
+    """A relay to a port on loopback, with a cellular link's delay and bandwidth."""
+
     def __init__(self, port: int) -> None:
         self._port = port
         self._up, self._down = _Lane(UP_BITS_PER_S), _Lane(DOWN_BITS_PER_S)

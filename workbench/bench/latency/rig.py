@@ -1,4 +1,4 @@
-"""What stands in for the wearer, the camera and the models. Each notes when things reach it."""
+"""The stand-ins for the wearer, the camera and the models, and the times that they note."""
 
 import asyncio
 import re
@@ -12,6 +12,7 @@ import numpy as np
 from cloud_bridge.core.prompt import Prompt, Usage
 from cloud_bridge.models.base import Capabilities, ModelEvent, VisionModel
 from device.drivers.audio.base import VOICE_RATE
+from device.drivers.cameras.base import Camera
 from device.drivers.cameras.pi import PiFrame
 from saccade.frames import LORES_HEIGHT, LORES_WIDTH, Frame
 from saccade.pictures import Pixels
@@ -20,21 +21,24 @@ from saccade.video import read_video
 from workbench.bench.label import print_label
 from workbench.demo import SAMPLE
 
-ANSWER = (
-    "You are looking at a cat on a wooden foreground. It seems to be asleep, next to a red cup."
-)
+ANSWER = "You are looking at a cat on a wooden floor. It seems to be asleep, next to a red cup."
 _SIZE = (2304, 1296)
 _LONGEST_TONE_S = 0.5
 
 
-class Marks(dict[str, float]):
+class StageTimes(dict[str, float]):
+    """The moment at which each stage of one turn was first reached, by the stage's name."""
+
     def note(self, name: str) -> None:
         self.setdefault(name, time.monotonic())
 
 
 @dataclass
-class StandIn(VisionModel):
-    """For both models. It writes a word a token, and if `whole`, shows none until the last."""
+class PacedModel(VisionModel):
+    """A stand-in for both the transcriber and the model, which takes set times.
+
+    It writes a word a token, and if `whole`, shows none until the last.
+    """
 
     transcription_s: float = 0
     first_token_s: float = 0
@@ -56,27 +60,27 @@ class StandIn(VisionModel):
         yield Usage(len(prompt.pictures), None, None, None)
 
 
-class Wearer:
-    """A microphone and a speaker, both in real time. It asks the sample's question."""
+class ScriptedWearer:
+    """A microphone and a speaker in real time, which ask the sample's question and listen."""
 
-    def __init__(self, marks: Marks) -> None:
+    def __init__(self, times: StageTimes) -> None:
         with (SAMPLE / "question.opus").open("rb") as file:
             sound = np.concatenate(list(decode(file, SPEECH_RATE)))
         loud = np.flatnonzero(np.abs(sound) > 0.01 * np.abs(sound).max())
         self._question = sound[loud[0] - SPEECH_RATE // 4 : loud[-1]]
-        self._marks = marks
+        self._times = times
         self._coming = np.zeros(0, np.int16)
         self._due = 0.0
-        self._chance = np.random.default_rng(0)
+        self._rng = np.random.default_rng(0)
         self.answered = asyncio.Event()
 
     def ask(self) -> None:
-        self._coming = np.pad(self._question, (int(self._chance.integers(SPEECH_RATE // 2)), 0))
-        self._marks["spoken"] = self._due + len(self._coming) / SPEECH_RATE
+        self._coming = np.pad(self._question, (int(self._rng.integers(SPEECH_RATE // 2)), 0))
+        self._times["spoken"] = self._due + len(self._coming) / SPEECH_RATE
         self.answered.clear()
 
     async def read(self, seconds: float = 0.08) -> Samples:
-        sound = self._chance.integers(-30, 30, round(seconds * SPEECH_RATE), np.int16)
+        sound = self._rng.integers(-30, 30, round(seconds * SPEECH_RATE), np.int16)
         spoken, self._coming = self._coming[: len(sound)], self._coming[len(sound) :]
         sound[: len(spoken)] = spoken
         self._due = (self._due or time.monotonic()) + len(sound) / SPEECH_RATE
@@ -84,32 +88,28 @@ class Wearer:
         return sound
 
     async def play(self, sound: Samples) -> None:
-        if len(sound) > _LONGEST_TONE_S * VOICE_RATE and "sentence" in self._marks:
-            self._marks.note("sound")
+        if len(sound) > _LONGEST_TONE_S * VOICE_RATE and "sentence" in self._times:
+            self._times.note("sound")
             self.answered.set()
         await asyncio.sleep(len(sound) / VOICE_RATE)
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         """Nothing is open."""
 
 
-class Scene:
+class StillCamera(Camera):
     """A Pi camera that shows the sample's last frame at full size, with grain and a label."""
-
-    ended = False
 
     def __init__(self) -> None:
         *_, last = read_video(SAMPLE / "scene.mp4", 1)
         picture = cv2.resize(last.original(), _SIZE, interpolation=cv2.INTER_CUBIC)
         print_label(picture)
-        self._picture, self._chance = picture, np.random.default_rng(0)
+        self._picture, self._rng = picture, np.random.default_rng(0)
         self.renew()
 
     def renew(self) -> Pixels:
-        """With new grain, or the embedded model would reuse its work on the last photo."""
-        picture = cv2.add(
-            self._picture, self._chance.integers(0, 16, self._picture.shape, np.uint8)
-        )
+        """Give the picture new grain, or the embedded model would reuse its last photo's work."""
+        picture = cv2.add(self._picture, self._rng.integers(0, 16, self._picture.shape, np.uint8))
         small = cv2.resize(picture, (LORES_WIDTH, LORES_HEIGHT), interpolation=cv2.INTER_AREA)
         self._planes = {
             name: cv2.cvtColor(each, cv2.COLOR_BGR2YUV_I420)
@@ -122,12 +122,6 @@ class Scene:
 
     def read(self) -> Frame:
         return PiFrame(self, _SIZE)
-
-    def focus(self) -> None:
-        """A picture cannot."""
-
-    def spare(self, power: bool) -> None:
-        """It has no sensor."""
 
     def close(self) -> None:
         """Nothing is open."""

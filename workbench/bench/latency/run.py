@@ -1,6 +1,7 @@
-"""Both sides, whole, with the real wake word, speech detector and voice, over a shaped link."""
+"""The timing of turns through both sides, with the real wake word and voice, on a shaped link."""
 
 import asyncio
+import math
 import tempfile
 from collections.abc import Callable
 from contextlib import AsyncExitStack, closing
@@ -25,13 +26,13 @@ from saccade import wire
 from saccade.errors import SaccadeError
 from saccade.preview import preview
 from workbench.bench.latency.link import ShapedLink
-from workbench.bench.latency.rig import Marks, Scene, StandIn, Wearer
+from workbench.bench.latency.rig import PacedModel, ScriptedWearer, StageTimes, StillCamera
 from workbench.bench.tables import show_table
 from workbench.progress import count_off
 
-_PACED = StandIn(transcription_s=0.3, first_token_s=0.6, tokens_per_s=50)
-_STAND_INS = {
-    "instant": StandIn(),
+_PACED = PacedModel(transcription_s=0.3, first_token_s=0.6, tokens_per_s=50)
+_MODELS = {
+    "instant": PacedModel(),
     "paced": _PACED,
     "paced, in sequence": replace(_PACED, whole=True),
     "paced, with a crop": replace(_PACED, question="What does this label say?"),
@@ -48,34 +49,38 @@ _TURN_S = 120
 
 async def measure(turns: int, embedded: bool) -> dict[str, Any]:
     results = {}
-    for name, each in _STAND_INS.items():
-        results[name] = await _time(
+    for name, each in _MODELS.items():
+        results[name] = await _time_turns(
             name, replace(each), replace(each), turns, streams=not each.whole
         )
     if embedded:
         model = embedded_models.EmbeddedModel(embedded_models.VISION)
         whisper = embedded_models.EmbeddedTranscriber(embedded_models.WHISPER)
-        results["embedded"] = await _time("embedded", model, whisper, -(-turns // 4), streams=True)
+        fewer = math.ceil(turns / 4)
+        results["embedded"] = await _time_turns("embedded", model, whisper, fewer, streams=True)
     return results
 
 
-def _noting(marks: Marks, name: str, owner: object, method: str, again: bool = False) -> None:
+def _note_calls(
+    times: StageTimes, name: str, owner: object, method: str, latest: bool = False
+) -> None:
+    """Wrap a method so that the time of its first call, or of its `latest`, is noted as `name`."""
     call: Callable[..., Any] = getattr(owner, method)
 
     def noted(*arguments: Any) -> Any:
-        if again:
-            marks.pop(name, None)
-        marks.note(name)
+        if latest:
+            times.pop(name, None)
+        times.note(name)
         return call(*arguments)
 
     setattr(owner, method, noted)
 
 
-async def _time(
+async def _time_turns(
     name: str, model: VisionModel, transcriber: Transcriber, turns: int, streams: bool
 ) -> dict[str, float]:
-    marks, scene = Marks(), await asyncio.to_thread(Scene)
-    wearer, settings = Wearer(marks), BridgeSettings(server=ServerSettings(port=0))
+    times, camera = StageTimes(), await asyncio.to_thread(StillCamera)
+    wearer, settings = ScriptedWearer(times), BridgeSettings(server=ServerSettings(port=0))
     await transcriber.load()
     bridge = LoadedModels(transcriber, await Answerer.load(model, settings.answers))
     async with AsyncExitStack() as stack:
@@ -89,23 +94,22 @@ async def _time(
         url = f"http://127.0.0.1:{relay.sockets[0].getsockname()[1]}"
         tables = {
             "bridge": {"url": url, "token": token},
-            "microphone": {"device": "none"},
             "conversation": {"follow_up_s": 0},
             "store": {"folder": folder / "device"},
         }
-        opening = open_glasses(DeviceSettings.model_validate(tables), lambda: scene, wearer)
+        device = DeviceSettings.model_validate(tables)
+        opening = open_glasses(device, lambda: camera, speaker=wearer, microphone=wearer)
         glasses = await stack.enter_async_context(opening)
-        glasses.listen_to(wearer)
         if not streams:
-            vars(glasses.conversation)["hear"] = lambda said: None
-        _noting(marks, "ended", glasses.conversation, "end")
-        _noting(marks, "transcribing", transcriber, "transcribe", again=True)
-        _noting(marks, "asked", model, "stream")
-        _noting(marks, "sentence", glasses.voice, "say")
+            vars(glasses.session)["add_speech"] = lambda chunk: None  # so it goes up whole
+        _note_calls(times, "ended", glasses.session, "end_speech")
+        _note_calls(times, "transcribing", transcriber, "transcribe", latest=True)
+        _note_calls(times, "asked", model, "stream")
+        _note_calls(times, "sentence", glasses.speech_queue, "say")
         stack.push_async_callback(asyncio.wait, [running := asyncio.create_task(glasses.run())])
         stack.callback(running.cancel)
         rows = [
-            await _turn(glasses, wearer, scene, marks) for _ in count_off(range(turns + 1), name)
+            await _turn(glasses, wearer, camera, times) for _ in count_off(range(turns + 1), name)
         ][1:]  # the first warms the models up
     waits = [row["sound"] for row in rows]
     stages = {stage: float(np.median([row[stage] for row in rows])) for stage in _STAGES}
@@ -113,32 +117,35 @@ async def _time(
     return {"turns": turns, **stages, "median": median, "p95": p95}
 
 
-async def _turn(glasses: Glasses, wearer: Wearer, scene: Scene, marks: Marks) -> dict[str, float]:
-    """Seconds after the last spoken sample."""
-    await asyncio.to_thread(_fill_outbox, glasses, scene)
-    glasses.uplink.hurry()
+async def _turn(
+    glasses: Glasses, wearer: ScriptedWearer, camera: StillCamera, times: StageTimes
+) -> dict[str, float]:
+    """Ask one question, and return each stage's time in seconds after the last spoken sample."""
+    await asyncio.to_thread(_fill_outbox, glasses, camera)
+    glasses.uploader.hurry()
     await asyncio.sleep(1)
-    marks.clear()
+    times.clear()
     wearer.ask()
     try:
         async with asyncio.timeout(_TURN_S):
             await wearer.answered.wait()
-            row = {name: moment - marks["spoken"] for name, moment in marks.items()}
-            await glasses.conversation.settled()
+            row = {name: moment - times["spoken"] for name, moment in times.items()}
+            await glasses.session.settled()
     except TimeoutError as error:
         raise SaccadeError(f"a question had no answer within {_TURN_S} s") from error
-    if glasses.conversation.answered < glasses.conversation.asked:
+    if glasses.session.answered < glasses.session.asked:
         raise SaccadeError("a question failed, so its time would mean nothing")
-    glasses.voice.hush()
-    glasses.voice.resume()
+    glasses.speech_queue.interrupt()
     return row
 
 
-def _fill_outbox(glasses: Glasses, scene: Scene) -> None:
+def _fill_outbox(glasses: Glasses, camera: StillCamera) -> None:
     store = glasses.store
-    picture = preview(scene.renew())
+    picture = preview(camera.renew())
     for _ in range(_OUTBOX - store.counts()["keyframes_waiting"]):
-        keyframe = wire.Keyframe(id=store.new_id(), at=clock.stamp(), novelty=1, picture=picture)
+        keyframe = wire.Keyframe(
+            id=store.new_id(), at=clock.device_time(), novelty=1, picture=picture
+        )
         store.add_keyframe(keyframe, b"")
 
 

@@ -1,10 +1,10 @@
-"""Glasses with no camera or gate: the real link, sending ready-made keyframes and questions."""
+"""Simulated glasses: the real bridge client, sending ready-made keyframes and questions."""
 
 import asyncio
 import itertools
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,7 +31,9 @@ _LAST_TRIES = 5
 
 
 @dataclass(frozen=True)
-class Material:
+class FleetMedia:
+    """The ready-made previews, photos and speech that every simulated device sends."""
+
     previews: list[bytes]
     photos: list[bytes]
     speech: bytes
@@ -49,8 +51,11 @@ class Material:
 
 
 @dataclass
-class Log:
-    """`shares` has the bridge's own seconds for each question that was answered."""
+class DeviceLog:
+    """A record of what one simulated device sent, and what came of it.
+
+    `shares` has the bridge's own seconds for each question that was answered.
+    """
 
     keyframes: int = 0
     acknowledged: set[str] = field(default_factory=set)
@@ -59,31 +64,34 @@ class Log:
     failed_uploads: int = 0
 
 
-class Simulated:
-    """It uploads every half minute, and asks once in each `period_s`, at a random moment."""
+class SimulatedDevice:
+    """A device with no camera or gate.
 
-    def __init__(self, url: str, token: str, material: Material, seed: int) -> None:
-        self._link = BridgeClient(LinkSettings(url=url, token=token))
-        self._material = material
-        self._chance = random.Random(seed)
+    It uploads every half minute, and asks once in each `period_s`, at a random moment.
+    """
+
+    def __init__(self, url: str, token: str, media: FleetMedia, seed: int) -> None:
+        self._client = BridgeClient(LinkSettings(url=url, token=token), tls=True)
+        self._media = media
+        self._rng = random.Random(seed)
         self._outbox: list[wire.Record] = []
-        self.log = Log()
+        self.log = DeviceLog()
 
     async def run(self, seconds: float, period_s: float) -> None:
         try:
-            await asyncio.gather(self._watch(seconds), self._ask(seconds, period_s))
+            await asyncio.gather(self._capture(seconds), self._ask(seconds, period_s))
         finally:
-            await self._link.close()
+            await self._client.aclose()
 
-    async def _watch(self, seconds: float) -> None:
-        began, gap_s = clock.stamp(), 3600 / KEYFRAMES_AN_HOUR
-        seen = self._chance.expovariate(1 / gap_s)
-        first = self._chance.uniform(0, LINGER_S)
+    async def _capture(self, seconds: float) -> None:
+        began, gap_s = clock.device_time(), 3600 / KEYFRAMES_AN_HOUR
+        seen = self._rng.expovariate(1 / gap_s)
+        first = self._rng.uniform(0, LINGER_S)
         for due in [*np.arange(first, seconds, LINGER_S).tolist(), seconds]:
             await asyncio.sleep(began.t + due - clock.seconds())
             while seen <= due:
-                self._keep(wire.DeviceTime(boot=began.boot, t=began.t + seen))
-                seen += self._chance.expovariate(1 / gap_s)
+                self._add_keyframe(wire.DeviceTime(boot=began.boot, t=began.t + seen))
+                seen += self._rng.expovariate(1 / gap_s)
             await self._upload()
         backoff = Backoff(1, 60)
         for _ in range(_LAST_TRIES):
@@ -91,16 +99,16 @@ class Simulated:
                 await asyncio.sleep(backoff.next())
                 await self._upload()
 
-    def _keep(self, at: wire.DeviceTime) -> None:
+    def _add_keyframe(self, at: wire.DeviceTime) -> None:
         self.log.keyframes += 1
         id = f"k-{self.log.keyframes}"
-        picture, novelty = self._chance.choice(self._material.previews), self._chance.random()
+        picture, novelty = self._rng.choice(self._media.previews), self._rng.random()
         self._outbox.append(wire.Keyframe(id=id, at=at, novelty=novelty, picture=picture))
 
     async def _upload(self) -> None:
         batch = self._outbox[: wire.MAX_BATCH_RECORDS]
         try:
-            await self._link.upload(batch, status=wire.DeviceStatus(outbox=len(self._outbox)))
+            await self._client.upload(batch, status=wire.DeviceStatus(outbox=len(self._outbox)))
             self.log.acknowledged.update(record.id for record in batch)
             del self._outbox[: len(batch)]
         except LinkDown:
@@ -109,7 +117,7 @@ class Simulated:
     async def _ask(self, seconds: float, period_s: float) -> None:
         began = time.monotonic()
         for start in np.arange(0, seconds, period_s).tolist():
-            if (due := start + self._chance.uniform(0, period_s)) < seconds:
+            if (due := start + self._rng.uniform(0, period_s)) < seconds:
                 await asyncio.sleep(began + due - time.monotonic())
                 await self._question()
 
@@ -117,16 +125,17 @@ class Simulated:
         self.log.questions += 1
         question = wire.Question(
             id=f"q-{self.log.questions}",
-            at=clock.stamp(),
-            speech=self._material.speech,
-            photo=self._chance.choice(self._material.photos),
+            at=clock.device_time(),
+            speech=self._media.speech,
+            photo=self._rng.choice(self._media.photos),
         )
         asked, heard = time.monotonic(), dict[str, float]()
 
-        def hear(reply: wire.Reply) -> None:
-            heard.setdefault(reply.kind, time.monotonic())
+        async def messages() -> AsyncIterator[wire.Ask]:
+            yield wire.Ask(now=clock.device_time(), question=question)
 
         with suppress(LinkDown):
-            await self._link.ask(question, hear)
+            async for reply in self._client.converse(messages()):
+                heard.setdefault(reply.kind, time.monotonic())
         if "done" in heard:
             self.log.shares.append(heard["sentence"] - asked - MODELS_SHARE_S)

@@ -23,7 +23,7 @@ from cloud_bridge.storage.index import IndexEntry
 from cloud_bridge.storage.wearers import Wearer
 from saccade.commands import allow_many_files
 from saccade.errors import SaccadeError
-from workbench.bench.load.fleet import KEYFRAMES_AN_HOUR, Log, Material, Simulated
+from workbench.bench.load.fleet import KEYFRAMES_AN_HOUR, DeviceLog, FleetMedia, SimulatedDevice
 from workbench.bench.load.model import CAPTIONS, QUESTIONS, standing_in
 from workbench.bench.processes import megabytes, rows
 from workbench.bench.tables import show_table
@@ -37,7 +37,7 @@ _START_S = 600
 
 async def measure(fleets: Sequence[int], seconds: float, videos: Sequence[Path]) -> dict[str, Any]:
     allow_many_files()
-    material, results = await asyncio.to_thread(Material.of, videos), {}
+    material, results = await asyncio.to_thread(FleetMedia.of, videos), {}
     async with standing_in() as model_url:
         for size in sorted({1, *fleets}):
             with tempfile.TemporaryDirectory(prefix="saccade-load-") as folder:
@@ -49,13 +49,13 @@ async def measure(fleets: Sequence[int], seconds: float, videos: Sequence[Path])
 
 
 async def _try(
-    data: Path, size: int, seconds: float, material: Material, model_url: str
+    data: Path, size: int, seconds: float, material: FleetMedia, model_url: str
 ) -> dict[str, Any]:
     tokens = await asyncio.to_thread(_prepare, data, size, material, model_url)
     async with _bridge(data) as (url, process):
-        warmer = Simulated(url, tokens.pop(), material, size)
+        warmer = SimulatedDevice(url, tokens.pop(), material, size)
         await warmer.run(len(QUESTIONS) / 100, 1 / 100)
-        fleet = [Simulated(url, token, material, seed) for seed, token in enumerate(tokens)]
+        fleet = [SimulatedDevice(url, token, material, seed) for seed, token in enumerate(tokens)]
         began, busy = time.monotonic(), sum(process.cpu_times()[:2])
         period_s = PERIOD_S if size > 1 else _ALONE_PERIOD_S
         await asyncio.gather(*(each.run(seconds, period_s) for each in fleet))
@@ -64,7 +64,7 @@ async def _try(
     return await asyncio.to_thread(_audit, data, [each.log for each in fleet]) | used
 
 
-def _prepare(data: Path, size: int, material: Material, model_url: str) -> list[str]:
+def _prepare(data: Path, size: int, material: FleetMedia, model_url: str) -> list[str]:
     """Each wearer starts with a past that is already in the index. One more warms the bridge up."""
     service = {"name": "stand-in", "base_url": model_url, "parallel": True}
     tables = {"model": service, "transcriber": service, "index": {"method": "captions"}}
@@ -109,7 +109,7 @@ async def _bridge(data: Path) -> AsyncIterator[tuple[str, psutil.Process]]:
         await bridge.wait()
 
 
-def _audit(data: Path, logs: Sequence[Log]) -> dict[str, Any]:
+def _audit(data: Path, logs: Sequence[DeviceLog]) -> dict[str, Any]:
     lost = indexed = recorded = 0
     for number, log in enumerate(logs):
         database = _database(data, number)

@@ -11,6 +11,7 @@ import numpy as np
 
 from device.app import Glasses, open_glasses
 from device.capture.loop import PHOTO_TRIES
+from device.drivers.cameras.base import Camera
 from device.drivers.cameras.pi import PiFrame
 from device.settings import DeviceSettings
 from device.system import clock
@@ -29,7 +30,7 @@ FRAME_BYTES = LORES_WIDTH * LORES_HEIGHT * 3 // 2
 
 
 class _Request:
-    """In place of picamera2's. The large picture is the small one enlarged, with sensor grain."""
+    """A stand-in for picamera2's request, whose large picture is the small one enlarged."""
 
     enlarging_s = 0.0
     _grain = np.random.default_rng(0).integers(0, 10, (HEIGHT // 8, WIDTH), np.uint8)
@@ -52,27 +53,27 @@ class _Request:
         return main.copy()  # as picamera2 copies it out of the camera's buffer
 
 
-class _Replay:
-    """A question's photo has a label to crop. Once the day is over, its last frame stays."""
+class _ReplayCamera(Camera):
+    """A camera that replays the footage, and holds its last frame once the day is over.
 
-    ended = False
+    A question's photo has a label to crop.
+    """
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._photos = 0
+        self._photos_due = 0
         self._frames = plan.footage.stat().st_size // FRAME_BYTES
 
     def read(self) -> Frame:
         number = int(min(self._plan.seconds(), self._plan.hours * 3600) * FPS) % self._frames
         lores = np.fromfile(self._plan.footage, np.uint8, FRAME_BYTES, offset=number * FRAME_BYTES)
-        self._photos -= 1
-        return PiFrame(_Request(lores.reshape(-1, LORES_WIDTH), self._photos >= 0), (WIDTH, HEIGHT))
+        self._photos_due -= 1
+        return PiFrame(
+            _Request(lores.reshape(-1, LORES_WIDTH), self._photos_due >= 0), (WIDTH, HEIGHT)
+        )
 
     def focus(self) -> None:
-        self._photos = PHOTO_TRIES
-
-    def spare(self, power: bool) -> None:
-        """It has no sensor."""
+        self._photos_due = PHOTO_TRIES
 
     def close(self) -> None:
         """Nothing is open."""
@@ -82,18 +83,20 @@ def _noise(seconds: float) -> Samples:
     return np.random.default_rng().integers(-300, 300, int(seconds * SPEECH_RATE), np.int16)
 
 
-class _Hiss:
-    """A microphone in real time, to keep the wake word's model at work."""
+class _HissingMicrophone:
+    """A microphone that gives noise in real time, to keep the wake word's model at work."""
 
     async def read(self, seconds: float = 0.08) -> Samples:
         await asyncio.sleep(seconds)
         return _noise(seconds)
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         """Nothing is open."""
 
 
-def _witnessed(kind: str, store: Callable[..., None]) -> Callable[..., None]:
+def _reported(kind: str, store: Callable[..., None]) -> Callable[..., None]:
+    """A method of the store, wrapped to report each record before and after it is stored."""
+
     def storing(record: Any, *more: Any) -> None:
         facts: dict[str, object] = {"leans_on": [record.keyframe]} if kind == "return" else {}
         if kind == "question":
@@ -110,9 +113,9 @@ async def _speak_now_and_then(plan: Plan, glasses: Glasses) -> None:
         await clock.sleep(script.EVERY_S - plan.seconds() % script.EVERY_S)
         if not plan.over:
             length = script.length_of(script.said_at(plan.seconds()))
-            glasses.conversation.begin()
+            glasses.session.start_turn()
             await clock.sleep(length)
-            glasses.conversation.end(_noise(length))
+            glasses.session.end_speech(_noise(length))
 
 
 async def _report_stand_in_time() -> None:
@@ -134,15 +137,11 @@ async def _wear(plan: Plan) -> None:
             "store": {"folder": plan.folder},
         }
     )
-    async with open_glasses(settings, lambda: _Replay(plan)) as glasses:
-        for kind in ("keyframe", "return", "question"):
-            setattr(
-                glasses.store,
-                f"add_{kind}",
-                _witnessed(kind, getattr(glasses.store, f"add_{kind}")),
-            )
-        if glasses.ears is None:
-            glasses.listen_to(_Hiss())
+    microphone = None if plan.sound_card else _HissingMicrophone()
+    async with open_glasses(settings, lambda: _ReplayCamera(plan), None, microphone) as glasses:
+        methods = {"keyframe": "add_keyframe", "return": "add_revisit", "question": "add_question"}
+        for kind, method in methods.items():
+            setattr(glasses.store, method, _reported(kind, getattr(glasses.store, method)))
         await asyncio.gather(
             glasses.run(), _speak_now_and_then(plan, glasses), _report_stand_in_time()
         )
