@@ -18,7 +18,7 @@ from device import app as assembly
 from device.drivers.audio import synthesis
 from device.settings import LinkSettings, StoreSettings
 from device.storage.store import DeviceStore
-from device.sync.client import BridgeClient
+from device.sync.client import open_client
 from device.voice import gestures, ocr, session
 from tests.fakes.model_server import ModelServer
 from tests.fakes.picamera import Board
@@ -81,6 +81,7 @@ def button(monkeypatch):
     """On GPIO 17. Calling it presses it so many times."""
     monkeypatch.setattr(gpiozero.Device, "pin_factory", MockFactory())
     monkeypatch.setattr(gestures, "LONG_S", 0.2)
+    monkeypatch.setattr(gestures, "GAP_S", 0.1)
 
     async def press(times=1, long=False):
         pin = gpiozero.Device.pin_factory.pin(17)
@@ -119,13 +120,8 @@ class Bridge:
         async with serving(self.data, settings, self.models):
             yield self
 
-    @asynccontextmanager
-    async def link(self, **settings):
-        link = BridgeClient(LinkSettings(**{"url": self.url, "token": self.token} | settings))
-        try:
-            yield link
-        finally:
-            await link.close()
+    def link(self, **settings):
+        return open_client(LinkSettings(**{"url": self.url, "token": self.token} | settings))
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ from cloud_bridge.models.download import fetch
 from device.sync.skill_cache import SkillCache
 from device.sync.uploader import Uploader
 from device.system import clock
-from device.system.faults import Faults
+from device.system.faults import FaultReporter
 from saccade import pictures, sound, wire
 from saccade.gate import GateSettings
 from saccade.preview import preview
@@ -84,13 +84,13 @@ def piper_voice():
 
 def keyframe(id, novelty=0.5, at=None, seed=1):
     picture = preview(scene(seed, (160, 120)))
-    return wire.Keyframe(id=id, at=at or clock.stamp(), novelty=novelty, picture=picture)
+    return wire.Keyframe(id=id, at=at or clock.device_time(), novelty=novelty, picture=picture)
 
 
 def question(id, at=None, photo=True):
     speech = sound.to_opus(spoken_question()[-40_000:])
     picture = pictures.photo(scene(0)) if photo else None
-    return wire.Question(id=id, at=at or clock.stamp(), speech=speech, photo=picture)
+    return wire.Question(id=id, at=at or clock.device_time(), speech=speech, photo=picture)
 
 
 def skill(name, description="Does a thing.", body="1. Do it.", view=None, layout=None):
@@ -160,8 +160,17 @@ async def until(condition, seconds=30):
 
 def uplink(link, store, **gate):
     return Uploader(
-        link, store, SkillCache(link, store.database, GateSettings(**gate)), Faults(print)
+        link, store, SkillCache(link, store.database, GateSettings(**gate)), FaultReporter(print)
     )
+
+
+async def ask(link, question, render=None):
+    """The replies to one whole question, from a device that takes no commands."""
+
+    async def messages():
+        yield wire.Ask(now=clock.device_time(), question=question, renders=bool(render))
+
+    return [reply async for reply in link.converse(messages(), render)]
 
 
 def arrived(bridge):

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from contextlib import closing
+from contextlib import aclosing, closing
 
 import pytest
 
@@ -115,14 +115,13 @@ async def test_an_item_lands_once_over_a_dropped_link_and_undo_removes_it(
 ):
     model.script, converse, dropped = MILK, BridgeClient.converse, []
 
-    async def drop_the_first_answer(self, messages, hear, *rest, **more):
-        def until_it_is_done(reply):
-            if reply.kind == "sentence" and not dropped:
-                dropped.append((files / LIST).read_text())
-                raise LinkDown("the link dropped")
-            hear(reply)
-
-        return await converse(self, messages, until_it_is_done, *rest, **more)
+    async def drop_the_first_answer(*arguments):
+        async with aclosing(converse(*arguments)) as replies:
+            async for reply in replies:
+                if reply.kind == "sentence" and not dropped:
+                    dropped.append((files / LIST).read_text())
+                    raise LinkDown("the link dropped")
+                yield reply
 
     monkeypatch.setattr(BridgeClient, "converse", drop_the_first_answer)
     async with bridge.up(), worn(bridge) as glasses:

@@ -15,19 +15,13 @@ from device.sync.client import LinkDown
 from device.sync.skill_cache import SkillCache
 from device.sync.uploader import Uploader
 from device.system import clock
-from device.system.faults import Faults
+from device.system.faults import FaultReporter
 from saccade import pictures, sound, wire
 from saccade.errors import SaccadeError
 from saccade.gate import GateSettings
 from saccade.skills.bank import Bank
 from tests.fakes.model_server import pictures_in, refusal, texts_in
-from tests.support import keyframe, question, scene, skill
-
-
-async def ask(link, asked):
-    replies = []
-    await link.ask(asked, replies.append)
-    return replies
+from tests.support import ask, keyframe, question, scene, skill
 
 
 def ago(seconds):
@@ -204,7 +198,7 @@ async def test_tls_is_checked(bridge, tmp_path):
 async def test_the_replica_follows_the_bank_by_changes_only(bridge, store):
     async with bridge.up(), bridge.link() as link:
         replica = SkillCache(link, store.database, GateSettings())
-        uplink = Uploader(link, store, replica, Faults(print))
+        uplink = Uploader(link, store, replica, FaultReporter(print))
         await uplink.drain()
         seeds = await replica.current()
         assert len(seeds.skills) == 12
@@ -239,7 +233,7 @@ async def test_a_captive_portal_leaves_the_outbox_untouched(bridge, store, reply
     store.add_keyframe(keyframe("k"), b"")
     async with bridge.link() as link:
         uplink = Uploader(
-            link, store, SkillCache(link, store.database, GateSettings()), Faults(print)
+            link, store, SkillCache(link, store.database, GateSettings()), FaultReporter(print)
         )
         assert not await uplink.drain()
         with pytest.raises(LinkDown):

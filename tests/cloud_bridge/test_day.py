@@ -133,7 +133,7 @@ async def test_captions_find_the_latest_sighting_and_the_answer_says_when(
     bridge, model, monkeypatch
 ):
     monkeypatch.setattr(clock, "seconds", lambda real=clock.seconds: real() + 100_000)
-    bridge.index, model.script, now = {"method": "captions"}, captioner, clock.stamp()
+    bridge.index, model.script, now = {"method": "captions"}, captioner, clock.device_time()
     frames = [
         keyframe(
             f"k{n}", 1 - n / 100, wire.DeviceTime(boot=now.boot, t=now.t - 3000 + 60 * n), seed=n

@@ -126,7 +126,7 @@ async def test_a_correction_spoken_offline_lands_after_a_restart(bridge, model, 
     async with worn(bridge) as glasses:
         async with bridge.up():
             room.ask()
-            await until(lambda: glasses.conversation.answered)
+            await until(lambda: glasses.session.answered)
         model.transcript = "No, it's a dog."
         room.ask()
         await until(lambda: any("I'll keep your question" in each for each in room.said))

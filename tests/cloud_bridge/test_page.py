@@ -38,7 +38,7 @@ async def owner(bridge, model, monkeypatch):
 
 def seen(id, ago, seed=1):
     return keyframe(
-        id, at=wire.DeviceTime(boot=clock.stamp().boot, t=clock.seconds() - ago), seed=seed
+        id, at=wire.DeviceTime(boot=clock.device_time().boot, t=clock.seconds() - ago), seed=seed
     )
 
 

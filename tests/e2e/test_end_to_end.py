@@ -216,7 +216,7 @@ def test_the_soaks_audit_finds_what_is_lost_or_unerased(tmp_path, store):
     witness.hear({"id": "q", "begun": "question", "t": 900, "words": ERASURE, "stored": True})
     for id, t in times.items():
         witness.hear({"id": id, "begun": "keyframe", "t": t, "stored": True})
-    store.count({"keyframes_stored": 4})
+    store.add_counts({"keyframes_stored": 4})
     with closing(Wearer(plan.wearer, StorageSettings())) as wearer:
         day.lay_out(wearer, dict.fromkeys((1, 2), support.keyframe("k").picture), 0)
         with wearer.database.write() as db:

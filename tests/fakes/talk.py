@@ -3,7 +3,7 @@
 from device.system import clock
 from saccade import wire
 from tests.fakes.model_server import texts_in
-from tests.support import question
+from tests.support import ask, question
 
 
 class Talk:
@@ -12,10 +12,10 @@ class Talk:
 
     async def __call__(self, words, ago=0, id=None, after=None):
         self.turns += 1
-        self.model.transcript, replies = words, []
-        now = clock.stamp()
+        self.model.transcript = words
+        now = clock.device_time()
         asked = question(id or f"q{self.turns}", wire.DeviceTime(boot=now.boot, t=now.t - ago))
-        await self.link.ask(asked.model_copy(update={"after": after}), replies.append)
+        replies = await ask(self.link, asked.model_copy(update={"after": after}))
         return " ".join(reply.text for reply in replies if reply.kind == "sentence")
 
     @property
