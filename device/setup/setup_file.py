@@ -78,8 +78,9 @@ def with_saved(tables: Tables, saved: Tables) -> Tables:
     return {name: {key: value_of(name, key) for key in table} for name, table in tables.items()}
 
 
-def _hidden(mark: str, line: re.Match[str]) -> str:
-    return line[0] if line[2].strip().strip("\"'") in ("", SAVED) else f"{line[1]} {mark}"
+def _hidden(placeholder: str, line: re.Match[str]) -> str:
+    is_secret = line[2].strip().strip("\"'") not in ("", SAVED)
+    return f"{line[1]} {placeholder}" if is_secret else line[0]
 
 
 def scrub(path: Path, text: str) -> None:
@@ -87,8 +88,8 @@ def scrub(path: Path, text: str) -> None:
 
     It is written over in place, since deleting a file from FAT leaves its bytes for anyone to read.
     """
-    for secret, mark in ((_SECRET_LINE, SAVED), (_COMMENTED, REMOVED)):
-        text = secret.sub(partial(_hidden, mark), text)
+    for secret, placeholder in ((_SECRET_LINE, SAVED), (_COMMENTED, REMOVED)):
+        text = secret.sub(partial(_hidden, placeholder), text)
     data = _STRAY_TOKEN.sub(REMOVED, text).replace("\n", "\r\n").encode()
     with path.open("r+b", buffering=0) as file:
         file.write(data.ljust(path.stat().st_size))

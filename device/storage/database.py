@@ -151,9 +151,9 @@ class DeviceDatabase(Database):
                 return
             except (CannotOpen, *_ERRORS) as second:
                 error = second
-        with closing(self._db.conn) as card, suppress(*_ERRORS):
+        with closing(self._db.conn) as on_card, suppress(*_ERRORS):
             self._db = self._connect(":memory:")
-            salvage.copy_bank_and_spending(card, self._db.conn)
+            salvage.copy_bank_and_spending(on_card, self._db.conn)
         self._retry_at = clock.seconds() + RETRY_S
         self._fault = SaccadeError(
             f"cannot write {self.path} ({error}), so new records wait in memory",
@@ -182,17 +182,17 @@ class DeviceDatabase(Database):
         )
 
     def _return_to_card(self) -> None:
-        memory, card = self._db, None
+        memory, on_card = self._db, None
         self._retry_at = clock.seconds() + RETRY_S
         if self._free_bytes() < LEAST_BYTES:
             return
         try:
-            card = self._connect(self.path)
-            salvage.copy_waiting(memory.conn, card.conn)
+            on_card = self._connect(self.path)
+            salvage.copy_waiting(memory.conn, on_card.conn)
         except (CannotOpen, *_ERRORS) as error:
             log.debug("The card cannot be written yet: %s", error)
-            if card:
-                card.close()
+            if on_card:
+                on_card.close()
             return
         memory.close()
-        self._db, self._retry_at, self._fault = card, None, None
+        self._db, self._retry_at, self._fault = on_card, None, None

@@ -43,7 +43,7 @@ class DeviceStore:
         self._max_bytes = settings.max_mb * 1e6
         self._kept_s = settings.days * DAY_S
         self._sent_kept = self._max_bytes // 50_000  # about a tenth of the store
-        # A new epoch at each start: not even a cloned or restored card repeats an id.
+        # A new epoch at each start: not even a cloned or restored SD card repeats an id.
         self._epoch = secrets.token_hex(6)
         self._counter = itertools.count(1)
 

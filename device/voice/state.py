@@ -15,7 +15,7 @@ class SessionState(Enum):
 
 
 class StateMachine:
-    """The keeper of the session's state, which the session and the speech queue move.
+    """The session's state machine, driven by the session's turns and by the speech queue.
 
     The speech queue holds sentences back while it is LISTENING, a follow-up cannot start while it
     is SPEAKING, and the offline queue answers only when it is IDLE.

@@ -7,20 +7,26 @@ import numpy as np
 
 from device import app as assembly
 from device.settings import DeviceSettings
+from saccade.sound import SPEECH_RATE
 from tests.support import spoken_question, until
 
 WAKE_WORD_ENDS = 34_000
 
 
 class Room:
-    """A microphone, a speaker and a voice in one. `said` lists the sentences that were begun."""
+    """A microphone, a speaker and a voice in one.
+
+    `said` lists the sentences that were begun, and `cut_off` those that were not played to the end.
+    """
 
     def __init__(self):
         self.sound, self.said, self.playing_s = np.zeros(0, np.int16), [], 0
         self.played, self.paces, self._texts = [], [], []
+        self.cut_off, self.samples_read = [], 0
 
     async def read(self, seconds):
         await asyncio.sleep(0.01)
+        self.samples_read += 1600
         chunk, self.sound = self.sound[:1600], self.sound[1600:]
         return chunk if len(chunk) else np.ones(1600, np.int16)
 
@@ -33,9 +39,13 @@ class Room:
         self.played.append(sound)
         if len(sound) < 500:
             self.said.append(self._texts[len(sound) - 1])
-            await asyncio.sleep(self.playing_s)
+            try:
+                await asyncio.sleep(self.playing_s)
+            except asyncio.CancelledError:
+                self.cut_off.append(self.said[-1])
+                raise
 
-    async def close(self):
+    async def aclose(self):
         pass
 
     def ask(self):
@@ -48,14 +58,22 @@ class Room:
     def heard(self, tone):
         return any(sound is tone for sound in self.played)
 
+    def has_said(self, words):
+        return any(words in sentence for sentence in self.said)
+
+    async def stay_silent(self, seconds):
+        """Returns when the glasses have read all the sound, and then so many seconds more."""
+        end = self.samples_read + len(self.sound) + seconds * SPEECH_RATE
+        await until(lambda: self.samples_read > end)
+
     async def say(self, glasses, model, words):
         """Returns what the glasses said to it."""
-        before, asked = len(self.said), glasses.conversation.asked
+        before, asked = len(self.said), glasses.session.asked
         model.transcript = words
         self.ask()
-        await until(lambda: glasses.conversation.asked > asked)
-        await glasses.conversation.settled()
-        await glasses.voice.idle.wait()
+        await until(lambda: glasses.session.asked > asked)
+        await glasses.session.settled()
+        await glasses.machine.until_idle()
         return " ".join(self.said[before:])
 
 

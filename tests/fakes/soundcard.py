@@ -1,4 +1,4 @@
-"""sounddevice with an I2S card: only 48 kHz, stereo, 32-bit, and listed only at a rescan."""
+"""sounddevice with an I2S device: only 48 kHz, stereo, 32-bit, and listed only at a rescan."""
 
 import sys
 import time
@@ -45,16 +45,16 @@ class Stream:
 class SoundSystem:
     PortAudioError = PortAudioError
 
-    def __init__(self, monkeypatch, *cards):
-        self.plugged, self.listed = list(cards), list(cards)
+    def __init__(self, monkeypatch, *devices):
+        self.plugged, self.listed = list(devices), list(devices)
         self.sound, self.played, self.opened = np.zeros(0, np.int16), [], []
         self.default = SimpleNamespace(device={"input": -1, "output": -1})
         self.InputStream = self.OutputStream = lambda *format: Stream(self, *format)
         monkeypatch.setitem(sys.modules, "sounddevice", self)
 
     def query_devices(self):
-        card = {"max_input_channels": 2, "max_output_channels": 2, "default_samplerate": 44_100}
-        return [card | {"index": i, "name": name} for i, name in enumerate(self.listed)]
+        device = {"max_input_channels": 2, "max_output_channels": 2, "default_samplerate": 44_100}
+        return [device | {"index": i, "name": name} for i, name in enumerate(self.listed)]
 
     def _terminate(self):
         self.listed = []

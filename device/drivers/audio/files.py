@@ -82,4 +82,4 @@ class NoSpeaker:
         """Do nothing. What would have been said is still in the log."""
 
     async def aclose(self) -> None:
-        """Nothing was opened."""
+        """Do nothing, since nothing was opened."""

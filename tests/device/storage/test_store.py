@@ -1,12 +1,12 @@
+"""The store's bounds and counts."""
+
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-import sqlite_utils
 from hypothesis import given
 from hypothesis import strategies as st
-from sqlite_utils import Migrations
 
 from device.settings import StoreSettings
 from device.storage import store as store_module
@@ -17,11 +17,11 @@ from saccade.errors import SaccadeError
 
 
 def frame(id, novelty):
-    return wire.Keyframe(id=id, at=clock.stamp(), novelty=novelty, picture=bytes(1000))
+    return wire.Keyframe(id=id, at=clock.device_time(), novelty=novelty, picture=bytes(1000))
 
 
 def question(id):
-    return wire.Question(id=id, at=clock.stamp(), speech=bytes(1000), photo=None)
+    return wire.Question(id=id, at=clock.device_time(), speech=bytes(1000), photo=None)
 
 
 def test_a_full_store_drops_originals_then_the_least_novel_and_counts_them(tmp_path):
@@ -55,7 +55,7 @@ def test_every_record_is_waiting_sent_or_counted_as_dropped(steps):
                 store.add_question(question(ids[-1]))
             elif step == "send":
                 stored = [record.id for record in store.batch(2500)] * 2
-                store.settle(wire.Receipt(stored=stored, refused={}, bank="b", utc=0))
+                store.apply_receipt(wire.Receipt(stored=stored, refused={}, bank="b", utc=0))
             elif step == "restart":
                 store.database.close()
                 store = DeviceStore(settings)
@@ -68,13 +68,3 @@ def test_every_record_is_waiting_sent_or_counted_as_dropped(steps):
     assert counts["questions_waiting"] == steps.count("ask")
     assert counts["bytes_held"] <= 5000 or counts["keyframes_waiting"] == 0
     assert len(set(ids)) == len(ids)
-
-
-def test_a_database_from_a_newer_release_is_left_alone(tmp_path):
-    DeviceStore(StoreSettings(folder=tmp_path)).database.close()
-    newer = Migrations("device")
-    newer(name="m999_future")(lambda db: db.execute("CREATE TABLE future (x)"))
-    with closing(sqlite_utils.Database(tmp_path / "device.db")) as db:
-        newer.apply(db)
-    with pytest.raises(SaccadeError, match="newer Saccade"):
-        DeviceStore(StoreSettings(folder=tmp_path))

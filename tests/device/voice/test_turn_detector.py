@@ -1,3 +1,5 @@
+"""From sound to turns."""
+
 import itertools
 
 import numpy as np
@@ -6,8 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from device.settings import ConversationSettings
-from device.voice.input import make_listener
-from device.voice.listener import BLOCK, Listener, SpeechChunk, TurnEnded, TurnStarted
+from device.voice.turn_detector import (
+    BLOCK,
+    SpeechChunk,
+    TurnDetector,
+    TurnEnded,
+    TurnStarted,
+    make_detector,
+)
 from saccade.sound import SPEECH_RATE
 from saccade.wire import MAX_SPEECH_S
 from tests.support import spoken_question
@@ -16,8 +24,8 @@ QUIET, SPEECH, WAKE = 0, 1, 2
 
 
 def scripted():
-    """A listener for which each sample says what it is."""
-    return Listener(lambda block: block[0] == WAKE, lambda block, _: block[0] == SPEECH, 0.5)
+    """A detector for which each sample says what it is."""
+    return TurnDetector(lambda block: block[0] == WAKE, lambda block, _: block[0] == SPEECH, 0.5)
 
 
 def sounds(*parts):
@@ -25,11 +33,12 @@ def sounds(*parts):
 
 
 def real():
-    return make_listener(ConversationSettings())
+    return make_detector(ConversationSettings())
 
 
+@pytest.mark.models
 def test_a_recorded_question_is_one_turn_and_silence_after_it_is_none():
-    woke, *said, finished = real().hear(np.pad(spoken_question(), (0, 160_000)))
+    woke, *said, finished = real().feed(np.pad(spoken_question(), (0, 160_000)))
     streamed = np.concatenate([each.sound for each in said])
     assert said[-1].pause
     assert np.array_equal(streamed, finished.speech[: len(streamed)])
@@ -37,25 +46,26 @@ def test_a_recorded_question_is_one_turn_and_silence_after_it_is_none():
     assert 1 < len(finished.speech) / SPEECH_RATE < 2.5
 
 
+@pytest.mark.models
 @pytest.mark.parametrize("noise", [0, 1500])
 def test_a_press_followed_by_silence_or_noise_is_no_question(noise):
-    listener = real()
-    listener.press()
+    detector = real()
+    detector.press()
     sound = np.random.default_rng(0).normal(0, noise, 6 * SPEECH_RATE).astype(np.int16)
-    assert listener.hear(sound) == [TurnEnded(None)]
+    assert detector.feed(sound) == [TurnEnded(None)]
 
 
 def test_a_hesitation_does_not_end_the_question():
-    events = scripted().hear(
+    events = scripted().feed(
         sounds((WAKE, 1), (SPEECH, 20), (QUIET, 14), (SPEECH, 20), (QUIET, 30))
     )
     assert (events[-1].speech == SPEECH).sum() == 40 * BLOCK
 
 
-def test_while_deaf_only_the_button_starts_a_turn():
-    listener = scripted()
-    assert listener.hear(sounds((WAKE, 3)), deaf=True) == []
-    assert listener.press() == [TurnStarted()]
+def test_while_the_wake_word_is_ignored_only_the_button_starts_a_turn():
+    detector = scripted()
+    assert detector.feed(sounds((WAKE, 3)), ignore_wake_word=True) == []
+    assert detector.press() == [TurnStarted()]
 
 
 @given(
@@ -65,9 +75,9 @@ def test_while_deaf_only_the_button_starts_a_turn():
 def test_turns_alternate_are_bounded_and_ignore_chunk_sizes(parts, step):
     sound, outcomes = sounds(*parts), []
     for size in (step, len(sound)):
-        listener = scripted()
-        events = [e for i in range(0, len(sound), size) for e in listener.hear(sound[i:][:size])]
-        events += listener.finish()
+        detector = scripted()
+        events = [e for i in range(0, len(sound), size) for e in detector.feed(sound[i:][:size])]
+        events += detector.finish()
         for before, event in itertools.pairwise(events):
             if isinstance(event, TurnEnded) and event.speech is not None:
                 assert before.pause
@@ -87,12 +97,13 @@ def trimmed(sound):
     return sound[loud[0] : loud[-1]]
 
 
+@pytest.mark.models
 @pytest.mark.parametrize("place", [0.3, 0.45, 0.6, 0.75])
 def test_with_no_pause_after_the_wake_word_and_400_ms_in_the_middle_it_is_one_turn(place):
     name, asked = trimmed(words(0, 2.1)), trimmed(words(2.1, 9))
     cut = int(place * len(asked))
     parts = [name, asked[:cut], np.zeros(6400, np.int16), asked[cut:]]
-    events = real().hear(np.pad(np.concatenate(parts), 2 * SPEECH_RATE))
+    events = real().feed(np.pad(np.concatenate(parts), 2 * SPEECH_RATE))
     assert [type(each) for each in events if not isinstance(each, SpeechChunk)] == [
         TurnStarted,
         TurnEnded,
@@ -101,11 +112,11 @@ def test_with_no_pause_after_the_wake_word_and_400_ms_in_the_middle_it_is_one_tu
 
 
 def test_a_follow_up_waits_for_quiet_and_gives_way_to_the_wake_word():
-    listener = scripted()
-    listener.expect(5)
-    assert listener.hear(sounds((SPEECH, 30), (QUIET, 9))) == []
-    assert listener.hear(sounds((SPEECH, 10)))[0] == TurnStarted(follow_up=True)
-    assert listener.hear(sounds((WAKE, 1))) == [TurnEnded(None), TurnStarted()]
-    listener.cancel()
-    listener.expect(1)
-    assert listener.hear(sounds((QUIET, 40), (SPEECH, 30))) == []
+    detector = scripted()
+    detector.open_follow_up(5)
+    assert detector.feed(sounds((SPEECH, 30), (QUIET, 9))) == []
+    assert detector.feed(sounds((SPEECH, 10)))[0] == TurnStarted(follow_up=True)
+    assert detector.feed(sounds((WAKE, 1))) == [TurnEnded(None), TurnStarted()]
+    detector.cancel()
+    detector.open_follow_up(1)
+    assert detector.feed(sounds((QUIET, 40), (SPEECH, 30))) == []

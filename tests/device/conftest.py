@@ -1,0 +1,38 @@
+import os
+import time
+
+import pytest
+
+from device.drivers import board
+from tests.device.raw_bridge import serving_raw
+
+
+@pytest.fixture
+def sensors(tmp_path, monkeypatch):
+    def show(celsius=50, alarm=0):
+        files = {"0/name": "cpu_thermal", "0/temp": celsius * 1000}
+        for name, value in (files | {"1/name": "rpi_volt", "1/in0_lcrit_alarm": alarm}).items():
+            (tmp_path / f"hwmon{name}").parent.mkdir(exist_ok=True)
+            (tmp_path / f"hwmon{name}").write_text(f"{value}\n")
+
+    monkeypatch.setattr(board, "SENSORS", tmp_path)
+    return show
+
+
+@pytest.fixture
+def busy_machine(monkeypatch):
+    """Asyncio is late to collect a child that has ended."""
+    waitpid = os.waitpid
+
+    def late(pid, options):
+        os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT | options)
+        time.sleep(0.3)
+        return waitpid(pid, options)
+
+    monkeypatch.setattr(os, "waitpid", late)
+
+
+@pytest.fixture
+async def raw_bridge():
+    async with serving_raw() as bridge:
+        yield bridge

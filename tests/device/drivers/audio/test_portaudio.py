@@ -1,0 +1,71 @@
+"""Audio devices, on a fake sounddevice."""
+
+import asyncio
+
+import numpy as np
+import pytest
+
+from device.drivers.audio import portaudio
+from device.drivers.audio.base import VOICE_RATE, SoundFault
+from device.voice.turn_detector import (
+    SpeechDetector,
+    TurnDetector,
+    TurnStarted,
+    WakeWordDetector,
+)
+from tests.fakes.soundcard import SoundSystem
+from tests.support import spoken_question
+
+TONE = (10_000 * np.sin(2 * np.pi * 440 * np.arange(VOICE_RATE) / VOICE_RATE)).astype(np.int16)
+
+
+@pytest.mark.models
+async def test_an_i2s_microphone_with_one_live_channel_wakes(monkeypatch):
+    system = SoundSystem(monkeypatch, "HDMI", "Google voiceHAT")
+    system.sound = spoken_question(48_000)
+    microphone = portaudio.PortAudioMicrophone("voicehat")
+    heard = np.concatenate([await microphone.read() for _ in range(40)])
+    await microphone.aclose()
+    assert TurnStarted() in TurnDetector(
+        WakeWordDetector("hey_jarvis"), SpeechDetector(), 0.7
+    ).feed(heard)
+
+
+@pytest.mark.realtime
+async def test_an_i2s_speaker_plays_at_the_right_pitch_after_a_lead_in(monkeypatch):
+    system = SoundSystem(monkeypatch, "Google voiceHAT")
+    speaker = portaudio.PortAudioSpeaker("voicehat")
+    await speaker.play(TONE)
+    played = np.concatenate(system.played)[:, 0] / 65536
+    await speaker.aclose()
+    assert np.abs(played[: int(0.3 * 48_000)]).max() < 5
+    assert np.abs(played).max() == pytest.approx(10_000, rel=0.05)
+    assert np.abs(np.fft.rfft(played, 96_000)).argmax() / 2 == pytest.approx(440, abs=1)
+
+
+@pytest.mark.realtime
+async def test_a_late_or_renumbered_microphone_is_found_and_the_speaker_goes_on(monkeypatch):
+    system = SoundSystem(monkeypatch, "amp")
+    microphone, speaker = portaudio.PortAudioMicrophone("usb"), portaudio.PortAudioSpeaker("amp")
+    await speaker.play(TONE[:2000])
+    with pytest.raises(SoundFault, match="'usb' is not there; the choices are: 'amp'"):
+        await microphone.read()
+    for plugged in (["USB mic (hw:0,0)", "amp"], ["amp", "HDMI", "USB mic (hw:2,0)"]):
+        system.plugged = plugged
+        for _ in range(3):
+            (result,) = await asyncio.gather(microphone.read(), return_exceptions=True)
+        assert isinstance(result, np.ndarray)
+        await speaker.play(TONE[:2000])
+    await asyncio.gather(microphone.aclose(), speaker.aclose())
+    assert set(system.opened) == {"amp", "USB mic (hw:0,0)", "USB mic (hw:2,0)"}
+
+
+async def test_a_microphone_that_gives_only_zeros_is_reported_and_reopened(monkeypatch):
+    monkeypatch.setattr(portaudio, "DEAD_INPUT_S", 0.1)
+    system, microphone = SoundSystem(monkeypatch, "mic"), portaudio.PortAudioMicrophone("mic")
+    await microphone.read()
+    with pytest.raises(SoundFault, match="only zeros"):
+        await microphone.read()
+    await microphone.read()
+    await microphone.aclose()
+    assert system.opened == ["mic", "mic"]

@@ -1,0 +1,45 @@
+"""The checks of `saccade-device doctor`."""
+
+import asyncio
+
+import gpiozero
+import pytest
+
+from device import doctor
+from device.settings import DeviceSettings
+
+
+@pytest.mark.models
+async def test_the_doctor_names_a_fix_for_each_part(bridge, room, sensors, monkeypatch):
+    modem = '{"modem": {"generic": {"state": "failed", "state-failed-reason": "sim-missing", '
+    replies = {
+        "nmcli": "gsm",
+        "mmcli": modem + '"signal-quality": {"value": "0"}}}}',
+        "timedatectl": "no",
+    }
+    monkeypatch.setattr(doctor, "output_of", lambda name, *_: asyncio.sleep(0, replies[name]))
+    monkeypatch.setattr(doctor, "RESERVE_BYTES", 10**18)
+    monkeypatch.setattr(gpiozero.Device, "pin_factory", None)
+    sensors(celsius=85, alarm=1)
+    room.board.connected = False
+    broken = DeviceSettings(
+        bridge={"url": bridge.url, "token": "t"},
+        microphone={"device": "missing"},
+        speaker={"device": "missing"},
+        conversation={"button_pin": 17},
+    )
+    found = {each.part: each.detail async for each in doctor.run_checks(broken) if not each.ok}
+    fixes = {
+        "camera": "check the ribbon",
+        "microphone": "the choices are",
+        "speaker": "the choices are",
+        "button": "gpio group",
+        "modem": "put one in",
+        "clock": "set-ntp",
+        "disk": "larger card",
+        "temperature": "heat sink",
+        "power": "thick cable",
+        "bridge": "check the network",
+    }
+    assert found.keys() == fixes.keys()
+    assert {part: found[part] for part in fixes if fixes[part] not in found[part]} == {}
