@@ -30,7 +30,7 @@ def ago(seconds):
 
 @pytest.fixture
 def long_uptime(monkeypatch):
-    monkeypatch.setattr(clock, "stamp", lambda: ago(0))
+    monkeypatch.setattr(clock, "device_time", lambda: ago(0))
 
 
 async def test_a_token_is_stored_hashed_and_can_be_revoked(bridge):
