@@ -1,9 +1,10 @@
+import asyncio
 import os
 import time
 
 import pytest
 
-from device.drivers import board
+from device.drivers import board, network
 from tests.device.raw_bridge import serving_raw
 
 
@@ -33,6 +34,10 @@ def busy_machine(monkeypatch):
 
 
 @pytest.fixture
-async def raw_bridge():
+async def raw_bridge(monkeypatch, room):
+    """Its tests start turns themselves, so the glasses have no microphone."""
+    monkeypatch.setattr("device.app.open_microphone", lambda _: None)
+    room.board.sensor_resolution = (64, 48)
+    monkeypatch.setattr(network, "is_metered", lambda: asyncio.sleep(0, True))
     async with serving_raw() as bridge:
         yield bridge

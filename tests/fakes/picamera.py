@@ -2,10 +2,16 @@
 
 import sys
 import threading
+from functools import cache
 from types import SimpleNamespace
 
 import cv2
 import numpy as np
+
+
+@cache
+def noise(*shape):
+    return np.random.default_rng(0).integers(0, 256, shape, np.uint8)
 
 
 def padded(picture, size):
@@ -15,7 +21,7 @@ def padded(picture, size):
         cv2.resize(picture, size, interpolation=cv2.INTER_AREA), cv2.COLOR_BGR2YUV_I420
     )
     stride = (width // 128 + 1) * 128
-    array = np.random.default_rng(0).integers(0, 256, (height * 3 // 2, stride), np.uint8)
+    array = noise(height * 3 // 2, stride).copy()
     array[:height, :width] = planes[:height]
     array[height:].reshape(height, -1)[:, : width // 2] = planes[height:].reshape(height, -1)
     return array

@@ -17,7 +17,7 @@ from saccade.sound import Samples, decode
 DEADLINE_S = 30.0
 _AUDIBLE = 100
 # Run by its path: as a module it would import this package, and numpy and OpenCV with it.
-_PROGRAM = Path(__file__).with_name("synthesis_process.py")
+_COMMAND = (sys.executable, "-P", str(Path(__file__).with_name("synthesis_process.py")))
 
 
 class Synthesizer:
@@ -66,7 +66,9 @@ class Synthesizer:
             try:
                 async with asyncio.timeout(DEADLINE_S):
                     if self._process is None or self._process.returncode is not None:
-                        self._process = await self._start()
+                        self._process = await asyncio.create_subprocess_exec(
+                            *_COMMAND, *self._engine, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+                        )
                     process = self._process
                     assert process.stdin is not None
                     assert process.stdout is not None
@@ -77,9 +79,3 @@ class Synthesizer:
             except (TimeoutError, OSError, EOFError):
                 await self._end_process()
                 return None
-
-    async def _start(self) -> Process:
-        command = (sys.executable, "-P", str(_PROGRAM), *self._engine)
-        return await asyncio.create_subprocess_exec(
-            *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
-        )

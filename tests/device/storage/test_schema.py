@@ -5,7 +5,7 @@ import pytest
 from device.storage.schema import TABLES, Erasable, Kept
 from saccade import wire
 from tests.device.support import at, erasure
-from tests.support import keyframe, question
+from tests.support import keyframe
 
 ERASABLE = [name for name, table in TABLES.items() if isinstance(table, Erasable)]
 
@@ -26,7 +26,8 @@ def full(store):
         store.add_keyframe(keyframe(f"sent{t}", at=at(t)), b"original")
         store.apply_receipt(wire.Receipt(stored=[f"sent{t}"], refused={}, bank="b", utc=0))
         store.add_keyframe(keyframe(f"unsent{t}", at=at(t)), b"original")
-        store.add_question(question(f"asked{t}", at(t), photo=False), b"original")
+        asked = wire.Question(id=f"asked{t}", at=at(t), speech=b"speech", photo=None)
+        store.add_question(asked, b"original")
     for name in ERASABLE:
         assert {row["t"] for row in rows(store, name)} == {100, 900}, f"put rows in {name} here"
     return store

@@ -74,6 +74,9 @@ async def play_out(events):
             queue.interrupt()
             machine.set_listening(True)
             machine.open_turn(model.talking)
+            if pick == 0:  # before the queue has seen that it was interrupted
+                queue.say(str(number))
+                model.queued.append(number)
         elif event == "end speech" and model.talking:
             machine.set_listening(False)
             handles[model.talking].begin()
