@@ -17,7 +17,7 @@ MAX_FILE_BYTES = 100_000_000
 _SPACES = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")  # a Mac puts one in a screenshot's name
 
 
-def inside(typed: str) -> str:
+def relative_name(typed: str) -> str:
     """Normalise a relative path, and refuse one that leads outside.
 
     The root is the empty string.
@@ -44,9 +44,9 @@ class Folder:
         self.root = root
 
     def path(self, name: str) -> Path:
-        return self.exactly(inside(name))
+        return self.exact_path(relative_name(name))
 
-    def exactly(self, name: str) -> Path:
+    def exact_path(self, name: str) -> Path:
         """Return the path of a name without normalising it, as a name from `entries` needs."""
         path = self.root
         for part in name.split("/"):
@@ -77,7 +77,7 @@ class Folder:
         if not path.exists():
             return None
         if not path.is_file():
-            raise SaccadeError(f"{inside(name) or 'that'} is not a file")
+            raise SaccadeError(f"{relative_name(name) or 'that'} is not a file")
         if path.stat().st_size > max_bytes:
             raise SaccadeError(f"{name} is larger than the limit of {max_bytes:,} bytes")
         return path.read_bytes()
@@ -86,7 +86,7 @@ class Folder:
         """Replace the file atomically, or delete it if `content` is None."""
         path = self.path(name)
         if path.is_dir():
-            raise SaccadeError(f"{inside(name) or 'that'} is not a file")
+            raise SaccadeError(f"{relative_name(name) or 'that'} is not a file")
         if content is None:
             path.unlink(missing_ok=True)
             return
@@ -102,7 +102,7 @@ class Folder:
 
     def clear(self, name: str) -> None:
         """Remove whatever has that name, or a file or link where one of its parents should be."""
-        parts = inside(name).split("/")
+        parts = relative_name(name).split("/")
         for count in range(1, len(parts) + 1):
             path = self.root.joinpath(*parts[:count])
             if path.is_symlink() or not path.is_dir():
@@ -115,7 +115,7 @@ class Folder:
         target.root.mkdir(parents=True, exist_ok=True)
         for name, status in self.entries():
             if stat.S_ISDIR(status.st_mode):
-                target.exactly(name).mkdir(exist_ok=True)
+                target.exact_path(name).mkdir(exist_ok=True)
             elif stat.S_ISREG(status.st_mode):
-                shutil.copyfile(self.root / name, copy := target.exactly(name))
+                shutil.copyfile(self.root / name, copy := target.exact_path(name))
                 copy.chmod(status.st_mode & 0o755 | 0o600)

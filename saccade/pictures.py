@@ -29,7 +29,7 @@ def half(picture: Pixels) -> Pixels:
     return cv2.resize(picture, None, None, 0.5, 0.5, cv2.INTER_AREA)
 
 
-def turn(picture: Pixels, clockwise_degrees: float) -> Pixels:
+def rotate(picture: Pixels, clockwise_degrees: float) -> Pixels:
     return np.ascontiguousarray(np.rot90(picture, -round(clockwise_degrees / 90)))
 
 

@@ -10,7 +10,7 @@ from av.container import InputContainer
 from saccade.errors import SaccadeError
 from saccade.files import require_file
 from saccade.frames import Frame, PictureFrame
-from saccade.pictures import turn
+from saccade.pictures import rotate
 
 MAX_PIXELS = 8192 * 8192
 _MISSING_END_S = 0.5  # whole files end this close to the length in their header
@@ -61,7 +61,7 @@ def read_range(
 
 
 def _upright(t: float, frame: av.VideoFrame) -> Frame:
-    return PictureFrame(t, turn(frame.to_ndarray(format="bgr24"), -frame.rotation))
+    return PictureFrame(t, rotate(frame.to_ndarray(format="bgr24"), -frame.rotation))
 
 
 def duration(path: Path) -> float | None:

@@ -72,7 +72,7 @@ class MediaFile:
             tempfile.TemporaryDirectory(prefix="saccade-ask-") as folder,
             closing(await asyncio.to_thread(_open_wearer, folder)) as wearer,
         ):
-            await asyncio.to_thread(day.lay_out, wearer, previews, now - self._keyframes.end)
+            await asyncio.to_thread(day.store_previews, wearer, previews, now - self._keyframes.end)
             if describer:
                 await day.index_all(wearer, Indexer(describer, model, index), len(previews))
             retriever = FrameRetriever(wearer, IndexSearch(describer), Moment(now), zone)

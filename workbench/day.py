@@ -11,7 +11,7 @@ from workbench.progress import count_off
 BOOT = "video"
 
 
-def lay_out(wearer: Wearer, previews: Mapping[float, bytes], started: float) -> None:
+def store_previews(wearer: Wearer, previews: Mapping[float, bytes], started: float) -> None:
     """Store previews in the wearer's timeline.
 
     `previews` is keyed by the seconds since `started`. An id is that time in milliseconds.

@@ -8,7 +8,7 @@ from cloud_bridge.agent.spreadsheets import without_formulas
 from cloud_bridge.core.turn_record import Permission
 from cloud_bridge.storage.workspace import FileChange
 from saccade.errors import SaccadeError
-from saccade.folder import Folder, inside
+from saccade.folder import Folder, relative_name
 
 MAX_TEXT_BYTES = 1_000_000
 MAX_FILES = 2000
@@ -45,7 +45,7 @@ class StagedWorkspace:
         return kept | {name: len(content) for name, content in new.items() if content is not None}
 
     def content(self, name: str, max_bytes: int = MAX_TEXT_BYTES) -> bytes | None:
-        change = self._changes.get(inside(name))
+        change = self._changes.get(relative_name(name))
         return change.after if change else self._folder.read(name, max_bytes)
 
     def text(self, name: str) -> str:
@@ -55,7 +55,7 @@ class StagedWorkspace:
 
     def write(self, name: str, text: str | None) -> None:
         """Stage a file's text, or with None its deletion. It keeps its BOM and its line ends."""
-        name = inside(name)
+        name = relative_name(name)
         before = self._changes[name].before if name in self._changes else self.content(name)
         if self.permission == "read":
             raise SaccadeError("the wearer only asked a question, so nothing may be changed")

@@ -13,7 +13,7 @@ from cloud_bridge.core.prompt import Picture
 from cloud_bridge.core.turn_record import Permission
 from cloud_bridge.models.tool_calls import Tool, ToolCall, ToolResult
 from saccade.errors import SaccadeError, describe
-from saccade.folder import inside
+from saccade.folder import relative_name
 
 PAGE_CHARS = 20_000
 MAX_PICTURE_BYTES = 20_000_000
@@ -41,7 +41,7 @@ class ListFiles(_FileTool):
     path: str = Field(default="", description="Leave it out for the whole workspace.")
 
     def use(self, files: StagedWorkspace) -> ToolResult:
-        return ToolResult(listing(files, inside(self.path)))
+        return ToolResult(listing(files, relative_name(self.path)))
 
 
 class ReadFile(_FileTool):

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from cloud_bridge.core.images import pixels_of
 from saccade.frames import PictureFrame
-from saccade.gate.descriptors import Learned
+from saccade.gate.descriptors import LearnedExtractor
 from saccade.gate.glance import Glance
 
 Vector = NDArray[np.float32]
 EMBEDDING_SIZE = 384
-_descriptor = cache(Learned)
+_descriptor = cache(LearnedExtractor)
 
 
 def image_descriptor(picture: bytes) -> bytes:

@@ -10,7 +10,7 @@ from aiohttp import web
 from cloud_bridge.agent.staging import StagedWorkspace
 from cloud_bridge.page.context import PageContext, PageRoutes, found, go_to
 from saccade.errors import SaccadeError
-from saccade.folder import inside
+from saccade.folder import relative_name
 
 MAX_EDITED_BYTES = 200_000
 _ON_A_PAGE = 200
@@ -35,7 +35,7 @@ def _file(context: PageContext) -> web.Response:
     """One that is too large, or is not text, can only be downloaded."""
     folder, name, text, digest = context.wearer.workspace.folder, context["name"], None, ""
     if not context.error:
-        found(folder.sizes().get(inside(name)), "file")
+        found(folder.sizes().get(relative_name(name)), "file")
     with suppress(SaccadeError):
         digest = _digest(folder.read(name))
         folder.read(name, MAX_EDITED_BYTES)
@@ -49,14 +49,14 @@ def _file(context: PageContext) -> web.Response:
 @routes.page("/file/download")
 def _download(context: PageContext) -> web.Response:
     content = found(context.wearer.workspace.folder.read(context["name"]), "file")
-    name = quote(PurePosixPath(inside(context["name"])).name, safe="")
+    name = quote(PurePosixPath(relative_name(context["name"])).name, safe="")
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
     return web.Response(body=content, content_type="application/octet-stream", headers=headers)
 
 
 @routes.action("/file", on_error=_file)
 def _save(context: PageContext) -> web.Response:
-    workspace, name = context.wearer.workspace, inside(context["name"])
+    workspace, name = context.wearer.workspace, relative_name(context["name"])
     with context.wearer.database.write():  # the agent writes under this lock
         if _digest(workspace.folder.read(name)) != context["digest"]:
             raise SaccadeError(f"{name} has changed since you opened it: save again to replace it")
@@ -73,7 +73,7 @@ def _save(context: PageContext) -> web.Response:
 def _delete(context: PageContext) -> web.Response:
     if not context["sure"]:
         raise SaccadeError("tick the box to delete this file")
-    if inside(name := context["name"]) != name:  # that would be another file
+    if relative_name(name := context["name"]) != name:  # that would be another file
         raise SaccadeError("a file with such a name can only be deleted on the bridge itself")
     context.wearer.workspace.remove(name)
     return go_to("/files", done="removed")

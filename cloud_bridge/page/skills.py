@@ -9,7 +9,7 @@ from cloud_bridge.learning.skills.audit import SkillAudit
 from cloud_bridge.learning.views.history import RunHistory
 from cloud_bridge.page.context import PageContext, PageRoutes, found, go_to
 from saccade.folder import Folder
-from saccade.skills.skill import CARD, FILES
+from saccade.skills.skill import FILES, SKILL_FILE
 
 _ON_A_PAGE = 100
 _WAITING = ("passed", "untested")
@@ -35,7 +35,7 @@ def _skill(context: PageContext) -> web.Response:
     skill = context.wearer.bank().skills.get(context["name"])
     if context["name"] and not context.error:
         found(skill, "skill")
-    files = context.fields if context.error else skill.files if skill else {CARD: _BLANK}
+    files = context.fields if context.error else skill.files if skill else {SKILL_FILE: _BLANK}
     return context.show(
         "skill",
         skill=skill,
@@ -47,7 +47,7 @@ def _skill(context: PageContext) -> web.Response:
 @routes.action("/new-skill", on_error=_skill)
 @routes.action("/skills/{name}", on_error=_skill)
 def _save(context: PageContext) -> web.Response:
-    files = {name: context[name] for name in FILES if name == CARD or context[name].strip()}
+    files = {name: context[name] for name in FILES if name == SKILL_FILE or context[name].strip()}
     saved = SkillAudit(context.wearer).edit(context["name"], context["digest"], files)
     return go_to(f"/skills/{saved.name}", done="bank")
 

@@ -88,7 +88,7 @@ def picture_file(name: str, picture: bytes | None) -> Iterator[ExportFile]:
 
 def export_folder(top: str, folder: Folder) -> Iterator[ExportFile]:
     def pieces(name: str) -> Iterator[bytes]:
-        with suppress(FileNotFoundError), folder.exactly(name).open("rb") as file:
+        with suppress(FileNotFoundError), folder.exact_path(name).open("rb") as file:
             yield from iter(lambda: file.read(256_000), b"")
 
     for name in folder.sizes():

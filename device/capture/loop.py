@@ -183,6 +183,6 @@ class CaptureLoop:
             return self._encode(best)
 
     def _encode(self, frame: Frame) -> QuestionPhoto:
-        picture = pictures.turn(frame.original(), self.settings.rotate)
+        picture = pictures.rotate(frame.original(), self.settings.rotate)
         original = pictures.encode(picture, "jpeg", _PHOTO_QUALITY)
         return QuestionPhoto(pictures.photo(picture), original, max(picture.shape[:2]))

@@ -76,5 +76,5 @@ class KeyframeRecorder:
         return decision.verdict
 
     def _encoded(self, frame: Frame) -> tuple[bytes, bytes]:
-        picture = pictures.turn(frame.original(), self._rotate)
+        picture = pictures.rotate(frame.original(), self._rotate)
         return preview(picture), pictures.encode(picture, "jpeg", ORIGINAL_QUALITY)

@@ -10,7 +10,7 @@ from saccade import wire
 from saccade.errors import SaccadeError
 from saccade.skills.skill import Skill
 from saccade.views.interface import read_interface
-from saccade.views.render import render, unpack
+from saccade.views.render import decode_picture, render
 from saccade.worker import Worker
 
 MAX_PIXELS = 1_500_000  # half an original, so that no request can fetch one
@@ -51,4 +51,6 @@ class OriginalRenderer:
             return None
         with FULL_SIZE:
             give_back_memory()
-            return render(unpack(original), read_interface(skill.files).view, request, MAX_PIXELS)
+            return render(
+                decode_picture(original), read_interface(skill.files).view, request, MAX_PIXELS
+            )

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from saccade.frames import Frame
 from saccade.gate.decision import Decision, Gate, SeenAgain, Verdict
-from saccade.gate.descriptors import Handmade, Learned
+from saccade.gate.descriptors import HandmadeExtractor, LearnedExtractor
 from saccade.gate.fixation import FixationGate
 from saccade.gate.paper import PaperGate
 from saccade.gate.settings import GateName, GateSettings
@@ -25,7 +25,9 @@ def make_gate(settings: GateSettings) -> Gate:
     """Return a new gate of the kind that the settings name."""
     if settings.name == "paper":
         return PaperGate()
-    return FixationGate(settings, Learned() if settings.name == "fixation" else Handmade())
+    return FixationGate(
+        settings, LearnedExtractor() if settings.name == "fixation" else HandmadeExtractor()
+    )
 
 
 def decide(gate: Gate, frames: Iterable[Frame]) -> Iterator[tuple[Frame, Decision]]:

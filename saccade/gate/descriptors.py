@@ -21,7 +21,7 @@ _DARK = 25
 class DescriptorExtractor(Protocol):
     """A function from a frame to its descriptor."""
 
-    same_view: float
+    same_scene: float
     """The cosine distance up to which a picture at rest shows a known scene."""
 
     def __call__(self, glance: Glance) -> Pixels: ...
@@ -35,13 +35,13 @@ def network_input(rgb: Pixels) -> Pixels:
     return ((planes * np.float32(exposure) - _MEAN) / _DEVIATION)[None]
 
 
-class Learned:
+class LearnedExtractor:
     """The learned descriptor: the first layers of ResNet-18, quantised to 8 bits.
 
     `scripts/make_descriptor.py` makes the file of weights.
     """
 
-    same_view = 0.0141
+    same_scene = 0.0141
 
     def __init__(self) -> None:
         self._session = load_network(WEIGHTS)
@@ -52,10 +52,10 @@ class Learned:
         return vector / float(np.linalg.norm(vector))
 
 
-class Handmade:
+class HandmadeExtractor:
     """The hand-made descriptor: VisualClaw's 128 numbers, which need no neural network."""
 
-    same_view = 0.047
+    same_scene = 0.047
 
     def __call__(self, glance: Glance) -> Pixels:
         return paper.descriptor(glance.lores)

@@ -46,7 +46,7 @@ class FixationGate:
     def __init__(self, settings: GateSettings, extract: DescriptorExtractor) -> None:
         self.thrift = 1.0
         self._extract = extract
-        self._same_scene = extract.same_view * settings.threshold
+        self._same_scene = extract.same_scene * settings.threshold
         self._previous: Glance | None = None
         self._last_decided: Glance | None = None
         self._sharpness: deque[tuple[float, float]] = deque(maxlen=256)

@@ -15,8 +15,10 @@ class GateSettings(Section):
         "fixation", "handmade has no network; paper is VisualClaw's"
     )
     threshold: float = setting(1, "Above 1 keeps fewer frames. Not for paper", ge=0.1, le=10)
-    refresh_minutes: float = setting(10, "A view pictured longer ago is sent afresh", ge=0.1, le=60)
-    daily_mb: float | None = setting(None, "The data allowance on metered links", ge=0, le=1e6)
+    refresh_minutes: float = setting(
+        10, "A scene pictured longer ago is sent afresh", ge=0.1, le=60
+    )
+    daily_mb: float | None = setting(None, "The data budget on metered links", ge=0, le=1e6)
 
     def over(self, bank: Mapping[str, Any]) -> Self:
         """Return the bank's settings, overridden by those set here. Unknown keys are ignored."""

@@ -11,7 +11,7 @@ from saccade.documents import parse_yaml
 from saccade.errors import SaccadeError, one_line
 from saccade.files import read_text
 from saccade.settings import Section
-from saccade.skills.skill import CARD, FILES, MAX_FILE_BYTES, MAX_SKILLS, Skill, parse_skill
+from saccade.skills.skill import FILES, MAX_FILE_BYTES, MAX_SKILLS, SKILL_FILE, Skill, parse_skill
 from saccade.views.interface import has_interface
 from saccade.views.probe import probe
 
@@ -40,12 +40,12 @@ def load_skills(folder: Path) -> list[Skill]:
     """Read one skill's folder, or a folder of them."""
     if not folder.is_dir():
         raise SaccadeError(f"{folder}: no such folder")
-    if CARD in _skill_files(folder):
+    if SKILL_FILE in _skill_files(folder):
         folders = [folder]
     else:
         folders = sorted(f for f in folder.iterdir() if f.is_dir() and f.name[0] not in "._")
     if not folders:
-        raise SaccadeError(f"{folder} holds no skills: each is a folder with a {CARD}")
+        raise SaccadeError(f"{folder} holds no skills: each is a folder with a {SKILL_FILE}")
     if len(folders) > MAX_SKILLS:
         raise SaccadeError(f"{folder} holds more than the limit of {MAX_SKILLS:,} skills")
     skills: dict[str, Skill] = {}
@@ -65,22 +65,24 @@ def load_skill(folder: Path, bare: bool = False) -> Skill:
     if not folder.is_dir():
         raise SaccadeError(f"{folder}: no such folder")
     paths = _skill_files(folder)
-    if CARD not in paths:
-        raise SaccadeError(f"{folder} has no {CARD}")
+    if SKILL_FILE not in paths:
+        raise SaccadeError(f"{folder} has no {SKILL_FILE}")
     files = {
         name: read_text(path, MAX_FILE_BYTES) if path.stat().st_size else ""
         for name, path in paths.items()
     }
-    has_header = files[CARD].lstrip().startswith("---")
-    described = has_header and len({key.lower() for key in _REQUIRED_KEY.findall(files[CARD])}) == 2
+    has_header = files[SKILL_FILE].lstrip().startswith("---")
+    described = (
+        has_header and len({key.lower() for key in _REQUIRED_KEY.findall(files[SKILL_FILE])}) == 2
+    )
     if (bare and not described) or (len(files) > 1 and not has_header):
         metadata = parse_yaml(_Metadata, files.get(METADATA, ""), str(folder / METADATA))
-        files[CARD] = _front_matter(metadata, folder.resolve().name) + files[CARD]
+        files[SKILL_FILE] = _front_matter(metadata, folder.resolve().name) + files[SKILL_FILE]
     files.pop(METADATA, None)
     try:
         skill = parse_skill(files)
     except SaccadeError as error:
-        raise SaccadeError(f"{paths[CARD]}: {error}") from error
+        raise SaccadeError(f"{paths[SKILL_FILE]}: {error}") from error
     try:
         if has_interface(files):
             probe(files)

@@ -66,7 +66,7 @@ class BankHistory:
             row = db.execute("SELECT files FROM skills WHERE digest = ?", [digest]).fetchone()
             return parse_skill(json.loads(row[0])) if row else None
 
-    def changes(self) -> list[BankVersion]:
+    def versions(self) -> list[BankVersion]:
         """Return the stored versions, oldest first."""
         with self._database.read() as db:
             query = "SELECT seq, version, reason, at, evidence FROM bank_versions ORDER BY seq"

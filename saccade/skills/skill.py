@@ -11,8 +11,8 @@ import yaml
 
 from saccade.errors import SaccadeError, one_line
 
-CARD = "SKILL.md"
-FILES = (CARD, "VIEW.yaml", "LAYOUT.yaml")
+SKILL_FILE = "SKILL.md"
+FILES = (SKILL_FILE, "VIEW.yaml", "LAYOUT.yaml")
 MAX_FILE_BYTES = 32_000
 MAX_FRONT_MATTER_CHARS = 4000
 MAX_SKILLS = 5000
@@ -47,11 +47,11 @@ def skill_name(typed: str) -> str:
 
 
 def parse_skill(files: Mapping[str, str]) -> Skill:
-    if CARD not in files or not set(files) <= set(FILES):
-        raise SaccadeError(f"a skill is {CARD}, and optionally {' and '.join(FILES[1:])}")
+    if SKILL_FILE not in files or not set(files) <= set(FILES):
+        raise SaccadeError(f"a skill is {SKILL_FILE}, and optionally {' and '.join(FILES[1:])}")
     if any(len(text.encode()) > MAX_FILE_BYTES for text in files.values()):
         raise SaccadeError(f"a skill's file is larger than the limit of {MAX_FILE_BYTES:,} bytes")
-    parts = _FENCE.split(files[CARD].lstrip(), maxsplit=2)
+    parts = _FENCE.split(files[SKILL_FILE].lstrip(), maxsplit=2)
     if len(parts) != 3 or parts[0]:
         raise SaccadeError("it must start with its name and description between two --- lines")
     fields = _front_matter(parts[1])
@@ -66,7 +66,9 @@ def parse_skill(files: Mapping[str, str]) -> Skill:
 
 def with_body(skill: Skill, body: str) -> str:
     """Return the skill's SKILL.md with its instructions replaced by `body`."""
-    return f"---{_FENCE.split(skill.files[CARD].lstrip(), maxsplit=2)[1]}---\n\n{body.strip()}\n"
+    return (
+        f"---{_FENCE.split(skill.files[SKILL_FILE].lstrip(), maxsplit=2)[1]}---\n\n{body.strip()}\n"
+    )
 
 
 def _front_matter(text: str) -> dict[str, Any]:

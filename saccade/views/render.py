@@ -19,7 +19,7 @@ from saccade.views.steps import run_steps
 QUALITY = 80
 
 
-def unpack(picture: bytes) -> Pixels:
+def decode_picture(picture: bytes) -> Pixels:
     """Decode a picture. Use it only on pictures that Saccade made, or has checked."""
     flags = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
     pixels = cv2.imdecode(np.frombuffer(picture, np.uint8), flags)
@@ -28,7 +28,7 @@ def unpack(picture: bytes) -> Pixels:
     return pixels
 
 
-def pack(picture: Pixels) -> bytes:
+def encode_view(picture: Pixels) -> bytes:
     return pictures.encode(picture, "webp", QUALITY)
 
 
@@ -50,7 +50,7 @@ def render(
     picture = transform(picture, view, request.facts)
     longest = max(picture.shape[:2]) * min(_max_scale(picture, most_pixels), 1)
     picture = pictures.fit(picture, min(int(longest), MAX_EDGE))
-    return wire.RenderedView(picture=pack(picture), box=box, source_px=max(source.shape[:2]))
+    return wire.RenderedView(picture=encode_view(picture), box=box, source_px=max(source.shape[:2]))
 
 
 def _max_scale(picture: Pixels, most_pixels: float) -> float:

@@ -156,7 +156,7 @@ async def test_captions_find_the_latest_sighting_and_the_answer_says_when(
 
 async def test_captions_stop_at_the_cap_and_leave_the_evolvers_alone(bridge, model, ranker):
     model.script, wearer = captioner, bridge.wearer
-    day.lay_out(wearer, dict.fromkeys(range(100), keyframe("k").picture), time.time() - 200)
+    day.store_previews(wearer, dict.fromkeys(range(100), keyframe("k").picture), time.time() - 200)
     answerer = Answerer(choose_model(bridge.settings().model), ranker, bridge.settings().answers)
     indexer = Indexer(
         CaptionDescriber(ranker.embed),

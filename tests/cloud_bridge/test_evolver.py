@@ -115,7 +115,7 @@ async def test_fifteen_failures_teach_a_skill_that_reaches_the_device(bridge, mo
             (each["name"], each["status"]) for each in SkillAudit(bridge.wearer).proposals()
         ]
         assert outcomes == [(HARMFUL["name"], "rejected"), (HELPFUL["name"], "added")]
-        change = bridge.wearer.bank_history.changes()[-1]
+        change = bridge.wearer.bank_history.versions()[-1]
         assert "0 worse of 10 questions replayed" in change.reason
         assert len(set(change.evidence)) == 25
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from cloud_bridge.agent.spreadsheets import without_formulas
 from cloud_bridge.storage.workspace import FileChange
 from saccade.errors import SaccadeError
-from saccade.folder import Folder, inside
+from saccade.folder import Folder, relative_name
 
 PIECES = st.sampled_from(["..", ".", "/", "\\", "a", "~", " ", "link", "C:", "\0", "\ud800"])
 
@@ -26,7 +26,7 @@ def test_a_path_is_refused_or_stays_inside(tmp_path_factory, typed):
 @given(st.text())
 def test_any_name_is_refused_or_has_no_step_up(typed):
     with suppress(SaccadeError):
-        assert ".." not in inside(typed).split("/")
+        assert ".." not in relative_name(typed).split("/")
 
 
 @given(st.lists(st.sampled_from(["stays", "added", "removed", "owner's"]), max_size=12))

@@ -17,8 +17,8 @@ from tests import support
 from tests.fakes.asker import spoken
 from tests.support import SAMPLE, column, run, wait_until, write_toml
 from workbench import day
-from workbench.bench.soak.audit import Witness
-from workbench.bench.soak.plan import Plan
+from workbench.bench.soak.audit import RecordLog
+from workbench.bench.soak.plan import SoakPlan
 from workbench.bench.soak.script import ERASURE
 
 
@@ -211,14 +211,14 @@ def test_a_short_soak_loses_nothing():
 
 
 def test_the_soaks_audit_finds_what_is_lost_or_unerased(tmp_path, store):
-    plan = Plan(folder=tmp_path / "device", hours=1, speed=1, sound_card=False)
-    witness, times = Witness(), {"kept": 1, "lost": 2, "erased": 700, "unerased": 800}
+    plan = SoakPlan(folder=tmp_path / "device", hours=1, speed=1, sound_card=False)
+    witness, times = RecordLog(), {"kept": 1, "lost": 2, "erased": 700, "unerased": 800}
     witness.hear({"id": "q", "begun": "question", "t": 900, "words": ERASURE, "stored": True})
     for id, t in times.items():
         witness.hear({"id": id, "begun": "keyframe", "t": t, "stored": True})
     store.add_counts({"keyframes_stored": 4})
     with closing(Wearer(plan.wearer, StorageSettings())) as wearer:
-        day.lay_out(wearer, dict.fromkeys((1, 2), support.keyframe("k").picture), 0)
+        day.store_previews(wearer, dict.fromkeys((1, 2), support.keyframe("k").picture), 0)
         with wearer.database.write() as db:
             db.execute("UPDATE keyframes SET id = iif(rowid = 1, 'kept', 'unerased')")
     found = witness.audit(plan)["records"]["keyframes"]

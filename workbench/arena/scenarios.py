@@ -8,7 +8,7 @@ from pathlib import Path
 
 from saccade.errors import SaccadeError
 from saccade.files import read_text, require_file
-from saccade.folder import Folder, inside
+from saccade.folder import Folder, relative_name
 from workbench.arena import formats
 from workbench.arena.formats import Edit, Listing, Manifest, Questions, Round
 from workbench.media import VIDEO_SUFFIXES
@@ -90,7 +90,7 @@ class Scenario:
 
     def _edits(self, update: str) -> list[Edit]:
         """Return an update's changes. With no manifest, its files are copied over."""
-        payload = self._part(f"updates/{inside(update)}")
+        payload = self._part(f"updates/{relative_name(update)}")
         if not payload.root.is_dir():
             raise SaccadeError(f"a round names the update {update}, but {payload.root} is missing")
         files = payload.sizes()
@@ -100,12 +100,12 @@ class Scenario:
         edits, workspace = formats.load(Manifest, manifest).files, self._part("workspace")
         try:
             for edit in edits:
-                if not inside(edit.target):
+                if not relative_name(edit.target):
                     raise SaccadeError("a target is the workspace itself")
                 is_folder = edit.target.endswith("/") or workspace.path(edit.target).is_dir()
                 if is_folder and edit.action != "delete":
                     raise SaccadeError(f"the target {edit.target} is a folder: name the file")
-                source = inside(edit.source or edit.target)
+                source = relative_name(edit.source or edit.target)
                 if source not in files and edit.action != "delete":
                     raise SaccadeError(f"the source {source} is missing")
         except SaccadeError as error:
@@ -151,7 +151,7 @@ def _listed(root: Path) -> list[Scenario]:
     for number, line in enumerate(read_text(path, formats.MAX_BYTES).split("\n"), 1):
         if line.strip():
             row = formats.parse(Listing, line, f"{path}, line {number}")
-            if (id := row.scenario_id) != inside(id) or "/" in id or not id:
+            if (id := row.scenario_id) != relative_name(id) or "/" in id or not id:
                 raise SaccadeError(f"{path}, line {number}: {id} cannot name a folder")
             spec = folder.path(row.scenario_spec_path or f"scenarios/{id}/spec")
             data = folder.path(row.scenario_data_path or f"scenarios/{id}/data")

@@ -91,14 +91,14 @@ def soak(
     and the writes to the card.
     """
     from workbench.bench.soak import report, run
-    from workbench.bench.soak.plan import Plan
+    from workbench.bench.soak.plan import SoakPlan
     from workbench.demo import SAMPLE
 
     if math.isnan(hours * speed):
         raise SaccadeError("--hours and --speed must be numbers")
     click.echo(f"This takes about {hours * 60 / speed + 1:.0f} minutes", err=True)
     with tempfile.TemporaryDirectory(prefix="saccade-soak-") as folder:
-        plan = Plan(folder=Path(folder), hours=hours, speed=speed, sound_card=sound_card)
+        plan = SoakPlan(folder=Path(folder), hours=hours, speed=speed, sound_card=sound_card)
         results = run_until_stopped(run.SoakRun(plan, _videos(videos or SAMPLE), kills, seed).run())
     show_report(results, report.show, as_json)
     sys.exit(0 if results and run.passed(results) else 1)

@@ -21,8 +21,8 @@ from saccade.errors import SaccadeError
 from saccade.files import read_text
 from saccade.settings import override
 from saccade.sound import SPEECH_RATE, OpusEncoder, Samples, decode, from_packets
-from workbench.bench.tables import show_table
 from workbench.progress import count_off
+from workbench.tables import show_table
 
 NOISE_DB = 10
 _SUFFIXES = {".flac", ".mp3", ".ogg", ".opus", ".wav"}

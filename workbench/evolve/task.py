@@ -18,7 +18,7 @@ from saccade.errors import SaccadeError
 from saccade.files import read_text
 from saccade.settings import MAX_SETTINGS_BYTES, AnySpelling, Section, SettingsPath, spelling
 from saccade.skills.folders import load_skill
-from saccade.skills.skill import CARD, Skill, content_hash, parse_skill
+from saccade.skills.skill import SKILL_FILE, Skill, content_hash, parse_skill
 from saccade.views.interface import VIEW, has_interface
 from workbench.eval.formats import Item, read_items
 from workbench.evolve.scoring import TaskScorer
@@ -117,7 +117,7 @@ def load_task(task: TaskFile, scorer: TaskScorer) -> EvolutionTask:
 
 def starting_skill(folder: Path | None) -> Skill:
     """Load a skill, or make a plain one. With no interface it gets the default: the whole frame."""
-    files = load_skill(folder, bare=True).files if folder else {CARD: _PLAIN}
+    files = load_skill(folder, bare=True).files if folder else {SKILL_FILE: _PLAIN}
     return parse_skill(files if has_interface(files) else {**files, VIEW: ""})
 
 

@@ -16,7 +16,7 @@ from saccade.views.interface import Interface
 from saccade.views.layout import MAX_TILES, Tile, lay_out, sheet
 from saccade.views.limits import limited
 from saccade.views.planes import paint_notes
-from saccade.views.render import pack
+from saccade.views.render import encode_view
 from saccade.views.selection import evenly
 from saccade.views.steps import run_steps
 
@@ -43,7 +43,7 @@ def _tile(view: View, number: int, pool: Sequence[Evidence], long_edge: int = 40
 def _sheet(picture: Pixels, views: Sequence[View]) -> View:
     units = {unit for view in views for unit in view.units}
     origin = "original" if any(view.origin == "original" for view in views) else views[0].origin
-    return View("sheet", pack(picture), origin=origin, of=tuple(sorted(units)))
+    return View("sheet", encode_view(picture), origin=origin, of=tuple(sorted(units)))
 
 
 def compose(views: Sequence[View], pool: Sequence[Evidence], cols: int | None) -> View:
@@ -103,4 +103,4 @@ def _marked(
                 cv2.circle(picture, (x, y), radius, drawing.COLOURS["magenta"], 2)
             label = f"{note.label} {note.text[:12]}".strip()
             drawing.write(picture, label, (x + radius, y + radius), max(2 * radius, 16))
-    return replace(view, picture=pack(picture))
+    return replace(view, picture=encode_view(picture))

@@ -62,7 +62,7 @@ class SkillAudit:
 
     def changes(self) -> list[BankVersion]:
         self._wearer.bank()  # a new wearer's first version is made when it is first wanted
-        return self._wearer.bank_history.changes()
+        return self._wearer.bank_history.versions()
 
     def version(self, typed: str | None) -> Bank:
         if typed is None:

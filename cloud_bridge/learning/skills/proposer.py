@@ -14,7 +14,7 @@ from cloud_bridge.settings import Mode
 from cloud_bridge.storage.cases import EvalCase
 from cloud_bridge.storage.memories import Memory
 from saccade.errors import SaccadeError, one_line
-from saccade.skills.skill import CARD, Skill, parse_skill
+from saccade.skills.skill import SKILL_FILE, Skill, parse_skill
 
 MAX_PROPOSALS = 3
 MAX_PICTURES = 32
@@ -114,4 +114,4 @@ def _skill(fields: Mapping[str, Any]) -> Skill:
     if re.fullmatch(r"(?:dyn|skill|name)(?:-\d+)?", slug):
         raise SaccadeError("the name is a placeholder")
     quoted = json.dumps(one_line(description), ensure_ascii=False)
-    return parse_skill({CARD: f"---\nname: {slug}\ndescription: {quoted}\n---\n\n{body}\n"})
+    return parse_skill({SKILL_FILE: f"---\nname: {slug}\ndescription: {quoted}\n---\n\n{body}\n"})

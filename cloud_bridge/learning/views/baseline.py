@@ -8,7 +8,7 @@ from cloud_bridge.learning.examples import Example, Splits
 from cloud_bridge.learning.runner import Results
 from cloud_bridge.learning.views.resumable import JournalRunner
 from saccade.errors import SaccadeError
-from saccade.skills.skill import CARD, Skill, parse_skill
+from saccade.skills.skill import SKILL_FILE, Skill, parse_skill
 from saccade.views.interface import LAYOUT, VIEW
 
 _EDGES = (2048, 1536, 1024, 768, 512, 384)
@@ -40,7 +40,7 @@ async def _plain(
         return replace(example, query=lambda: replace(example.query(), steps=1, images=count))
 
     files = {
-        CARD: "---\nname: plain\ndescription: Answer from the pictures.\n---\n",
+        SKILL_FILE: "---\nname: plain\ndescription: Answer from the pictures.\n---\n",
         VIEW: f"overview_long_edge_px: {edge}\n",
         LAYOUT: f"max_images_per_request: {count}\n",
     }

@@ -8,7 +8,7 @@ import yaml
 
 from cloud_bridge.learning.views.rules import Scope
 from saccade.errors import SaccadeError
-from saccade.skills.skill import CARD, Skill, content_hash, parse_skill, with_body
+from saccade.skills.skill import SKILL_FILE, Skill, content_hash, parse_skill, with_body
 from saccade.views.interface import LAYOUT, VIEW, LayoutSpec, ViewSpec, read_interface
 
 UNMEASURED = "min_relevance"  # a trial uses its skill for every question
@@ -53,7 +53,7 @@ def apply(edit: SkillEdit, skill: Skill) -> Skill:
         if (new := {key: value for key, value in new.items() if value is not None}) != old:
             files[name] = yaml.safe_dump(new, sort_keys=False, allow_unicode=True, width=1e9)
     if edit.reader is not None:
-        files[CARD] = with_body(skill, edit.reader)
+        files[SKILL_FILE] = with_body(skill, edit.reader)
     try:
         read_interface(files)
         return parse_skill(files)

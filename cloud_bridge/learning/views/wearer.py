@@ -22,7 +22,7 @@ from cloud_bridge.settings import BridgeSettings
 from cloud_bridge.storage.wearers import Wearer
 from saccade.errors import SaccadeError
 from saccade.skills.bank import Bank
-from saccade.skills.skill import CARD, Skill, content_hash, parse_skill
+from saccade.skills.skill import SKILL_FILE, Skill, content_hash, parse_skill
 from saccade.views.interface import LAYOUT, VIEW, has_interface
 
 _AS_WITH_NO_INTERFACE = {
@@ -53,7 +53,7 @@ async def evolve_views(
         lines = [summary(history), f"The report is {folder / 'report.html'}"]
         if history.changed:
             if not (has_interface(old.files) or changes(task.start, new)):
-                new = parse_skill({CARD: new.files[CARD]})
+                new = parse_skill({SKILL_FILE: new.files[SKILL_FILE]})
             swap = partial(_swap, old, new, folder)
             # It was measured alone, and in the bank its interface may displace a better one.
             change = await PairedRunner(answerer).compare(bank, swap(bank), task.splits.test)

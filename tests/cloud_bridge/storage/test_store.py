@@ -57,7 +57,7 @@ def test_deleting_everything_leaves_only_the_seeds_and_what_is_never_erased(wear
     delete_everything(wearer)
     never = {table.name for table in declared(wearer) if table.erased == "never"}
     assert in_use(wearer) & {*names_in(wearer.database.path)} == never | {"bank_versions", "skills"}
-    assert [each.reason for each in wearer.bank_history.changes()] == ["the seed skills"]
+    assert [each.reason for each in wearer.bank_history.versions()] == ["the seed skills"]
     assert len(tables(wearer.database.path)["skills"]) == len(seed_bank().skills)
 
 

@@ -19,6 +19,6 @@ def test_the_shipped_descriptor_is_what_the_script_makes(tmp_path, monkeypatch):
         [sys.executable, ROOT / "scripts/make_descriptor.py", tmp_path / "d"], check=True
     )
     glance = Glance(PictureFrame(0, photo("coffee")))
-    shipped = descriptors.Learned()(glance)
+    shipped = descriptors.LearnedExtractor()(glance)
     monkeypatch.setattr(descriptors, "WEIGHTS", tmp_path / "d")
-    assert descriptors.Learned()(glance) @ shipped > 0.999
+    assert descriptors.LearnedExtractor()(glance) @ shipped > 0.999

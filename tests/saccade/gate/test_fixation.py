@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from saccade.frames import PictureFrame
 from saccade.gate import GateSettings, Verdict, decide, make_gate
-from saccade.gate.descriptors import Handmade, Learned
+from saccade.gate.descriptors import HandmadeExtractor, LearnedExtractor
 from saccade.gate.fixation import FixationGate
 from saccade.video import read_video
 from tests.scenes import looks, photo
@@ -20,7 +20,7 @@ from tests.support import scene, write_video
 from workbench.bench.gate import stills
 from workbench.bench.gate.stills import SIZE, film
 
-learned = functools.cache(Learned)
+learned = functools.cache(LearnedExtractor)
 
 
 def gate(**settings):
@@ -150,7 +150,7 @@ class Watched(PictureFrame):
     st.sampled_from([0.2, 1, 4, 30]),
 )
 def test_it_is_causal_holds_one_frame_and_decides_within_two_seconds(plan, fps):
-    chosen, frames, times = FixationGate(GateSettings(), Handmade()), [], []
+    chosen, frames, times = FixationGate(GateSettings(), HandmadeExtractor()), [], []
     for number, (seed, blur) in enumerate(plan):
         frame = Watched(number / fps, cv2.blur(scene(seed, SIZE), (blur, blur)))
         frames.append(weakref.ref(frame))
@@ -167,7 +167,7 @@ def test_it_is_causal_holds_one_frame_and_decides_within_two_seconds(plan, fps):
 
 
 def test_its_memory_is_bounded():
-    chosen = FixationGate(GateSettings(threshold=0.1), Handmade())
+    chosen = FixationGate(GateSettings(threshold=0.1), HandmadeExtractor())
 
     def watch(start):
         for t in range(start, start + 600):

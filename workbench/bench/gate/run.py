@@ -13,7 +13,7 @@ from saccade import pictures
 from saccade.errors import SaccadeError
 from saccade.frames import Frame, PictureFrame
 from saccade.gate import GateName, GateSettings, Verdict, make_gate
-from saccade.gate.descriptors import Handmade, Learned
+from saccade.gate.descriptors import HandmadeExtractor, LearnedExtractor
 from saccade.gate.fixation import FixationGate
 from saccade.gate.paper import PaperGate
 from saccade.preview import LONG_EDGE
@@ -43,7 +43,10 @@ class GateBenchmark:
     def __init__(self, label_folder: Path | None) -> None:
         cv2.setNumThreads(1)
         self._labeller = Labeller(label_folder)
-        learned, handmade = CachedExtractor(Learned()), CachedExtractor(Handmade())
+        learned, handmade = (
+            CachedExtractor(LearnedExtractor()),
+            CachedExtractor(HandmadeExtractor()),
+        )
         self._extractors = {"fixation": learned, "handmade": handmade}
         self._sweeps = {
             name: {

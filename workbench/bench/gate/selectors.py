@@ -48,7 +48,7 @@ class CachedExtractor:
     """A descriptor extractor that the gates of a sweep share, so that each frame costs one call."""
 
     def __init__(self, extract: DescriptorExtractor) -> None:
-        self.same_view = extract.same_view
+        self.same_scene = extract.same_scene
         self._extract = extract
         self.cache: dict[float, Pixels] = {}
         self.seconds = 0.0

@@ -27,8 +27,8 @@ from saccade.errors import SaccadeError
 from saccade.preview import preview
 from workbench.bench.latency.link import ShapedLink
 from workbench.bench.latency.rig import PacedModel, ScriptedWearer, StageTimes, StillCamera
-from workbench.bench.tables import show_table
 from workbench.progress import count_off
+from workbench.tables import show_table
 
 _PACED = PacedModel(transcription_s=0.3, first_token_s=0.6, tokens_per_s=50)
 _MODELS = {

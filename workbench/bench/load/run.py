@@ -26,7 +26,7 @@ from saccade.errors import SaccadeError
 from workbench.bench.load.fleet import KEYFRAMES_AN_HOUR, DeviceLog, FleetMedia, SimulatedDevice
 from workbench.bench.load.model import CAPTIONS, QUESTIONS, standing_in
 from workbench.bench.processes import megabytes, rows
-from workbench.day import lay_out
+from workbench.day import store_previews
 from workbench.tables import show_table
 
 PERIOD_S = 60
@@ -78,7 +78,7 @@ def _prepare(data: Path, size: int, material: FleetMedia, model_url: str) -> lis
     entries = [IndexEntry(embed(caption), caption) for caption in CAPTIONS]
     with closing(Wearer(_database(data, 0), StorageSettings())) as first:
         first.bank()
-        lay_out(first, previews, time.time() - _PAST * gap_s)
+        store_previews(first, previews, time.time() - _PAST * gap_s)
         ids = first.index.waiting(CaptionDescriber.space, 0, _PAST, most_novel=False)
         first.index.add(
             CaptionDescriber.space, {id: entries[n % len(entries)] for n, id in enumerate(ids)}

@@ -13,7 +13,7 @@ from cloud_bridge.retrieval.skills import SkillRanker, select_skills
 from cloud_bridge.settings import AnswerSettings
 from cloud_bridge.storage.memories import Memory, MemoryStore
 from saccade.skills.bank import Bank
-from saccade.skills.skill import CARD, parse_skill
+from saccade.skills.skill import SKILL_FILE, parse_skill
 from workbench.progress import count_off
 
 SKILLS, MEMORIES, FACTS, QUESTIONS = 1000, 10_000, 100, 300
@@ -39,7 +39,7 @@ def measure(memories: MemoryStore, embedder: Embedder, descriptor: bytes) -> dic
     files = (
         f"---\nname: s{n}\ndescription: {t}\n---\n{'Look. ' * 70}" for n, t in enumerate(texts)
     )
-    bank = Bank(parse_skill({CARD: file}) for file in itertools.islice(files, SKILLS))
+    bank = Bank(parse_skill({SKILL_FILE: file}) for file in itertools.islice(files, SKILLS))
     for number in count_off(range(MEMORIES), "Memories"):
         text = rng.choice(texts)
         if number < FACTS:

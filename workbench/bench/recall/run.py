@@ -71,7 +71,7 @@ def _join(videos: Sequence[Path], wearer: Wearer, record: Path) -> Clips:
         previews |= {end + t: picture for t, picture in keyframes.previews().items()}
         clips[video.stem] = end, end + keyframes.end
         end += keyframes.end + 1 / FPS
-    day.lay_out(wearer, previews, started=0)
+    day.store_previews(wearer, previews, started=0)
     record.write_text(json.dumps(clips))
     return clips
 

@@ -7,7 +7,7 @@ from typing import Any
 from cloud_bridge.core.turn_record import TurnRecord
 from workbench.bench.processes import rows
 from workbench.bench.soak import script
-from workbench.bench.soak.plan import Plan
+from workbench.bench.soak.plan import SoakPlan
 
 _TABLES = {"keyframe": "keyframes", "return": "returns", "question": "answers"}
 _DEVICE_TABLES = ("outbox", "sent", "originals", "photos", "questions")
@@ -17,7 +17,7 @@ def _ids(database: Path, table: str) -> list[str]:
     return [id for (id,) in rows(database, f"SELECT id FROM {table}")]
 
 
-class Witness:
+class RecordLog:
     """A log of the records that the two sides report, to be checked against their databases.
 
     A kill can fall between a commit and its report, so each record is also reported before it is
@@ -40,7 +40,7 @@ class Witness:
             self._stored.add(id)
         self._depends_on[id].update(facts.get("leans_on", []))
 
-    def audit(self, plan: Plan) -> dict[str, Any]:
+    def audit(self, plan: SoakPlan) -> dict[str, Any]:
         answers = rows(plan.wearer, "SELECT exchange FROM answers")
         turns = {e.id: e for e in (TurnRecord.model_validate_json(text) for (text,) in answers)}
         erasures = self._said(script.ERASURE) & (self._stored | turns.keys())

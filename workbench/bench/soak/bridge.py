@@ -17,7 +17,7 @@ from cloud_bridge.storage.turns import TurnStore
 from saccade.commands import run_until_stopped, start_logging
 from saccade.sound import Samples
 from workbench.bench.soak import script
-from workbench.bench.soak.plan import Plan, report
+from workbench.bench.soak.plan import SoakPlan, report
 
 
 class _StandInModel(VisionModel):
@@ -48,7 +48,7 @@ def _report_turns() -> None:
     setattr(TurnStore, add.__name__, adding)
 
 
-async def _serve(plan: Plan) -> None:
+async def _serve(plan: SoakPlan) -> None:
     server = ServerSettings(port=plan.bridge_port, questions_per_minute=round(30 * plan.speed))
     settings = BridgeSettings(server=server)
     answerer = await Answerer.load(_StandInModel(), settings.answers)
@@ -58,7 +58,7 @@ async def _serve(plan: Plan) -> None:
 
 
 if __name__ == "__main__":
-    shared = Plan.model_validate_json(sys.argv[1])
+    shared = SoakPlan.model_validate_json(sys.argv[1])
     time.time = lambda: 1.8e9 + shared.seconds()
     _report_turns()
     start_logging()

@@ -23,7 +23,7 @@ from saccade.sound import SPEECH_RATE, Samples, from_opus
 from saccade.wire import MAX_SPEECH_S
 from workbench.bench.label import print_label
 from workbench.bench.soak import script
-from workbench.bench.soak.plan import FPS, Plan, report
+from workbench.bench.soak.plan import FPS, SoakPlan, report
 
 WIDTH, HEIGHT = 2304, 1296
 FRAME_BYTES = LORES_WIDTH * LORES_HEIGHT * 3 // 2
@@ -59,7 +59,7 @@ class _ReplayCamera(Camera):
     A question's photo has a label to crop.
     """
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: SoakPlan) -> None:
         self._plan = plan
         self._photos_due = 0
         self._frames = plan.footage.stat().st_size // FRAME_BYTES
@@ -108,7 +108,7 @@ def _reported(kind: str, store: Callable[..., None]) -> Callable[..., None]:
     return storing
 
 
-async def _speak_now_and_then(plan: Plan, glasses: Glasses) -> None:
+async def _speak_now_and_then(plan: SoakPlan, glasses: Glasses) -> None:
     while True:
         await clock.sleep(script.EVERY_S - plan.seconds() % script.EVERY_S)
         if not plan.over:
@@ -124,7 +124,7 @@ async def _report_stand_in_time() -> None:
         await asyncio.sleep(1)
 
 
-async def _wear(plan: Plan) -> None:
+async def _wear(plan: SoakPlan) -> None:
     sound = {"device": "default" if plan.sound_card else "none"}
     loop_minutes = plan.footage.stat().st_size / FRAME_BYTES / FPS / 60
     url = f"http://127.0.0.1:{plan.link_port}"
@@ -148,7 +148,7 @@ async def _wear(plan: Plan) -> None:
 
 
 if __name__ == "__main__":
-    shared = clock.source = Plan.model_validate_json(sys.argv[1])
+    shared = clock.source = SoakPlan.model_validate_json(sys.argv[1])
     limit_process()
     start_logging()
     run_until_stopped(_wear(shared))

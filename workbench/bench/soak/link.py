@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
-from workbench.bench.soak.plan import Plan
+from workbench.bench.soak.plan import SoakPlan
 
 _MODES = {"good": 6, "drops": 1, "stalls": 1, "loses replies": 1, "repeats": 1}
 _MEAN_MODE_S = 240
@@ -15,7 +15,7 @@ _MEAN_MODE_S = 240
 class FaultyLink:
     """A TCP relay between the device and the bridge, which counts the faults that it injects."""
 
-    def __init__(self, plan: Plan, rng: random.Random) -> None:
+    def __init__(self, plan: SoakPlan, rng: random.Random) -> None:
         self._plan = plan
         self._random = rng
         self._mode = "good"

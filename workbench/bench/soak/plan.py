@@ -15,7 +15,7 @@ def report(**facts: object) -> None:
     os.write(1, json.dumps(facts).encode() + b"\n")
 
 
-class Plan(BaseModel):
+class SoakPlan(BaseModel):
     """The folder, ports and clock of one soak test, which each of its processes is given."""
 
     folder: Path

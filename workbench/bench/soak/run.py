@@ -19,10 +19,10 @@ from cloud_bridge.storage.devices import DeviceRegistry
 from saccade.errors import SaccadeError
 from saccade.video import read_video
 from workbench.bench.processes import rows
-from workbench.bench.soak.audit import Witness
+from workbench.bench.soak.audit import RecordLog
 from workbench.bench.soak.link import FaultyLink
 from workbench.bench.soak.meter import ResourceMeter
-from workbench.bench.soak.plan import FPS, Plan
+from workbench.bench.soak.plan import FPS, SoakPlan
 
 MAX_FOOTAGE_S = 2400
 SETTLING_S = 300
@@ -31,14 +31,14 @@ SETTLING_S = 300
 class SoakRun:
     """One soak test: both sides as processes, a faulty link between them, and random kills."""
 
-    def __init__(self, plan: Plan, videos: Sequence[Path], kills: int, seed: int) -> None:
+    def __init__(self, plan: SoakPlan, videos: Sequence[Path], kills: int, seed: int) -> None:
         self._plan = plan
         self._random = random.Random(seed)
         self._kill_times = sorted(self._random.uniform(0, plan.hours * 3600) for _ in range(kills))
         self._link = FaultyLink(plan, random.Random(seed))
         self._meter = ResourceMeter()
         self._processes: dict[str, asyncio.subprocess.Process] = {}
-        self._witness = Witness()
+        self._witness = RecordLog()
         self._kills: Counter[str] = Counter()
         frames = (frame for video in videos for frame in read_video(video, FPS))
         with plan.footage.open("wb") as file:
