@@ -1,5 +1,6 @@
 """Every command, gesture and turn on a failing store: the glasses go on, and tell the truth."""
 
+import asyncio
 import errno
 import sqlite3
 
@@ -73,7 +74,8 @@ class Card:
 
 @pytest.fixture
 def card(monkeypatch):
-    monkeypatch.setattr("device.health.POLL_S", 3600)  # it would speak of the card at any moment
+    # The health monitor would add its own sentence about the SD card, at any moment.
+    monkeypatch.setattr("device.health.HealthMonitor.run", lambda _: asyncio.sleep(0))
     return Card(monkeypatch)
 
 
