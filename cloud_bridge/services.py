@@ -44,8 +44,8 @@ class Services:
         self.foreground = ForegroundActivity()
         self.feedback_received = asyncio.Event()  # wakes the evolver
         router = IntentRouter(models.answerer, self.search, settings, self.feedback_received)
-        self.turns = TurnManager(router, self.foreground, settings.answers.device_wait_s)
-        self.limits = Limits(settings.server, lambda: self.turns.full)
+        self.turn_manager = TurnManager(router, self.foreground, settings.answers.device_wait_s)
+        self.limits = Limits(settings.server, lambda: self.turn_manager.full)
 
     def new_utterance(self, wearer: Wearer) -> UtteranceBuffer:
         transcriber, answerer = self.models.transcriber, self.models.answerer

@@ -33,7 +33,7 @@ from saccade.errors import SaccadeError
 
 
 class Glasses:
-    """All the parts of the device, joined. Making one blocks, and `open_glasses` does it."""
+    """All the parts of the device, joined. The constructor blocks: use `open_glasses`."""
 
     def __init__(
         self,

@@ -66,7 +66,7 @@ def _concatenate(decoded: Iterable[Samples], max_seconds: float) -> Samples:
 
 
 class OpusEncoder:
-    """A streaming encoder of speech into raw Opus packets of 20 ms.
+    """An encoder of the wearer's speech for upload as it is spoken, in Opus packets of 20 ms.
 
     It uses no Ogg container, which would hold packets back until a page was full.
     """

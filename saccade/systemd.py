@@ -13,7 +13,8 @@ def notify(state: str) -> None:
         with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel, suppress(OSError):
             if address.startswith("@"):  # an abstract socket
                 address = "\0" + address[1:]
-            channel.sendto(state.encode(), socket.MSG_DONTWAIT, address)
+            channel.setblocking(False)
+            channel.sendto(state.encode(), address)
 
 
 async def supervise(is_working: Callable[[], Awaitable[bool]]) -> None:

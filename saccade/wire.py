@@ -282,7 +282,7 @@ class Ask(Message):
     streamed: bool = False
     commands_only: Annotated[bool, Field(alias="screened")] = False
     overlaps: Text = ""
-    commands: list[Id] | None = Field(default=None, max_length=256)
+    commands: list[Text] | None = Field(default=None, max_length=256)
 
     def has_command(self, action: str) -> bool:
         known = FIRST_COMMANDS if self.commands is None else self.commands
@@ -378,7 +378,7 @@ class Received(Message):
 class DeviceCommand(Message):
     """A command for the glasses themselves, such as "louder". Any may have an erasure."""
 
-    action: Id
+    action: Text
     erasure: Erasure | None = None
 
 

@@ -28,7 +28,10 @@ _SAYS_WHEN = re.compile(
 
 @dataclass(frozen=True)
 class AnswerPolicy:
-    """The policy for a model that follows instructions, which is given all that was retrieved."""
+    """The hooks that narrow what a model is given, and adjust what is said of its answer.
+
+    This default, for a model that follows instructions, narrows nothing. See `SmallModelPolicy`.
+    """
 
     settings: AnswerSettings
     takes_actions = True

@@ -105,7 +105,7 @@ async def _complete(request: web.Request) -> web.StreamResponse:
     chat, typed = await asyncio.to_thread(_read, await read_body(request, wire.MAX_MESSAGE_BYTES))
     services.limits.admit_question(caller)
     await asyncio.to_thread(wearer.device_status.note, caller.name, 0)
-    pieces = _pieces(services.turns.typed(caller, wearer, typed))
+    pieces = _pieces(services.turn_manager.typed(caller, wearer, typed))
     first = await anext(pieces, "")  # a failure before it can still be a status
     head = {"id": f"chatcmpl-{typed.id}", "created": int(time.time()), "model": MODEL["id"]}
 

@@ -92,7 +92,9 @@ class _TurnConnection:
                     elif isinstance(message, wire.Ask):
                         unless_asked.pop_all()
                         caller = self._request[CALLER]
-                        return message, services.turns.spoken(caller, wearer, message, utterance)
+                        return message, services.turn_manager.spoken(
+                            caller, wearer, message, utterance
+                        )
         return None
 
     async def send_replies(self, ask: wire.Ask, stream: ReplyStream) -> None:

@@ -54,8 +54,9 @@ def paired(before: Mapping[Example, float], after: Mapping[Example, float]) -> C
 class PairedRunner:
     """The runner that answers the same examples under two banks, so that they can be compared.
 
-    It goes through the wearer's own answerer. A `lead` skill is hot for every question.
-    `keep_picture` may store each picture that was sent, and returns its key.
+    It goes through the wearer's own answerer. A `lead` skill is put in the prompt in full for every
+    question, whatever its rank. `keep_picture` may store each picture that was sent, and returns
+    its key.
     """
 
     answerer: Answerer

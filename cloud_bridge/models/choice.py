@@ -13,7 +13,7 @@ EMBEDDED = "embedded"
 def choose_model(settings: ServiceSettings, to_call: bool = True) -> VisionModel:
     """With no name: the embedded model if PyTorch is there, else the first provider with a key."""
     keyed = [provider.model for provider in PROVIDERS.values() if provider.key]
-    name = settings.name or (EMBEDDED if can_embed() or not keyed else keyed[0])
+    name = settings.name or (EMBEDDED if has_local_extra() or not keyed else keyed[0])
     if endpoint := _endpoint(name, settings.base_url):
         from cloud_bridge.models.hosted import HostedModel
 
@@ -28,7 +28,7 @@ def choose_transcriber(settings: ServiceSettings, model: ServiceSettings) -> Tra
     own = _endpoint(model.name, None) if model.name and not model.base_url else None
     defaults = [
         PROVIDERS[own.provider].transcriber if own else None,
-        EMBEDDED if can_embed() else None,
+        EMBEDDED if has_local_extra() else None,
         *(provider.transcriber for provider in PROVIDERS.values() if provider.key),
     ]
     name = settings.name or next(filter(None, defaults), EMBEDDED)
@@ -41,7 +41,7 @@ def choose_transcriber(settings: ServiceSettings, model: ServiceSettings) -> Tra
     return embedded.EmbeddedTranscriber(_repository(name, embedded.WHISPER, "transcription"))
 
 
-def can_embed() -> bool:
+def has_local_extra() -> bool:
     return bool(find_spec("torch") and find_spec("transformers"))
 
 
@@ -63,7 +63,7 @@ def _repository(name: str, default: str, job: str) -> str:
             f"{name} is not a known model: put google:, openai: or anthropic: before it, "
             "or give the base URL of its server"
         )
-    if not can_embed():
+    if not has_local_extra():
         raise ModelError(
             f"{job} needs GEMINI_API_KEY or OPENAI_API_KEY, a server's base URL, "
             "or Saccade's [local] extra"

@@ -150,7 +150,7 @@ class HostedModel(VisionModel):
             model_settings=settings,
             model_request_parameters=ModelRequestParameters(function_tools=tools),
         )
-        # Each wait has the deadline to itself: a timeout around a yield would cancel the consumer.
+        # The deadline is put around each wait: around a yield, it would cancel the consumer.
         deadline = partial(asyncio.timeout_at, asyncio.get_running_loop().time() + self._timeout_s)
         try:
             async with AsyncExitStack() as stack:

@@ -32,7 +32,9 @@ async def _ask(request: web.Request) -> web.Response:
     if earlier and (earlier.question != question or earlier.failure):  # after the Back button
         id = typed_id()
     context.services.limits.admit_question(context.owner)
-    turn = context.services.turns.typed(context.owner, context.wearer, TypedQuestion(question, id))
+    turn = context.services.turn_manager.typed(
+        context.owner, context.wearer, TypedQuestion(question, id)
+    )
     async for _ in turn.follow():
         pass
     return go_to(f"/answers/{id}")

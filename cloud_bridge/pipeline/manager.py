@@ -90,11 +90,13 @@ class TurnManager:
         """Answer from the stored record if there is one. Otherwise handle the turn and store it."""
         wearer, erasures = turn.wearer, turn.wearer.erasures.additions
         try:
-            if record := await asyncio.to_thread(wearer.turns.get, turn.record.id):
-                for reply in record.replies() if turn.kept or record.command else ():
-                    stream.add(reply)
+            record = turn.record
+            if stored := await asyncio.to_thread(wearer.turns.get, record.id):
+                if turn.kept or stored.command:  # a check for commands is told nothing else
+                    record = stored
+                    for reply in stored.replies():
+                        stream.add(reply)
             else:
-                record = turn.record
                 record.failure = await self._relay(turn, replies, stream)
                 if record.failure:
                     log.info("No answer for %s: %s", record.device, record.failure.cause)

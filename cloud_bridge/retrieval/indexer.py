@@ -13,7 +13,7 @@ from cloud_bridge.jobs.budget import BudgetedModel, CapReached
 from cloud_bridge.jobs.priority import ForegroundActivity
 from cloud_bridge.jobs.scheduler import BackgroundJob
 from cloud_bridge.models.base import ModelError, VisionModel
-from cloud_bridge.models.choice import can_embed
+from cloud_bridge.models.choice import has_local_extra
 from cloud_bridge.retrieval.describers import CaptionDescriber, Describer, EmbeddingDescriber
 from cloud_bridge.settings import IndexSettings
 from cloud_bridge.storage.ledger import Ledger
@@ -32,13 +32,17 @@ def choose_describer(
     settings: IndexSettings, model: VisionModel, embed: Callable[[str], Vector]
 ) -> Describer | None:
     method = settings.method
-    if method == "embeddings" and not can_embed():
+    if method == "embeddings" and not has_local_extra():
         raise ModelError('index.method "embeddings" needs Saccade\'s [local] extra')
     if method == "captions" and not model.capabilities.follows_instructions:
         raise ModelError(f"{model.name} cannot caption sheets: choose another index.method")
     if method == "none":
         return None
-    return EmbeddingDescriber() if method != "captions" and can_embed() else CaptionDescriber(embed)
+    return (
+        EmbeddingDescriber()
+        if method != "captions" and has_local_extra()
+        else CaptionDescriber(embed)
+    )
 
 
 @dataclass

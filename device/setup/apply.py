@@ -37,7 +37,10 @@ class SetupSettings(DeviceSettings):
 
 
 class SystemPaths:
-    """The files and folders that setting up reads and writes. They are `live` under `/`."""
+    """The files and folders that setting up reads and writes.
+
+    They are `live` if they are the running system's own, and not those of an image being built.
+    """
 
     def __init__(self, root: Path) -> None:
         self.live = root == Path("/")

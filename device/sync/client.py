@@ -1,10 +1,11 @@
 """The bridge client: the device's end of the protocol."""
 
 import asyncio
+import logging
 import ssl
 import time
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from typing import TypeVar
 
 import aiohttp
@@ -27,6 +28,8 @@ _BANK_DEADLINE_S = 600
 M = TypeVar("M", bound=wire.Message)
 Render = Callable[[wire.WantViews], Awaitable[wire.RenderedViews]]
 Messages = AsyncIterable[wire.Message]
+
+log = logging.getLogger(__name__)
 
 
 def billed_bytes(body_bytes: int) -> int:
@@ -160,11 +163,15 @@ class BridgeClient:
                     yield reply
 
     async def _send(self, socket: aiohttp.ClientWebSocketResponse, messages: Messages) -> None:
-        with suppress(ConnectionError):  # `_receive` reports it
+        try:
             async for message in messages:
                 data = wire.pack(message)
                 self._bytes += round((len(data) + _FRAME_BYTES) * _PACKETS)
                 await socket.send_bytes(data)
+        except Exception as error:
+            if not isinstance(error, ConnectionError):
+                log.exception("A message for the bridge could not be made")
+            await socket.close()  # so that `_receive` ends the turn now
 
     async def _receive(self, socket: aiohttp.ClientWebSocketResponse) -> wire.Reply | wire.Unknown:
         message = await socket.receive()

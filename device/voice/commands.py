@@ -21,8 +21,12 @@ Action = Callable[["CommandHandler"], Awaitable[None]]
 
 
 @dataclass(frozen=True)
-class Command:
-    """What a spoken command does: `live`, and `late` if it had to wait for the link."""
+class CommandActions:
+    """What the glasses do for a command that the bridge has recognised.
+
+    The `live` action is for a command that was just spoken, and `late` for one that waited for the
+    link.
+    """
 
     live: Action | None = None
     late: Action | None = None
@@ -142,21 +146,23 @@ class CommandHandler:
                 await asyncio.to_thread(self.preferences.save, self.settings.store.folder)
 
 
-def _adjustment(name: str, steps: range, by: int, extreme: str) -> Command:
-    return Command(lambda handler: handler.adjust(name, steps, by, extreme), invites_follow_up=True)
+def _adjustment(name: str, steps: range, by: int, extreme: str) -> CommandActions:
+    return CommandActions(
+        lambda handler: handler.adjust(name, steps, by, extreme), invites_follow_up=True
+    )
 
 
 COMMANDS = {
-    "stop": Command(),  # starting the turn has already interrupted the speech
-    "repeat": Command(CommandHandler.repeat),
+    "stop": CommandActions(),  # starting the turn has already interrupted the speech
+    "repeat": CommandActions(CommandHandler.repeat),
     "louder": _adjustment("loudness", LOUDNESS, 1, "loud"),
     "quieter": _adjustment("loudness", LOUDNESS, -1, "quiet"),
     "slower": _adjustment("pace", PACE, -1, "slow"),
     "faster": _adjustment("pace", PACE, 1, "fast"),
-    "usage": Command(CommandHandler.say_usage),
-    "pause": Command(CommandHandler.pause, late=CommandHandler.pause),
-    "watch": Command(CommandHandler.watch, late=CommandHandler.say_still_paused),
-    "erase": Command(),  # the erasure that comes with it is all that there is to do
+    "usage": CommandActions(CommandHandler.say_usage),
+    "pause": CommandActions(CommandHandler.pause, late=CommandHandler.pause),
+    "watch": CommandActions(CommandHandler.watch, late=CommandHandler.say_still_paused),
+    "erase": CommandActions(),  # the erasure that comes with it is all that there is to do
 }
 """Every spoken command, by its name on the wire. Each Ask tells the bridge these names."""
 

@@ -131,6 +131,7 @@ class SpeechQueue:
             sound = (np.tanh(scaled / 32767) * 32767 if steps > 0 else scaled).astype(np.int16)
         try:
             await self.speaker.play(sound)
+            self._last_fault = ""
         except (SaccadeError, OSError) as fault:
             self._log_once(fault)
 

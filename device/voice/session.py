@@ -176,7 +176,9 @@ class VoiceSession:
             async for reply in replies:
                 self.faults.clear("link")
                 turn.on_reply(reply)
-                if isinstance(reply, wire.Sentence):
+                if isinstance(reply, wire.Sentence) and (
+                    reply.awaited or not turn.handle.interrupted
+                ):
                     self._last_answered = turn.question.id  # which "that's wrong" would be about
 
     async def _render(self, want: wire.WantViews) -> wire.RenderedViews:

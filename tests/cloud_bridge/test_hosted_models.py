@@ -136,7 +136,7 @@ async def test_faults_name_their_cause(model, waits):
 @pytest.fixture
 def providers(model, monkeypatch):
     """A bridge without PyTorch, whose SDKs all lead to the scripted server."""
-    monkeypatch.setattr(choice, "can_embed", lambda: False)
+    monkeypatch.setattr(choice, "has_local_extra", lambda: False)
     monkeypatch.setenv("OPENAI_BASE_URL", model.url)
     monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", model.root)
     monkeypatch.setenv("ANTHROPIC_BASE_URL", model.root)

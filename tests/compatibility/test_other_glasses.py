@@ -9,6 +9,7 @@ from cloud_bridge.pipeline import router
 from cloud_bridge.pipeline.handlers.question import QuestionHandler
 from saccade import wire
 from tests.compatibility.support import TOKENS, converse, post
+from tests.fakes.model_server import refusal
 from tests.support import arrived, keyframe, question
 
 
@@ -65,9 +66,9 @@ async def test_a_new_kind_of_reply_goes_only_to_glasses_that_skip_unknown_ones(
     ("action", "keys", "has_it"),
     [
         ("louder", {}, True),
-        ("torch", {}, False),
-        ("torch", {"commands": ["torch"]}, True),
-        ("louder", {"commands": ["torch"]}, False),
+        ("torch_on", {}, False),
+        ("torch_on", {"commands": ["torch_on"]}, True),
+        ("louder", {"commands": ["torch_on"]}, False),
     ],
 )
 async def test_a_command_goes_only_to_glasses_that_have_it_and_others_hear_why(
@@ -87,3 +88,10 @@ def test_the_lists_for_released_glasses_have_not_grown():
     assert " ".join(sorted(wire.FIRST_COMMANDS)) == (
         "erase faster louder pause quieter repeat slower stop usage watch"
     )
+
+
+async def test_a_check_for_commands_is_not_told_how_a_stored_turn_failed(served, model):
+    model.script = lambda body: refusal(404, "gone")
+    assert kinds(await converse(served, ask()))[-1] == "failed"
+    assert kinds(await converse(served, ask(screened=True))) == ["received", "done"]
+    assert kinds(await converse(served, ask()))[-1] == "failed"

@@ -96,7 +96,7 @@ async def test_a_new_command_is_one_entry_and_every_ask_lists_it(
     async def wave(handler):
         handler.speech_queue.say("Waving.")
 
-    monkeypatch.setitem(commands.COMMANDS, "wave", commands.Command(live=wave, late=wave))
+    monkeypatch.setitem(commands.COMMANDS, "wave", commands.CommandActions(live=wave, late=wave))
     raw_bridge.replies = command("wave")
     assert await take(how) == ["Waving."]
     (ask,) = raw_bridge.asks

@@ -181,7 +181,7 @@ async def test_any_fault_of_a_command_or_gesture_is_spoken_and_its_erasure_is_st
         raise error
 
     spoken = getattr(error, "spoken", "Something went wrong.")
-    monkeypatch.setitem(COMMANDS, "pause", commands.Command(fail))
+    monkeypatch.setitem(COMMANDS, "pause", commands.CommandActions(fail))
     monkeypatch.setitem(GESTURES, "long", fail)
     raw_bridge.replies = command("pause", erase=True)
     async with wear() as glasses:

@@ -21,10 +21,10 @@ class Refused(SaccadeError):
 
 @dataclass(frozen=True)
 class SkillEdit:
-    """A proposed change to a skill's reader, its interface, or both.
+    """A proposed change to a skill's instructions (its `reader`), its view settings, or both.
 
-    `settings` has keys of either interface file, and None clears one. `strategy` is an id in the
-    book.
+    `settings` has keys of VIEW.yaml or LAYOUT.yaml, and None clears one. `strategy` is an id in the
+    strategy book.
     """
 
     rationale: str

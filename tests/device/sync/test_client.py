@@ -4,6 +4,8 @@ import asyncio
 
 import pytest
 
+from device.sync.client import LinkDown
+from saccade import wire
 from tests.support import ask, keyframe, question
 
 
@@ -30,3 +32,14 @@ async def test_the_count_of_bytes_is_no_less_than_what_crosses_the_socket(bridge
         await ask(link, question("q"))
         # The count also has the headers of packets, which a socket does not show.
         assert sum(crossed) < link.take_byte_count() < 1.3 * sum(crossed)
+
+
+async def test_a_fault_in_making_a_message_ends_the_turn_at_once_and_is_logged(bridge, caplog):
+    async def broken():
+        yield wire.TurnPart()
+        raise ValueError("the encoder broke")
+
+    async with bridge.up(), bridge.link() as link, asyncio.timeout(20):
+        with pytest.raises(LinkDown):
+            await anext(link.converse(broken()))
+    assert "the encoder broke" in caplog.text
