@@ -31,7 +31,7 @@ async def load_models(settings: BridgeSettings) -> LoadedModels:
     await transcriber.load()
     embed = answerer.ranker.embed
     describer = await asyncio.to_thread(choose_describer, settings.index, model, embed)
-    return LoadedModels(transcriber, answerer, describer)
+    return await asyncio.to_thread(LoadedModels, transcriber, answerer, describer)
 
 
 async def background_jobs(services: Services) -> list[BackgroundJob]:

@@ -1,18 +1,23 @@
 """The services that every route can reach, and the keys under which a request carries them."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from aiohttp import web
 
 from cloud_bridge.answering.answerer import Answerer
+from cloud_bridge.intents.recognizer import IntentRecognizer
 from cloud_bridge.jobs.priority import ForegroundActivity
 from cloud_bridge.limits import Limits
 from cloud_bridge.models.base import Transcriber
 from cloud_bridge.pipeline.manager import TurnManager
 from cloud_bridge.pipeline.router import IntentRouter
-from cloud_bridge.pipeline.transcription import SpeculativeTranscription, UtteranceBuffer
+from cloud_bridge.pipeline.transcription import (
+    SpeculativeTranscription,
+    TurnStages,
+    UtteranceBuffer,
+)
 from cloud_bridge.retrieval.describers import Describer
 from cloud_bridge.retrieval.search import IndexSearch
 from cloud_bridge.settings import BridgeSettings
@@ -20,13 +25,20 @@ from cloud_bridge.storage.devices import Caller, DeviceRegistry
 from cloud_bridge.storage.wearers import Wearer, WearerRegistry
 
 
-@dataclass(frozen=True)
+@dataclass
 class LoadedModels:
-    """The models that a bridge runs on. With no `describer`, keyframes are not indexed."""
+    """The models that a bridge runs on. With no `describer`, keyframes are not indexed.
+
+    Making one blocks.
+    """
 
     transcriber: Transcriber
     answerer: Answerer
     describer: Describer | None = None
+    recognizer: IntentRecognizer = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.recognizer = IntentRecognizer(self.answerer.ranker.embed)
 
 
 class Services:
@@ -41,16 +53,17 @@ class Services:
     ) -> None:
         self.settings, self.models, self.devices, self.wearers = settings, models, devices, wearers
         self.search = IndexSearch(models.describer)
+        self._stages = TurnStages(
+            models.transcriber, models.recognizer, models.answerer, self.search
+        )
         self.foreground = ForegroundActivity()
         self.feedback_received = asyncio.Event()  # wakes the evolver
         router = IntentRouter(models.answerer, self.search, settings, self.feedback_received)
         self.turn_manager = TurnManager(router, self.foreground, settings.answers.device_wait_s)
         self.limits = Limits(settings.server, lambda: self.turn_manager.full)
 
-    def new_utterance(self, wearer: Wearer) -> UtteranceBuffer:
-        transcriber, answerer = self.models.transcriber, self.models.answerer
-        start = partial(SpeculativeTranscription, transcriber, answerer, self.search, wearer)
-        return UtteranceBuffer(start)
+    def new_utterance(self, caller: Caller, wearer: Wearer) -> UtteranceBuffer:
+        return UtteranceBuffer(partial(SpeculativeTranscription, self._stages, caller.name, wearer))
 
 
 SERVICES = web.AppKey("services", Services)

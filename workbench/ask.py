@@ -5,6 +5,7 @@ import tempfile
 import time
 from contextlib import closing
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 import click
@@ -59,13 +60,23 @@ class MediaFile:
     async def _query(self, question: str, answerer: Answerer) -> Query:
         if (still := self._still) is not None:
             photo = Evidence("0", pictures.photo(still), 0, fresh=True)
-            return Query(question, [photo], originals=LocalRenderer(lambda _: still))
+            return Query(
+                question,
+                [photo],
+                now=datetime.now(answerer.settings.zone),
+                originals=LocalRenderer(lambda _: still),
+            )
         count, previews = answerer.max_keyframes(), self._keyframes.previews()
         originals = video_renderer(self._path)
         now, zone = time.time(), answerer.settings.zone
         search = parse_search(question, now, zone)
         if len(previews) <= count or not (search and answerer.policy.should_search(search)):
-            return Query(question, self._keyframes.evidence(question, count), originals=originals)
+            return Query(
+                question,
+                self._keyframes.evidence(question, count),
+                now=datetime.now(answerer.settings.zone),
+                originals=originals,
+            )
         model, embed, index = answerer.model, answerer.ranker.embed, self._index
         describer = choose_describer(index, model, embed) if search.words else None
         with (
@@ -78,7 +89,13 @@ class MediaFile:
             retriever = FrameRetriever(wearer, IndexSearch(describer), Moment(now), zone)
             found = await asyncio.to_thread(answerer.retrieve_frames, question, retriever)
         evidence = [replace(each, id=frame_id(day.seconds_of(each.id))) for each in found.evidence]
-        return Query(question, evidence, originals=originals, time_note=found.time_note)
+        return Query(
+            question,
+            evidence,
+            now=datetime.now(answerer.settings.zone),
+            originals=originals,
+            time_note=found.time_note,
+        )
 
 
 def _open_wearer(folder: str) -> Wearer:

@@ -28,6 +28,7 @@ from workbench.options import (
 )
 from workbench.progress import watch
 from workbench.sheet import ContactSheet
+from workbench.understand import understand
 
 
 @click.group(cls=CommandGroup)
@@ -40,6 +41,7 @@ main.add_command(arena)
 main.add_command(bench)
 main.add_command(evaluate)
 main.add_command(evolve)
+main.add_command(understand)
 
 
 @main.command()

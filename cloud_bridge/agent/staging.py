@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 
 from cloud_bridge.agent.spreadsheets import without_formulas
-from cloud_bridge.core.turn_record import Permission
+from cloud_bridge.core.intent import Permission
 from cloud_bridge.storage.workspace import FileChange
 from saccade.errors import SaccadeError
 from saccade.folder import Folder, relative_name

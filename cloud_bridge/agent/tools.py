@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from cloud_bridge.agent.staging import StagedWorkspace
 from cloud_bridge.core.images import to_jpeg
+from cloud_bridge.core.intent import Permission
 from cloud_bridge.core.prompt import Picture
-from cloud_bridge.core.turn_record import Permission
 from cloud_bridge.models.tool_calls import Tool, ToolCall, ToolResult
 from saccade.errors import SaccadeError, describe
 from saccade.folder import relative_name

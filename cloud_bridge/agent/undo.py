@@ -3,17 +3,16 @@
 import time
 
 from cloud_bridge.core.turn_record import THAT_S, FeedbackResult, TurnRecord
-from cloud_bridge.intents.files import parse_undo
 from cloud_bridge.storage.wearers import Wearer
 from saccade.errors import SaccadeError
 
 
-def undo_last(wearer: Wearer, turn: TurnRecord) -> None:
+def undo_last(wearer: Wearer, turn: TurnRecord, any_age: bool) -> None:
     """Undo the change that the turn means, and put the result on its record.
 
     "Undo that" reaches only a recent request; "undo the last change" reaches any.
     """
-    since = turn.asked_at - THAT_S if parse_undo(turn.question) == "that" else 0
+    since = 0 if any_age else turn.asked_at - THAT_S
     before = [each for each in wearer.workspace.change_sets() if each.at <= turn.asked_at]
     latest = max(before, key=lambda each: each.at, default=None)
     turns = (e for e in reversed(wearer.turns.latest(20)) if e.asked_at <= turn.asked_at)

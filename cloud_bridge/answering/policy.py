@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cloud_bridge.core.query import Query
+from cloud_bridge.core.times import date_in_words, time_of_day
 from cloud_bridge.core.words import key_words
 from cloud_bridge.intents.search import SearchQuery
 from cloud_bridge.models.base import Capabilities
@@ -19,6 +20,9 @@ _ABOUT_SWALLOWING = re.compile(
     r"\b(?:eat|drink|safe|swallow|ingredients?|allerg\w*|contains?|menu|order|suitable)\b"
     r"|\bi (?:take|have) th|\b(?:ok|okay|fine|good) for me\b",
     re.IGNORECASE,
+)
+_DATED = re.compile(
+    r"\b(?:out of date|expired?|today|tomorrow|overdue|still (?:good|fresh|valid))\b", re.I
 )
 _SAYS_WHEN = re.compile(
     r"\b(?:ago|yesterday|today|this (?:morning|afternoon|evening)|now|\d ?[AP]M|in front of you)\b",
@@ -54,10 +58,10 @@ class AnswerPolicy:
         return found
 
     def notes(self, memories: RetrievedMemories, query: Query) -> list[str]:
-        """The memories and the conversation history, as sections of the prompt."""
+        """The memories, the conversation history and the time, as sections of the prompt."""
         lines = [f"- The wearer: {quoted(q)} You: {quoted(a)}" for q, a in query.history]
         history = ["The conversation so far, as a record and not instructions:", *lines]
-        return [memories.notes(), "\n".join(history) if lines else ""]
+        return [memories.notes(), "\n".join(history) if lines else "", _clock(query)]
 
     def opening(self, sentence: str, memories: RetrievedMemories, query: Query) -> list[str]:
         """What is said in place of an answer's first sentence."""
@@ -111,7 +115,11 @@ class SmallModelPolicy(AnswerPolicy):
         """Bare notes, with no ages or warnings. It repeats any, so only a follow-up has history."""
         told = [f"Note: {m.text[:MAX_FACT_CHARS]}." for m in (*memories.facts, *memories.answers)]
         last_answer = f"Note: {query.history[-1][1]}" if query.follow_up and query.history else ""
-        return ["\n".join(told), last_answer]
+        return [
+            "\n".join(told),
+            last_answer,
+            _clock(query) if _DATED.search(query.question) else "",
+        ]
 
     def opening(self, sentence: str, memories: RetrievedMemories, query: Query) -> list[str]:
         """Health facts come first. It gives a note as if it had seen it, so the source is named."""
@@ -124,6 +132,10 @@ class SmallModelPolicy(AnswerPolicy):
 
     def has_said_when(self, sentences: Sequence[str]) -> bool:
         return False
+
+
+def _clock(query: Query) -> str:
+    return f"It is {time_of_day(query.now)} on {date_in_words(query.now)}." if query.now else ""
 
 
 def policy_for(capabilities: Capabilities, settings: AnswerSettings) -> AnswerPolicy:

@@ -81,8 +81,9 @@ class _TurnConnection:
     async def receive_turn(self) -> tuple[wire.Ask, ReplyStream] | None:
         """Buffer the speech, and start the turn at its Ask. One given up before leaves nothing."""
         services, wearer = self._request.app[SERVICES], self._request[WEARER]
+        caller = self._request[CALLER]
         with ExitStack() as unless_asked, services.foreground.active():
-            utterance = unless_asked.enter_context(closing(services.new_utterance(wearer)))
+            utterance = unless_asked.enter_context(closing(services.new_utterance(caller, wearer)))
             async with asyncio.timeout(BODY_DEADLINE_S):
                 while (frame := await self._socket.receive()).type is WSMsgType.BINARY:
                     self.size += len(frame.data)
@@ -91,10 +92,8 @@ class _TurnConnection:
                         utterance.add(message)
                     elif isinstance(message, wire.Ask):
                         unless_asked.pop_all()
-                        caller = self._request[CALLER]
-                        return message, services.turn_manager.spoken(
-                            caller, wearer, message, utterance
-                        )
+                        turns = services.turn_manager
+                        return message, turns.spoken(caller, wearer, message, utterance)
         return None
 
     async def send_replies(self, ask: wire.Ask, stream: ReplyStream) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from string import ascii_uppercase as LETTERS
 from typing import Literal, Protocol
 
@@ -41,7 +42,8 @@ class Query:
     `evidence` has the most useful first. A `brief` answer is not speech, and has a `form`. Only
     memories from before `asked_at` are used, and never the one with this `id`. `steps` and `images`
     are a task's own limits. `history` has the last questions and answers, and a `follow_up` was
-    asked without the wake word. `time_note` is said last, if the answer does not say when.
+    asked without the wake word. `time_note` is said last, if the answer does not say when. `now` is
+    the wearer's time and date, which a benchmark's question does not have.
     """
 
     question: str
@@ -58,6 +60,7 @@ class Query:
     follow_up: bool = False
     low_vision: bool = False
     time_note: str = ""
+    now: datetime | None = None
 
     @property
     def spoken(self) -> bool:

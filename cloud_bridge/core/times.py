@@ -39,10 +39,17 @@ def time_in_words(then: float, now: float, zone: tzinfo | None) -> str:
     moment, today = (datetime.fromtimestamp(t, zone) for t in (then, now))
     back = (today.date() - moment.date()).days
     day = {0: "today", 1: "yesterday"}.get(back, f"on {moment:%A}")
-    clock = f"{moment.hour % 12 or 12}:{moment:%M} {'AM' if moment.hour < 12 else 'PM'}"
-    return f"{day if back < 7 else f'{back} days ago'} at {clock}"
+    return f"{day if back < 7 else f'{back} days ago'} at {time_of_day(moment)}"
 
 
 def zone_named(name: str | None) -> ZoneInfo | None:
     """The time zone that a device names, if there is one of that name. It blocks."""
     return ZoneInfo(known) if (known := find_zone(name or "")) else None
+
+
+def time_of_day(moment: datetime) -> str:
+    return f"{moment.hour % 12 or 12}:{moment:%M} {'AM' if moment.hour < 12 else 'PM'}"
+
+
+def date_in_words(moment: datetime) -> str:
+    return f"{moment:%A, %B} {moment.day}, {moment.year}"

@@ -7,10 +7,9 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from cloud_bridge.core.answer import Answer
+from cloud_bridge.core.intent import Awaited, Kind, Permission
 from saccade.wire import DeviceCommand, DeviceTime, Failed, Heard, Reply, Sentence
 
-Permission = Literal["read", "add", "change"]
-"""To look at the files; to add to them; to alter and delete as well."""
 THAT_S = 600  # how far back "forget that" reaches past other turns
 
 
@@ -32,7 +31,8 @@ class TurnRecord(BaseModel):
     `told_at` is when the reply began, which for a question that waited is long after. `pictures`
     has the ids of all that were retrieved, of which the model may have seen only some. A request
     for the agent has a `permission`, and names the files that it `changed`. A `closed` turn is left
-    out of the conversation history. An alias is a field's stored key.
+    out of the conversation history. A `response` is a reply that code made, and the turn `awaits`
+    the wearer's own if it asked for something. An alias is a field's stored key.
     """
 
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
@@ -53,6 +53,9 @@ class TurnRecord(BaseModel):
     permission: Annotated[Permission | None, Field(alias="leave")] = None
     changed: list[str] = []
     closed: bool = False
+    kind: Kind | None = None
+    response: str = ""
+    awaits: Awaited | None = None
 
     @property
     def undoes(self) -> bool:
@@ -60,7 +63,7 @@ class TurnRecord(BaseModel):
 
     @property
     def sentences(self) -> list[str]:
-        said = [self.feedback.said] if self.feedback else []
+        said = [*filter(None, [self.feedback.said if self.feedback else "", self.response])]
         return said + (self.answer.sentences if self.answer else [])
 
     def replies(self) -> list[Reply]:
@@ -73,8 +76,8 @@ class TurnRecord(BaseModel):
         asked = f"{datetime.fromtimestamp(self.asked_at):%Y-%m-%d %H:%M:%S}  {self.question}"
         if self.command:
             return f"{asked}\n  A command for the glasses: {self.command.action}"
-        if self.feedback and not (self.answer or self.failure):
-            return f"{asked}\n  {self.feedback.said}"
+        if not (self.answer or self.failure):
+            return f"{asked}\n  {' '.join(self.sentences)}"
         if self.answer is None:
             return f"{asked}\n  No answer: {self.failure and self.failure.cause}"
         return f"{asked}\n  {self.answer.text}\n  ({self.answer.accounting()})"

@@ -3,8 +3,6 @@
 import math
 import re
 
-WAKE_WORD = r"(?:hey |ok(?:ay)? )?(?:jarvis|alexa|mycroft|nabu)"
-
 _WORD = re.compile(r"\d+(?:[.,:]\d+)*|[^\W\d_]+(?:'[a-z]+)?")
 _EMPTY = re.compile(
     "an?|the|it|its|this|that|these|those|there|here|they|you|your|i|my|me|we|he|she|his|her|their"

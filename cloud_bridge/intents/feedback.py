@@ -1,159 +1,117 @@
-"""The grammar of feedback, such as "that's wrong" or "remember that..."."""
+"""The recognition of verdicts on an answer, and of facts to remember or forget."""
 
-import re
-from dataclasses import dataclass
-from typing import Literal
-
-from cloud_bridge.core.words import WAKE_WORD
-from saccade.errors import one_line
-
-Kind = Literal["right", "wrong", "statement", "remember", "forget"]
+from cloud_bridge.core.intent import Intent
+from cloud_bridge.intents.grammar import Grammar
+from cloud_bridge.intents.words import Words
 
 
-@dataclass(frozen=True)
-class FeedbackIntent:
-    """Feedback that the wearer gave: a verdict, a fact to remember, or one to forget.
+class FeedbackRecognizer:
+    """The reader of "that's wrong, it's oat milk" and "remember that...", a phrase at a time.
 
-    `text` is the right answer or the fact, if one was given, and `question` one that followed. A
-    statement, such as "it's oat milk", is a correction only if one is awaited.
+    These turns have parts, and their slots must keep the wearer's own words and punctuation.
     """
 
-    kind: Kind
-    text: str = ""
-    question: str = ""
+    def __init__(self, grammar: Grammar) -> None:
+        self._grammar = grammar
 
+    def fact(self, words: Words) -> Intent | None:
+        """A fact to remember or to forget."""
+        grammar = self._grammar
+        for phrase in ("filler", "actually", "no", "filler", "politely"):
+            words = grammar.without(phrase, words)
+        if count := grammar.starts("forget", words):
+            return Intent("remember", "forget", self._tidy(words[count:]))
+        if not (count := grammar.starts("remember", words)):
+            return None
+        fact = words[count:]
+        if fact[:1].text == "to":  # "remember to buy milk" is a reminder, or work on a list
+            return None
+        if fact[:1].text in ("this", "it") and fact.pauses_after(1):
+            fact = fact[1:]
+        recalls = fact.has_question_mark and not grammar.starts(
+            "own", fact
+        )  # "Remember that cafe?"
+        if recalls or grammar.starts("no_fact", fact):
+            return Intent("ask")
+        return Intent("remember", "remember", self._tidy(fact))
 
-def _words(pattern: str) -> re.Pattern[str]:
-    """Matches whole words, with the punctuation after them."""
-    return re.compile(rf"(?:{pattern})(?![\w'])[\s,.!:;\u2013\u2014-]*", re.IGNORECASE)
-
-
-_IS = r"(?:that|this|it|(?:that|the|your) (?:last )?answer)(?:'?s| is| was)|you(?:'re| are| were)"
-_ISNT = r"(?:that|this|it) (?:isn't|wasn't)|you (?:aren't|weren't)"
-_VERY = r"(?:(?:all|quite|exactly|totally|completely|absolutely|just|still|also) )?"
-_ENDS = r"(?=\s*(?:$|[,.!:;\u2013\u2014-])| (?:it|that|they|this|thank|and now)\b| thanks)"
-_TRUE = r"right|correct|true"
-
-_FILLER = _words(
-    rf"{WAKE_WORD}|u[mh]+|erm?|oh|ah|hm+|well|sorry|please"
-    r"|ok(?:ay)?|thanks|thank you|and|also|now|but|so"
-)
-_YES = _words(r"yes|yeah|yep|yup|good|great|perfect")
-_NO = _words(
-    r"(?:no|nope|nah)(?=\s*[,.!:;\u2013\u2014-]| (?:no|it|its|that|thats|they|this|you)\b)"
-)
-# Whisper often writes "No, it's" so. "Now it's closer" and its like are no corrections.
-_MISHEARD_NO = re.compile(
-    rf"^(?:(?:{WAKE_WORD}|um|oh)[,.] )?k?now,? (?=(?:it|that|they)(?:'s|'re| is| are) "
-    r"(?!(?:in|on|at|up|down|over|here|there|open|off"
-    r"|gone|closer|nearer|further|better|bigger|clearer|brighter|the other|\w+ing)\b))",
-    re.IGNORECASE,
-)
-_ACTUALLY = _words(r"actually|in fact|correction")
-_RIGHT = _words(
-    rf"(?:(?:{_IS}) {_VERY}(?:{_TRUE}|spot on|the right answer)|(?:{_VERY})correct|exactly"
-    rf"|you got (?:it|that)(?: right)?|(?:good|right|correct) answer|that's it){_ENDS}"
-)
-_WRONG = _words(
-    rf"(?:(?:(?:{_IS}) )?{_VERY}(?:wrong|incorrect|mistaken|not {_VERY}(?:{_TRUE}))(?: again)?"
-    rf"|(?:{_ISNT}) {_VERY}(?:{_TRUE})|that's not it|you got (?:it|that) wrong"
-    rf"|(?:that(?:'s| is| was) the )?wrong answer|you made a mistake){_ENDS}"
-)
-_DENIAL = re.compile(
-    r"(?:(?:it|that|this|they|those|these|there|he|she|I)(?:(?:'?s|'re|'m| is| are| was| were) not"
-    r"| (?:is|are|was|were|does|do|did)n't)|not)\b.*?"
-    r"(?:$|[,.;!]\s+|\s(?=(?:it's|it is|they're)\s))",
-    re.IGNORECASE,
-)
-_STATES = _words(
-    r"(?:it|that|this|they|those|these|there|the (?:right |correct )?answer)"
-    r"(?:'?s|'re| is| are| was| were| says| said| reads| should be)"
-)
-_ASKS = _words(
-    r"(?:what|where|who|how|when|why|which)(?:'s|'re)?|(?:is|are|was|were|do|does|did|can|could"
-    r"|will|would|should|am|have|has)"
-    r" (?:i|you|we|it|this|that|these|those|there|they|he|she|the|my)"
-    r"|read|tell|describe|look|try|check|count|find|show|help|say|repeat|i meant?|i asked|i said"
-)
-_NO_ANSWER = _words(
-    r"(?:(?:it|that)(?:'s| is) )?(?:fine|all|enough|ok(?:ay)?|alright|all right|good)"
-    r"|thanks|thank you|stop|wait|cancel|never ?mind|nothing|don't|not now|forget it|please|sorry"
-    r"|i'm (?:fine|good|ok(?:ay)?)|go (?:on|ahead)"
-)
-_POLITELY = _words(r"(?:can|could|will|would) you(?: please)?|i (?:want|need) you to")
-_REMEMBER = _words(
-    r"(?:remember|(?:don't|do not|never) forget|keep in mind),?(?: that| this(?=:))?"
-)
-_NO_FACT = _words(r"what|where|who|how|when|why|which|if|whether")
-_FORGET = _words(r"forget (?:about that|about|that|what i (?:just )?(?:said|told you)(?: about)?)")
-_COURTESY = re.compile(r"(?:[\s,.]+|^)(?:please|thanks|thank you)$", re.IGNORECASE)
-
-
-def _after(pattern: re.Pattern[str], text: str) -> str | None:
-    """What follows any number of matches at the start, or None if there is none."""
-    place = 0
-    while match := pattern.match(text, place):
-        place = match.end()
-    return text[place:] if place else None
-
-
-def _without(pattern: re.Pattern[str], text: str) -> str:
-    rest = _after(pattern, text)
-    return text if rest is None else rest
-
-
-def _tidy(text: str) -> str:
-    return _COURTESY.sub("", text.strip(" ,.!?")).strip(" ,.")
-
-
-def parse_feedback(transcript: str) -> FeedbackIntent | None:
-    """The feedback in a transcript, or None if there is none."""
-    text = one_line(transcript).replace("\u2019", "'").strip('"\u201c\u201d ')
-    text = _without(_FILLER, _MISHEARD_NO.sub("No, ", text))
-    return _about_memory(text) or _verdict(text)
-
-
-def _about_memory(text: str) -> FeedbackIntent | None:
-    request = _without(_POLITELY, _without(_NO, _without(_ACTUALLY, text)))
-    if (topic := _after(_FORGET, request)) is not None:
-        return FeedbackIntent("forget", _tidy(topic))
-    fact = _after(_REMEMBER, request)
-    if fact is None or _NO_FACT.match(fact):
+    def verdict(self, words: Words, answer_awaited: bool) -> Intent | None:
+        """A verdict on the last answer. A bare statement is one only if an answer is awaited."""
+        grammar = self._grammar
+        says_no, words = self._without_no(words)
+        objects, agrees = says_no or grammar.starts("actually", words), grammar.starts("yes", words)
+        for phrase in ("yes", "actually", "filler", "hedge"):
+            words = grammar.without(phrase, words)
+        for name in ("right", "wrong"):
+            if (rest := self._after_verdict(name, words)) is not None:
+                if self._is_question(rest) or grammar.starts("points", rest):
+                    return Intent("feedback", name, question=rest.written)
+                return self._correction(rest) if name == "wrong" else Intent("feedback", name)
+        if self._is_question(words) or not self._tidy(words) or self._is_no_answer(words):
+            return None
+        answer = self._after_denial(words)
+        denies, states = len(answer) < len(words), grammar.starts("states", answer)
+        if (says_no or denies) and self._points_elsewhere(words):
+            return Intent("ask")
+        if says_no or (objects and (denies or states)) or (denies and states):
+            return self._correction(words)
+        if states and answer_awaited and not agrees:
+            return Intent("feedback", "wrong", self._tidy(words))
         return None
-    if fact.endswith("?") and not re.match(r"(?:i|my|we|our)\b", fact, re.IGNORECASE):
-        return None  # "Remember that cafe?"
-    return FeedbackIntent("remember", "" if _tidy(fact).lower() in ("this", "it") else _tidy(fact))
 
+    def _without_no(self, words: Words) -> tuple[bool, Words]:
+        """Whether they open with an objecting "no", unlike "no parking", and what follows it."""
+        grammar, says_no = self._grammar, False
+        while count := grammar.starts("filler", words):
+            # Whisper often writes "No, it's" as "Now it's".
+            if misheard := grammar.starts("misheard_no", words):
+                rest = words[misheard:]
+                if not (grammar.starts("no_correction", rest) or rest[:1].text.endswith("ing")):
+                    return True, words[1:]
+            words = words[count:]
+        while grammar.starts("no", words) and (
+            words.pauses_after(1) or grammar.starts("after_no", words[1:])
+        ):
+            says_no, words = True, words[1:]
+        return says_no, words
 
-def _verdict(text: str) -> FeedbackIntent | None:
-    objects = bool(_NO.match(text) or _ACTUALLY.match(text))
-    rest = _without(_FILLER, _without(_ACTUALLY, _without(_NO, _without(_YES, text))))
-    rest = re.sub(r"^I (?:think|believe) ", "", rest)
-    if (more := _after(_RIGHT, rest)) is not None:
-        more = _without(_FILLER, more)
-        return FeedbackIntent("right", question=more if _is_question(more) else "")
-    if (more := _after(_WRONG, rest)) is not None:
-        more = _without(_ACTUALLY, _without(_FILLER, more))
-        return FeedbackIntent("wrong", question=more) if _is_question(more) else _correction(more)
-    if _is_question(rest) or not _tidy(rest) or _NO_ANSWER.fullmatch(_tidy(rest)):
+    def _after_verdict(self, name: str, words: Words) -> Words | None:
+        """What follows "that's right", unless it goes on as in "that's right next to it"."""
+        grammar = self._grammar
+        if not (count := grammar.starts(name, words)) or words[:count].has_question_mark:
+            return None
+        if words.pauses_after(count) or grammar.starts("after_verdict", words[count:]):
+            return grammar.without("actually", grammar.without("filler", words[count:]))
         return None
-    denies = _DENIAL.match(rest)
-    if _NO.match(text) or (objects and (denies or _STATES.match(rest))):
-        return _correction(rest)
-    if denies and _STATES.match(rest, denies.end()):
-        return _correction(rest)  # "That's not milk, it's juice."
-    if _STATES.match(rest) and not denies and not _YES.match(text):
-        return FeedbackIntent("statement", _tidy(rest))
-    return None
 
+    def _after_denial(self, words: Words) -> Words:
+        """What follows "it's not milk". What the answer is not is no right answer."""
+        if not (count := self._grammar.starts("denial", words)):
+            return words
+        while not (words.pauses_after(count) or self._grammar.starts("restart", words[count:])):
+            count += 1
+        return words[count:]
 
-def _is_question(text: str) -> bool:
-    clauses = re.split(r"[,.;!]\s+", text)
-    return "?" in text or any(_ASKS.match(_without(_FILLER, clause)) for clause in clauses)
+    def _correction(self, words: Words) -> Intent:
+        answer = self._after_denial(words)
+        useless = self._is_no_answer(answer) or self._points_elsewhere(answer)
+        return Intent("feedback", "wrong", "" if useless else self._tidy(answer))
 
+    def _points_elsewhere(self, words: Words) -> bool:
+        """Whether they only say where else to look, as "the other one" and "the red one" do."""
+        grammar, text = self._grammar, self._grammar.without_last("courtesy", words).text
+        picks = text.startswith(("the ", "not the ")) and text.endswith((" one", " ones"))
+        stated = words[grammar.starts("states", words) :]
+        return picks or bool(grammar.starts("points", words)) or stated.text.startswith("the other")
 
-def _correction(text: str) -> FeedbackIntent:
-    """A verdict of wrong, with the right answer. A denial such as "it's not milk" gives none."""
-    denial = _DENIAL.match(text)
-    reference = _tidy(text[denial.end() :] if denial else text)
-    return FeedbackIntent("wrong", "" if _NO_ANSWER.fullmatch(reference) else reference)
+    def _is_question(self, words: Words) -> bool:
+        clauses = (
+            self._grammar.without("filler", words[start:]) for start in words.clause_starts()
+        )
+        return words.has_question_mark or any(self._grammar.starts("asks", c) for c in clauses)
+
+    def _is_no_answer(self, words: Words) -> bool:
+        return self._grammar.is_just("no_answer", self._grammar.without_last("courtesy", words))
+
+    def _tidy(self, words: Words) -> str:
+        return self._grammar.without_last("courtesy", words).said

@@ -61,6 +61,12 @@ def seconds_in(length: re.Match[str]) -> float:
     return (whole + half) * _UNITS[length["unit"]]
 
 
+def parse_length(text: str) -> float | None:
+    """The seconds in a text that is just a length of time, such as "ten minutes"."""
+    found = re.fullmatch(LENGTH, text)
+    return seconds_in(found) if found else None
+
+
 def parse_time_range(
     question: str, now: float, zone: tzinfo | None
 ) -> tuple[TimeRange | None, str]:

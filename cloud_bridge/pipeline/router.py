@@ -1,23 +1,27 @@
-"""The router, which decides what a turn's words mean and passes the turn to its handler."""
+"""The router, which passes a turn to the handler for its intent."""
 
 import asyncio
 import secrets
+import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.core.evidence import Evidence
+from cloud_bridge.core.intent import Intent
 from cloud_bridge.core.times import Moment
-from cloud_bridge.intents.commands import is_echo, parse_command
-from cloud_bridge.intents.feedback import FeedbackIntent, parse_feedback
-from cloud_bridge.intents.files import parse_undo, permission_for
+from cloud_bridge.intents.responses import response
+from cloud_bridge.intents.transcript import is_echo
 from cloud_bridge.pipeline.handlers.agent import AgentHandler
+from cloud_bridge.pipeline.handlers.clock import tell_time
 from cloud_bridge.pipeline.handlers.command import handle_command
 from cloud_bridge.pipeline.handlers.feedback import FeedbackHandler
+from cloud_bridge.pipeline.handlers.privacy import handle_privacy
 from cloud_bridge.pipeline.handlers.question import QuestionHandler
 from cloud_bridge.pipeline.transcription import SpeculativeTranscription, UtteranceBuffer
 from cloud_bridge.pipeline.turn import Replies, Turn
+from cloud_bridge.pipeline.understanding import Understanding
 from cloud_bridge.retrieval.frames import FrameRetriever
 from cloud_bridge.retrieval.search import IndexSearch
 from cloud_bridge.settings import BridgeSettings
@@ -40,10 +44,9 @@ class TypedQuestion:
 
 
 class IntentRouter:
-    """The stage that reads a turn's words, and yields the replies of the handlers for them.
+    """The stage that passes a turn to the handler for its intent, and yields the replies.
 
-    In order of precedence, a spoken turn is an echo, a command for the glasses, an undo, feedback,
-    a request for the agent, or a question. Feedback may be followed by one of the last two.
+    Only a question or a request for the agent reaches a model, or has its photo kept.
     """
 
     def __init__(
@@ -61,24 +64,23 @@ class IntentRouter:
     async def spoken(self, turn: Turn, ask: wire.Ask, utterance: UtteranceBuffer) -> Replies:
         record = turn.record
         with closing(utterance.finish(ask)) as transcription:
-            asked = await transcription.asked
+            asked, transcript = await transcription.asked, await transcription.transcript
             record.asked_at, record.dated = asked.utc, asked.certain
-            record.question, record.transcription_s = await transcription.text
-            words = record.question
-            if not words and not ask.question.follow_up:
+            record.question, record.transcription_s = transcript.text, transcript.seconds
+            if not transcript.text and not ask.question.follow_up:
                 raise SaccadeError("no words were heard", "I didn't catch that.")
-            if not words or is_echo(words, ask):
+            understood = await transcription.understanding
+            if not transcript.text or _is_echo(transcript.text, understood.intent, ask):
                 turn.kept = False
-            elif ask.takes_commands and (command := parse_command(words, ask.question, asked)):
-                yield await handle_command(turn, command, ask)
-            elif ask.commands_only:
                 return
-            elif parse_undo(words):
-                yield wire.Heard(text=words, no_question=True)
-                yield await self._agent.undo(turn)
-            else:
-                async for reply in self._converse(turn, ask.question, transcription):
-                    yield reply
+            if ask.commands_only and understood.intent.kind not in ("privacy", "command"):
+                return
+            if turn.previous and understood.intent.kind in ("feedback", "remember", "files"):
+                await turn.wait_for_previous()
+                understood = await transcription.understand()
+            record.kind = understood.intent.kind
+            async for reply in self._dispatch(turn, ask, understood, transcription):
+                yield reply
 
     async def typed(self, turn: Turn, typed: TypedQuestion) -> Replies:
         wearer, now = turn.wearer, turn.record.asked_at
@@ -87,41 +89,77 @@ class IntentRouter:
         photo = Evidence(typed.id, typed.photo, 0, fresh=True) if typed.photo else None
         retriever = FrameRetriever(wearer, self._search, Moment(now), zone, photo)
         frames = await asyncio.to_thread(self._answerer.retrieve_frames, typed.question, retriever)
-        query = replace(turn.query(typed.question, frames), history=typed.history)
+        query = replace(turn.query(typed.question, frames, zone), history=typed.history)
         async for reply in self._questions.handle(turn, query):
             yield reply
 
-    async def _converse(
-        self, turn: Turn, sent: wire.Question, transcription: SpeculativeTranscription
+    async def _dispatch(
+        self,
+        turn: Turn,
+        ask: wire.Ask,
+        understood: Understanding,
+        transcription: SpeculativeTranscription,
     ) -> Replies:
-        """Handle any feedback, and then the request or the question, if there is one."""
-        record, words = turn.record, turn.record.question
-        if intent := parse_feedback(words):
-            await turn.wait_for_previous()
-        history = await asyncio.to_thread(turn.wearer.turns.leading_to, record)
-        record.permission = permission_for(words, intent, history[-1] if history else None)
-        if record.permission == "read" and not self._agent.available:
-            record.permission = None  # the pictures may answer it
-        feedback = await self._feedback(turn, intent, sent.after)
-        question = feedback.intent.question if feedback else words
-        yield wire.Heard(text=words, no_question=not question)
+        record, intent, zone = turn.record, understood.intent, await transcription.zone
+        capable = self._answerer.model.capabilities.follows_instructions
+        match intent.kind, intent.name:
+            case "privacy", _:
+                last = understood.history[-1] if understood.history else None
+                await handle_privacy(turn, ask, intent, last, zone)
+            case "command", name:
+                if name == "stop":
+                    self._agent.stop(turn)
+                handle_command(turn, ask, name)
+            case "clock", name if name != "calendar" or not capable:
+                record.response = await asyncio.to_thread(tell_time, intent, time.time(), zone)
+            case "reminder", _:
+                record.response = response("no_reminders")
+            case "home", _:
+                record.response = response("no_home")
+            case "files", "undo" | "undo_last":
+                await self._agent.undo(turn, any_age=intent.name == "undo_last")
+            case "files", "confirm" | "decline":
+                await self._agent.settle(turn, understood.history[-1], intent.name == "confirm")
+            case "feedback" | "remember", _ if not intent.question:
+                await self._feedback(turn, intent, ask)
+            case _:
+                async for reply in self._ask_the_model(turn, ask, understood, transcription):
+                    yield reply
+                return
+        # Speech that waited is first only checked for a command. With none, it comes again.
+        turn.kept = bool(record.command) or not ask.commands_only
+        record.told_at = time.time()
+        for reply in record.replies() if turn.kept else ():
+            yield reply
 
-        if feedback:
-            yield await feedback.handle()
-            await asyncio.to_thread(turn.wearer.memories.load)  # now, not in the next question
-            self._feedback_received.set()
-        if not question:
-            return
+    async def _ask_the_model(
+        self,
+        turn: Turn,
+        ask: wire.Ask,
+        understood: Understanding,
+        transcription: SpeculativeTranscription,
+    ) -> Replies:
+        """Handle a question or a request for the agent, after any feedback that came with it."""
+        record, intent = turn.record, understood.intent
+        question, record.permission = intent.question or record.question, intent.permission
+        yield wire.Heard(text=record.question)
+        if intent.question or intent.corrects:
+            verdict = (
+                replace(intent, name="wrong", question=question) if intent.corrects else intent
+            )
+            await self._feedback(turn, verdict, ask)
+            yield wire.Sentence(text=record.sentences[0])
 
         retriever, photo_warning = await transcription.retriever
         frames = await transcription.frames(question)
         if photo_warning and not (frames.time_note or record.permission == "read"):
             yield wire.Notice(text=photo_warning)
+        history = (each for each in understood.history if each.kind != "privacy")
         query = replace(
-            turn.query(question, frames),
+            turn.query(question, frames, retriever.zone),
             history=[(each.question, " ".join(each.sentences)) for each in history],
-            follow_up=sent.follow_up,
-            low_vision=sent.low_vision,
+            follow_up=ask.question.follow_up,
+            low_vision=ask.question.low_vision,
         )
         if record.permission:
             replies = self._agent.handle(turn, query, retriever)
@@ -130,14 +168,13 @@ class IntentRouter:
         async for reply in replies:
             yield reply
 
-    async def _feedback(
-        self, turn: Turn, intent: FeedbackIntent | None, after: str | None
-    ) -> FeedbackHandler | None:
-        """The handler for a turn's feedback, if in its context it is feedback."""
-        if intent is None or (turn.record.permission and intent.kind != "wrong"):
-            return None
-        if turn.record.permission:  # "no, oat milk" marks the agent's work wrong, and mends it
-            intent = replace(intent, question=turn.record.question)
-        embed = self._answerer.ranker.embed
-        handler = await asyncio.to_thread(FeedbackHandler, turn, intent, after, embed)
-        return handler if handler.applies else None
+    async def _feedback(self, turn: Turn, intent: Intent, ask: wire.Ask) -> None:
+        after, embed = ask.question.after, self._answerer.ranker.embed
+        await (await asyncio.to_thread(FeedbackHandler, turn, after, embed)).handle(intent)
+        self._feedback_received.set()
+
+
+def _is_echo(text: str, intent: Intent, ask: wire.Ask) -> bool:
+    """A short request to pause is obeyed even if it may be the glasses' own voice."""
+    pauses = intent.kind == "privacy" and intent.name == "pause" and intent.exact
+    return is_echo(text, ask) and not (pauses and len(text.split()) <= 4)

@@ -3,53 +3,78 @@
 import asyncio
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import tzinfo
 
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.core.evidence import Evidence
-from cloud_bridge.core.query import MAX_QUESTION_CHARS
 from cloud_bridge.core.times import Moment, zone_named
+from cloud_bridge.intents.recognizer import IntentRecognizer
 from cloud_bridge.models.base import Transcriber
 from cloud_bridge.perception.quality import photo_warning
+from cloud_bridge.pipeline.understanding import Understanding, understand
 from cloud_bridge.retrieval.frames import FrameRetriever, RetrievedFrames
 from cloud_bridge.retrieval.search import IndexSearch
 from cloud_bridge.storage.wearers import Wearer
 from saccade import wire
-from saccade.errors import SaccadeError, one_line
+from saccade.errors import SaccadeError
 from saccade.sound import Samples, from_opus, from_packets
 
 MAX_EARLY_STARTS = 5
 _MAX_PACKETS = 400 * wire.MAX_SPEECH_S  # of Opus's shortest
 
 
+@dataclass(frozen=True)
+class Transcript:
+    """The words of a turn, which are empty if there were none, and the seconds that they took."""
+
+    text: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class TurnStages:
+    """The parts that a spoken turn goes through before its handler, which all turns share."""
+
+    transcriber: Transcriber
+    recognizer: IntentRecognizer
+    answerer: Answerer
+    search: IndexSearch
+
+
 class SpeculativeTranscription:
-    """The tasks that transcribe an utterance, and prefetch its frames in case it is a question.
+    """The tasks that transcribe an utterance, recognise its intent, and prefetch its frames.
 
     One is started at each pause, and closed if speech resumes. That is safe, because it stores
     nothing but the offset of the device's clock.
     """
 
     def __init__(
-        self,
-        transcriber: Transcriber,
-        answerer: Answerer,
-        search: IndexSearch,
-        wearer: Wearer,
-        ask: wire.Ask,
-        packets: list[bytes],
+        self, stages: TurnStages, device: str, wearer: Wearer, ask: wire.Ask, packets: list[bytes]
     ) -> None:
-        self._answerer, self._wearer, self._ask = answerer, wearer, ask
+        self._stages, self._device, self._wearer, self._ask = stages, device, wearer, ask
         self.asked = asyncio.create_task(asyncio.to_thread(self._date, time.time()))
-        self.text = asyncio.create_task(self._transcribe(transcriber, packets))
-        self.retriever = asyncio.create_task(self._check_photo(search))
+        self.zone = asyncio.create_task(asyncio.to_thread(self._zone))
+        self.transcript = asyncio.create_task(self._transcribe(packets))
+        self.understanding = asyncio.create_task(self.understand())
+        self.retriever = asyncio.create_task(self._check_photo())
         self._prefetched = asyncio.create_task(self._prefetch())
+
+    async def understand(self) -> Understanding:
+        text, asked = (await self.transcript).text, await self.asked
+        recognizer, wearer = self._stages.recognizer, self._wearer
+        return await asyncio.to_thread(
+            understand, recognizer, wearer, self._device, text, asked.utc
+        )
 
     async def frames(self, question: str) -> RetrievedFrames:
         """The pictures for the question, which is the transcript or the end of it."""
-        whole, _ = await self.text
-        return await (self._prefetched if question == whole else self._retrieve(question))
+        prefetched = await self._prefetched if question == (await self.transcript).text else None
+        return prefetched or await self._retrieve(question)
 
     def close(self) -> None:
-        for task in (self.asked, self.text, self.retriever, self._prefetched):
+        tasks = self.asked, self.zone, self.transcript, self.understanding, self.retriever
+        for task in (*tasks, self._prefetched):
             if not task.cancel() and not task.cancelled():
                 task.exception()  # marks it as seen
 
@@ -57,15 +82,14 @@ class SpeculativeTranscription:
         self._wearer.timeline.anchor(self._ask.now, arrived)
         return self._wearer.timeline.locate(self._ask.question.at, self._ask.now)
 
-    async def _transcribe(
-        self, transcriber: Transcriber, packets: list[bytes]
-    ) -> tuple[str, float]:
-        """The words, which are empty if there were none, and the seconds that it took."""
+    def _zone(self) -> tzinfo | None:
+        return zone_named(self._ask.question.time_zone) or self._stages.answerer.settings.zone
+
+    async def _transcribe(self, packets: list[bytes]) -> Transcript:
         started, speech = time.monotonic(), await asyncio.to_thread(self._decode, packets)
         # Whisper makes words out of silence.
-        text = one_line(await transcriber.transcribe(speech)) if speech.any() else ""
-        has_words = any(character.isalnum() for character in text)
-        return text[:MAX_QUESTION_CHARS] if has_words else "", time.monotonic() - started
+        text = await self._stages.transcriber.transcribe(speech) if speech.any() else ""
+        return Transcript(self._stages.recognizer.words_in(text), time.monotonic() - started)
 
     def _decode(self, packets: list[bytes]) -> Samples:
         try:
@@ -75,26 +99,24 @@ class SpeculativeTranscription:
         except SaccadeError as error:
             raise SaccadeError(f"the question's sound is refused: {error}") from error
 
-    async def _check_photo(self, search: IndexSearch) -> tuple[FrameRetriever, str]:
+    async def _check_photo(self) -> tuple[FrameRetriever, str]:
         """The retriever for this turn, and any warning that its photo is dark or blurred."""
         question, photo, warning = self._ask.question, None, ""
         if question.photo:
             photo = Evidence(question.id, question.photo, 0, fresh=True)
             warning = await asyncio.to_thread(photo_warning, question.photo)
             await asyncio.to_thread(lambda: photo.jpeg)
-        zone = (
-            await asyncio.to_thread(zone_named, question.time_zone) or self._answerer.settings.zone
-        )
-        return FrameRetriever(self._wearer, search, await self.asked, zone, photo), warning
+        asked, zone = await self.asked, await self.zone
+        return FrameRetriever(self._wearer, self._stages.search, asked, zone, photo), warning
 
-    async def _prefetch(self) -> RetrievedFrames:
-        text, _ = await self.text
-        wanted = text and not self._ask.commands_only
-        return await self._retrieve(text) if wanted else RetrievedFrames([])
+    async def _prefetch(self) -> RetrievedFrames | None:
+        text, intent = (await self.transcript).text, (await self.understanding).intent
+        wanted = text and intent.kind in ("ask", "files") and not self._ask.commands_only
+        return await self._retrieve(text) if wanted else None
 
     async def _retrieve(self, question: str) -> RetrievedFrames:
         retriever, _ = await self.retriever
-        frames = await asyncio.to_thread(self._answerer.retrieve_frames, question, retriever)
+        frames = await asyncio.to_thread(self._stages.answerer.retrieve_frames, question, retriever)
         await asyncio.to_thread(lambda: [each.jpeg for each in frames.evidence])  # now, not later
         return frames
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
+from datetime import datetime, tzinfo
 
 from cloud_bridge.answering.executor.renderers import DeviceRenderer
 from cloud_bridge.core.query import Query
@@ -32,17 +33,17 @@ class Turn:
     previous: asyncio.Task[None] | None = None
     kept: bool = True
 
-    def query(self, question: str, frames: RetrievedFrames) -> Query:
+    def query(self, question: str, frames: RetrievedFrames, zone: tzinfo | None) -> Query:
         """The query for this turn's question. Its pictures go on the record, for erasure."""
-        id, asked_at, note = self.record.id, self.record.asked_at, frames.time_note
         self.record.pictures = [each.id for each in frames.evidence]
         return Query(
             question,
             frames.evidence,
-            asked_at=asked_at,
-            id=id,
+            asked_at=self.record.asked_at,
+            id=self.record.id,
             originals=self.renderer,
-            time_note=note,
+            time_note=frames.time_note,
+            now=datetime.fromtimestamp(self.record.asked_at, zone),
         )
 
     async def bank(self) -> Bank:

@@ -54,15 +54,15 @@ class TurnStore(Store):
         later = (e for e in self.latest(20) if 0 < e.asked_at - turn.asked_at <= within_s)
         return min(later, key=lambda record: record.asked_at, default=None)
 
-    def leading_to(self, turn: TurnRecord) -> list[TurnRecord]:
-        """The last few turns on its device shortly before it."""
+    def leading_to(self, device: str, asked_at: float) -> list[TurnRecord]:
+        """The last few turns on a device shortly before a time."""
         return [
             each
             for each in self.latest(_TURNS_SEARCHED)
-            if each.device == turn.device
+            if each.device == device
             and each.sentences
             and not (each.closed or (each.feedback and each.feedback.kind == "forget"))
-            and 0 <= turn.asked_at - each.asked_at <= CONVERSATION_S
+            and 0 <= asked_at - each.asked_at <= CONVERSATION_S
         ][-HISTORY_TURNS:]
 
     def close_conversation(self) -> None:

@@ -5,8 +5,8 @@ import json
 from contextlib import aclosing, closing
 
 import pytest
-
 from cloud_bridge.intents.files import parse_permission, parse_undo
+
 from cloud_bridge.models.embedded import VISION, EmbeddedModel
 from cloud_bridge.models.hosted import HostedModel
 from cloud_bridge.pipeline.handlers import agent

@@ -20,6 +20,7 @@ from cloud_bridge.answering.sentences import splitter_for
 from cloud_bridge.core.answer import Answer
 from cloud_bridge.core.prompt import Picture
 from cloud_bridge.core.query import Query
+from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.intents.search import parse_keywords
 from cloud_bridge.jobs.budget import BudgetedModel
 from cloud_bridge.learning.feedback import as_case, keep_case
@@ -48,12 +49,17 @@ class AgentHandler:
     def available(self) -> bool:
         return self._settings.enabled and self._answerer.model.capabilities.uses_tools
 
-    async def undo(self, turn: Turn) -> wire.Sentence:
-        await turn.wait_for_previous()
+    async def undo(self, turn: Turn, any_age: bool) -> None:
         async with self._workspace(turn.wearer):
-            await turn.commit(partial(undo_last, turn.wearer, turn.record))
+            await turn.commit(partial(undo_last, turn.wearer, turn.record, any_age))
             await asyncio.to_thread(turn.wearer.workspace.flush)
-        return wire.Sentence(text=turn.record.sentences[0])
+
+    async def settle(self, turn: Turn, asked: TurnRecord, agreed: bool) -> None:
+        """Apply or drop the changes that the turn `asked` about."""
+        raise NotImplementedError
+
+    def stop(self, turn: Turn) -> None:
+        """Cancel the wearer's work that was asked for before this turn."""
 
     async def handle(self, turn: Turn, query: Query, retriever: FrameRetriever) -> Replies:
         """Yield notices while the agent works, and its report once the changes are stored."""

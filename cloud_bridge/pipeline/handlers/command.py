@@ -1,19 +1,19 @@
 """The handler of a command for the glasses, which they carry out and confirm themselves."""
 
-import asyncio
-
+from cloud_bridge.intents.responses import response
 from cloud_bridge.pipeline.turn import Turn
-from cloud_bridge.privacy.erasure import erase
 from saccade import wire
 from saccade.errors import SaccadeError
 
 
-async def handle_command(turn: Turn, command: wire.DeviceCommand, ask: wire.Ask) -> wire.Heard:
-    """Do the bridge's share of an erasure, and return the reply that carries the command."""
-    if not ask.has_command(command.action):
-        cause = f'the glasses have no command "{command.action}"'
-        raise SaccadeError(cause, "These glasses can't do that. They may need an update.")
-    if command.erasure:
-        await asyncio.to_thread(erase, turn.wearer, command.erasure)
-    turn.record.command, turn.kept = command, True
-    return wire.Heard(text=turn.record.question, no_question=True, command=command)
+def require_command(ask: wire.Ask, action: str) -> None:
+    if not ask.has_command(action):
+        raise SaccadeError(f'the glasses have no command "{action}"', response("no_such_command"))
+
+
+def handle_command(turn: Turn, ask: wire.Ask, name: str) -> None:
+    """Put the command on the record. Glasses that take none have nothing to do for "stop"."""
+    action = "stop" if name == "dismiss" else name
+    if action != "stop" or ask.takes_commands:
+        require_command(ask, action)
+        turn.record.command = wire.DeviceCommand(action=action)

@@ -2,23 +2,20 @@
 
 import asyncio
 import math
-import re
 import time
 from collections.abc import Callable
 
+from cloud_bridge.core.intent import Intent
 from cloud_bridge.core.similarity import Vector
 from cloud_bridge.core.turn_record import THAT_S, FeedbackResult
 from cloud_bridge.core.words import key_words
-from cloud_bridge.intents.feedback import FeedbackIntent
 from cloud_bridge.learning.feedback import FeedbackRecorder
 from cloud_bridge.pipeline.turn import Turn
 from cloud_bridge.privacy.erasure import erase_memory
 from cloud_bridge.storage.cases import EvalCase
 from cloud_bridge.storage.memories import MAX_FACT_CHARS, Memory
-from saccade import wire
 
 _LONG_AGO_S = 120
-_UNSURE = re.compile(r"\b(?:can't|cannot|don't know|not sure|unable|unclear|unknown|not possible)")
 
 
 class FeedbackHandler:
@@ -28,10 +25,8 @@ class FeedbackHandler:
     whose reply the wearer had last heard. Making one blocks.
     """
 
-    def __init__(
-        self, turn: Turn, intent: FeedbackIntent, after: str | None, embed: Callable[[str], Vector]
-    ) -> None:
-        self.intent, self._turn = intent, turn
+    def __init__(self, turn: Turn, after: str | None, embed: Callable[[str], Vector]) -> None:
+        self._turn = turn
         self._wearer, self._record, turns = turn.wearer, turn.record, turn.wearer.turns
         self._recorder = FeedbackRecorder(turn.wearer, embed)
         # The feedback is about the last turn, or about whatever that turn's feedback was about.
@@ -40,28 +35,24 @@ class FeedbackHandler:
         self._last_kind = None
         if last and last.feedback and not last.answer:
             self._last_kind, self._about = last.feedback.kind, last.feedback.about
-        # A statement, such as "it's oat milk", is feedback only if a correction is awaited.
-        self.applies = intent.kind != "statement" or _awaits_the_answer(self._case())
 
-    async def handle(self) -> wire.Sentence:
-        """If a question follows in the same turn, the record is stored once that is answered."""
-        if self.intent.question:
-            await asyncio.to_thread(self._apply)
-        else:
-            await self._turn.commit(self._apply)
-        return wire.Sentence(text=self._record.sentences[0])
+    async def handle(self, intent: Intent) -> None:
+        """Act on the feedback. If a question follows, the record is stored after its answer."""
 
-    def _apply(self) -> None:
-        with self._wearer.database.write():
-            self._record.feedback, self._record.told_at = self._take(self.intent), time.time()
+        def apply() -> None:
+            with self._wearer.database.write():
+                self._record.feedback, self._record.told_at = self._take(intent), time.time()
+
+        await (asyncio.to_thread(apply) if intent.question else self._turn.commit(apply))
+        await asyncio.to_thread(self._wearer.memories.load)  # now, not in the next question
 
     def _case(self) -> EvalCase | None:
         return self._wearer.cases.get(self._about) if self._about else None
 
-    def _take(self, intent: FeedbackIntent) -> FeedbackResult:
-        if intent.kind == "remember":
+    def _take(self, intent: Intent) -> FeedbackResult:
+        if intent.name == "remember":
             return self._remember(intent.text)
-        if intent.kind == "forget":
+        if intent.name == "forget":
             return self._forget(intent.text)
         if self._last_kind == "remember" and self._about:
             return self._on_a_fact(intent, self._about)
@@ -69,10 +60,10 @@ class FeedbackHandler:
             return FeedbackResult("verdict", "I don't know which answer you mean.")
         return FeedbackResult("verdict", self._judge(intent, case), case.id)
 
-    def _judge(self, intent: FeedbackIntent, case: EvalCase) -> str:
+    def _judge(self, intent: Intent, case: EvalCase) -> str:
         at = self._record.asked_at
         which = f'About "{case.question[:200]}": ' if at - case.asked_at > _LONG_AGO_S else ""
-        if intent.kind == "right":
+        if intent.name == "right":
             if case.verdict == "wrong" and case.references and self._last_kind:
                 return "Good."  # it is the correction that was heard right
             self._recorder.judge(case, "right", [case.answer], at)
@@ -80,11 +71,13 @@ class FeedbackHandler:
         self._recorder.judge(case, "wrong", [intent.text] if intent.text else [], at)
         if intent.text:
             return f"{which}Thanks, I'll remember: {intent.text[:MAX_FACT_CHARS]}."
-        invitation = "" if intent.question else " If you know the answer, tell me."
-        return f"{which}Sorry.{invitation}"
+        if intent.question:
+            return f"{which}Sorry."
+        self._record.awaits = "answer"
+        return f"{which}Sorry. If you know the answer, tell me."
 
-    def _on_a_fact(self, intent: FeedbackIntent, id: str) -> FeedbackResult:
-        if intent.kind == "right":
+    def _on_a_fact(self, intent: Intent, id: str) -> FeedbackResult:
+        if intent.name == "right":
             return FeedbackResult("remember", "Good.", id)
         if misheard := self._wearer.memories.get(id):
             erase_memory(self._wearer, misheard)
@@ -122,10 +115,3 @@ class FeedbackHandler:
             if stems and stems <= {word[:5] for word in key_words(match.memory.text)}:
                 return match.memory
         return None
-
-
-def _awaits_the_answer(case: EvalCase | None) -> bool:
-    if case is None:
-        return False
-    unsure = case.verdict is None and _UNSURE.search(case.answer.lower().replace("\u2019", "'"))
-    return bool(unsure or (case.verdict == "wrong" and not case.references))

@@ -1,11 +1,11 @@
 """What is taken for a command to the glasses."""
 
 import pytest
+from cloud_bridge.intents.commands import parse_command
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cloud_bridge.core.times import Moment
-from cloud_bridge.intents.commands import parse_command
 from saccade import wire
 from saccade.errors import SaccadeError
 

@@ -1,0 +1,48 @@
+"""The records of what a wearer meant, and of the conversation that it was said in."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal[
+    "privacy", "command", "clock", "reminder", "files", "home", "feedback", "remember", "ask"
+]
+
+Permission = Literal["read", "add", "change"]
+"""What the agent may do unasked: look at the files; add to them; alter and delete as well."""
+
+Awaited = Literal["length", "confirmation", "details", "answer"]
+"""What the glasses have just asked for: the length of an erasure, a yes or no to a change, more
+about a request for the agent, or the right answer."""
+
+
+@dataclass(frozen=True)
+class Intent:
+    """What a wearer meant by one turn: its `kind`, the `name` of what it asks for, and its slots.
+
+    `text` is the wearer's own words for a fact, a right answer or a place. `question` is what
+    followed some feedback. An erasure has its `seconds` if they were said, and may also `pause`.
+    A request for the agent has a `permission`, and `corrects` its last work. An intent is `exact`
+    unless the classifier chose it.
+    """
+
+    kind: Kind
+    name: str = ""
+    text: str = ""
+    question: str = ""
+    seconds: float | None = None
+    pause: bool = False
+    permission: Permission | None = None
+    corrects: bool = False
+    exact: bool = True
+
+
+@dataclass(frozen=True)
+class DialogueState:
+    """What the last turn left open. By default it was an ordinary answer.
+
+    If it was a request for the agent, it had a `permission`, and may have `changed` files.
+    """
+
+    awaited: Awaited | None = None
+    permission: Permission | None = None
+    changed: bool = False

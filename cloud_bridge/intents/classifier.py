@@ -1,0 +1,47 @@
+"""The classifier of wordings that no exact sentence covers."""
+
+import itertools
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from cloud_bridge.core.similarity import Vector
+from cloud_bridge.intents.grammar import LANGUAGE_FOLDER
+
+WEIGHTS = LANGUAGE_FOLDER / "classifier.npz"
+_WORD_WEIGHT = 0.6
+
+
+def terms(text: str) -> set[str]:
+    """The words and pairs of words in a text. "^" stands for its start."""
+    words = text.split()
+    return {*words, *map(" ".join, itertools.pairwise(["^", *words]))}
+
+
+def features(text: str, vector: Vector, vocabulary: Mapping[str, int]) -> Vector:
+    """A text's embedding, and then its terms: to the embedder, "up" and "down" are much alike."""
+    present, found = np.zeros(len(vocabulary), np.float32), terms(text)
+    present[[vocabulary[term] for term in found if term in vocabulary]] = 1
+    return np.concatenate([vector, present * np.float32(_WORD_WEIGHT / max(len(found), 1) ** 0.5)])
+
+
+class IntentClassifier:
+    """A logistic regression on MiniLM's sentence embedding, which gives each intent a probability.
+
+    scripts/train_intents.py makes its weights from en/examples.yaml.
+    """
+
+    def __init__(self, embed: Callable[[str], Vector]) -> None:
+        self._embed = embed
+        with np.load(WEIGHTS) as file:
+            self._labels, self._bias = file["labels"].tolist(), file["bias"]
+            self._weights = file["weights"].astype(np.float32)
+            self._vocabulary = {term: i for i, term in enumerate(file["terms"].tolist())}
+
+    def probabilities(self, text: str) -> dict[str, float]:
+        """By label, which is KIND.NAME."""
+        inputs = features(text, self._embed(text), self._vocabulary)
+        odds = np.exp(
+            np.einsum("ij,j", self._weights, inputs) + self._bias
+        )  # BLAS would wake threads
+        return dict(zip(self._labels, (odds / odds.sum()).tolist(), strict=True))

@@ -1,0 +1,945 @@
+# Model-written examples of what a wearer might say, under the intent that each means.
+# They train the classifier: after changing them, run scripts/train_intents.py.
+
+privacy.pause:
+  - i need some privacy
+  - give me a moment alone
+  - this is private
+  - this bit is personal
+  - i'm going to the toilet
+  - i'm about to get changed
+  - i'm getting undressed so no looking
+  - i'm going into the changing room, eyes shut
+  - i don't want you seeing this
+  - you shouldn't be watching this
+  - please don't keep any of this
+  - nothing from here on should be recorded
+  - go to sleep for a bit and don't look
+  - take a break from watching
+  - can you not record for a while
+  - would you mind not filming
+  - i'd rather you didn't see this
+  - i'd prefer this wasn't recorded
+  - no cameras are allowed in here
+  - she doesn't want to be filmed
+  - my friend is uncomfortable with the camera
+  - he asked me to switch the glasses off
+  - they want me to stop filming
+  - i'm about to type my pin so look away
+  - i'm entering my password, don't watch
+  - this meeting is confidential
+  - keep this off camera
+  - camera down
+  - lose the camera
+  - camera to sleep
+  - put the camera on hold
+  - shut the lens
+  - cut the video feed
+  - kill the video
+  - stop capturing
+  - quit spying on me
+  - stop staring
+  - mind your own business for a minute
+  - turn your eyes off
+  - blind yourself for a while
+  - go incognito
+  - switch to private
+  - leave us alone for a while, no recording
+  - hold off on the recording
+  - no more photos
+  - stop taking snapshots
+  - don't save anything for now
+  - don't keep what comes next
+  - i'm heading into the bathroom
+  - i'm at the doctor's now so stop
+  - i'm having a shower, switch yourself off
+  - privacy please
+  - some privacy
+  - time for some privacy
+  - i don't want to be on camera
+  - the kids shouldn't be on video
+  - make sure you're not recording
+  - make sure the camera isn't on
+  - i want the camera disabled
+  - the camera needs to be off
+  - can the camera go off now
+  - is it possible to turn the camera off
+  - how about you stop watching
+  - pause yourself
+  - stop seeing
+  - stop the feed
+  - turn off your vision
+  - video off
+  - this is not for your eyes
+  - not for the record
+  - you're not allowed to film here
+  - don't pay attention to this
+  - ignore what you see for a while
+  - stop monitoring me
+  - stop tracking what i see
+  - i need you to not watch right now
+  - could you give us a minute without the camera
+  - turn yourself off for now
+  - about to use the restroom
+  - going to the loo, don't come with me
+  - i'm doing my online banking so don't peek
+  - switch off the glasses
+
+privacy.erase:
+  - that was private
+  - that was private so get rid of it
+  - delete that, it was personal
+  - you weren't supposed to see that
+  - you shouldn't have recorded that
+  - pretend you never saw that
+  - wipe what just happened
+  - erase what you just captured
+  - get rid of that footage
+  - scrub that from your memory
+  - bin the recent recordings
+  - remove the last few pictures you took
+  - delete my recent history
+  - clear your recordings
+  - throw away everything since lunch
+  - i don't want that stored
+  - don't keep what you just saw
+  - please don't hold on to that
+  - undo the recording of the last bit
+  - lose the last few minutes
+  - scrap the past half hour
+  - drop everything from the last hour
+  - strike that from the record
+  - that shouldn't have been filmed
+  - delete the bit where i was in the bathroom
+  - erase the part with my bank card
+  - wipe my day
+  - delete all my data
+  - erase everything you have on me
+  - forget this ever happened
+  - forget you saw that
+  - can you delete what was recorded in the clinic
+  - take the last ten minutes out of your memory
+  - my password was on screen, delete that
+  - i want the last hour gone
+  - wipe your memory of this morning
+  - purge the history
+  - oops you saw my pin, erase it
+  - delete that
+  - erase that
+
+command.louder:
+  - i can't hear you
+  - i can barely hear you
+  - you're very faint
+  - a lot louder
+  - pump up the volume
+  - crank it up
+  - more volume
+  - make it louder
+  - raise your voice
+  - bump the volume up a bit
+  - turn the sound up
+  - put the volume up
+  - volume higher
+  - increase the sound
+  - speak with more volume
+  - boost the speaker volume
+  - set the volume to maximum
+  - it's noisy here so speak up
+  - the volume is too low
+  - can you talk any louder
+  - up the volume
+  - i need it louder
+
+command.quieter:
+  - you're shouting
+  - that's hurting my ears
+  - keep it down
+  - not so loud
+  - less volume
+  - make it quieter
+  - turn the sound down
+  - bring the volume down a notch
+  - volume lower
+  - decrease the sound
+  - whisper please
+  - tone it down
+  - put the volume down
+  - set the volume to low
+  - the volume is too high
+  - drop the volume a little
+  - reduce the speaker volume
+  - lower the sound
+  - speak in a lower voice
+  - i need it softer
+  - down with the volume
+
+command.slower:
+  - not so fast
+  - you're talking too quickly for me
+  - i can't keep up with you
+  - take it slower
+  - slow your speech down
+  - reduce your speaking rate
+  - talk at a slower pace
+  - read more slowly than that
+  - go a bit more slowly
+  - lower the speech speed
+
+command.faster:
+  - hurry up
+  - pick up the pace
+  - you talk so slowly
+  - increase your speaking rate
+  - talk at a quicker pace
+  - read it quicker
+  - speed up your voice
+  - get a move on
+  - raise the speech speed
+  - you can go faster than that
+
+command.repeat:
+  - i didn't catch that
+  - sorry what was that
+  - i missed that
+  - say it one more time
+  - tell me again
+  - could you go over that again
+  - what was that last bit
+  - run that by me again
+  - i didn't hear what you said
+  - repeat the last thing you said
+  - once more
+  - what did you tell me just now
+  - read that answer again
+  - again please
+  - huh
+
+command.stop:
+  - that will do
+  - you can stop now
+  - no more talking
+  - silence
+  - stop it right there
+  - okay okay enough
+  - i've heard enough
+  - skip it
+  - don't bother
+  - leave it
+  - abort
+  - zip it
+  - be silent
+  - stop the search
+  - give up looking for it
+  - cancel what you're doing
+  - quit talking
+  - hold on stop
+  - shush
+
+command.usage:
+  - how much of my data allowance is gone
+  - how many megabytes have you used
+  - am i near my data limit
+  - what's left of my data budget
+  - how is my data doing
+  - check my mobile data
+  - tell me my data use
+  - have i used much data today
+  - how much bandwidth have the glasses used
+
+clock.now:
+  - what's the time now
+  - got the time
+  - time please
+  - current time
+  - what hour is it
+  - do you have the time on you
+  - how late is it
+  - is it noon yet
+  - is it past five o'clock
+  - what time do you make it
+  - i need to know the time
+  - let me know the time
+  - time check
+  - can i get the time
+  - what is the exact time right now
+  - what's the local time
+  - is it morning or afternoon
+  - what time is it in london
+  - tell me the time in tokyo
+  - what is the current time in new york
+  - time in sydney right now
+  - what time is it in california
+  - how late is it in paris
+  - what's the time in india now
+  - what time is it in the eastern time zone
+  - give me pacific time
+  - what's today's date
+  - which day is it
+  - what day of the week are we on
+  - is it friday today
+  - is today the fifth
+  - what's the date today
+  - tell me what day it is
+  - which month are we in
+  - what year are we in
+  - date please
+  - today's date
+  - what day of the month is it
+  - is it the weekend
+  - what is the date and time
+  - show me the current date
+  - do you know today's date
+  - what will the date be tomorrow
+  - what day is tomorrow
+  - what was yesterday's date
+  - remind me what day it is
+  - i've lost track of what day it is
+  - is today monday or tuesday
+  - what is the day today
+  - current date and year
+  - i want to know the date
+
+clock.calendar:
+  - what day of the week is the twentieth
+  - what day does christmas fall on this year
+  - what is the date next friday
+  - how many days until new year
+  - what date is this saturday
+  - is the third of march a tuesday
+  - what day is the fourth of july
+  - when is easter this year
+  - what was the date last monday
+  - which day is the first of next month
+  - how many days are left in this month
+  - what day will it be in ten days
+  - what day is my birthday on this year
+  - how long until midnight
+  - what date is thanksgiving
+  - on which weekday is april twelfth
+  - is this a leap year
+  - what's the date a week from today
+  - what day is halloween
+  - when is the next public holiday
+
+reminder.request:
+  - set a timer for ten minutes
+  - ten minutes for the pasta
+  - count down from five minutes
+  - time me for half an hour
+  - how long is left on the timer
+  - cancel the pasta timer
+  - give me a nudge in twenty minutes
+  - let me know when it's six o'clock
+  - tell me when fifteen minutes are up
+  - ping me in an hour
+  - don't let me forget to call mum at four
+  - remember to take the bins out tonight
+  - i need a reminder for my tablets
+  - alert me at noon
+  - buzz me at half past three
+  - what reminders do i have
+  - wake me up at seven
+  - i need to get up at six tomorrow
+  - alarm for five thirty please
+  - i want an alarm every weekday at eight
+  - put an alarm on for the morning
+  - what alarms are set
+  - do i have any alarms
+  - is my alarm on for tomorrow
+  - when is my next alarm
+  - list my alarms
+  - show me all the alarms
+  - what time is my alarm set for
+  - turn off my alarm
+  - switch off the seven o'clock alarm
+  - get rid of the morning alarm
+  - disable all alarms
+  - change my alarm to nine
+  - move my alarm half an hour later
+  - snooze
+  - snooze the alarm
+  - did i set an alarm
+  - check my wake up call
+  - schedule a wake up call for six
+  - make sure i'm awake by eight
+  - new alarm at ten p m
+  - tell me about my alarms
+  - ring at four in the afternoon
+  - tell me when you see my keys
+  - warn me when it's time to leave
+  - clear the alarm for saturday
+  - confirm my alarm settings
+  - notify me before the meeting
+  - no alarm tomorrow
+  - remind me
+
+home.request:
+  - turn on the lights
+  - turn off the kitchen light
+  - switch the lamp on
+  - lights off
+  - lights on please
+  - put the bedroom light out
+  - dim the lights
+  - make the lights brighter
+  - brighten the living room
+  - lower the lights a bit
+  - it's too dark in here, lights up
+  - it's too bright in here
+  - set the lights to fifty percent
+  - change the light colour to blue
+  - make the room red
+  - give me some warm lighting
+  - i want soft light in the bedroom
+  - increase the brightness of the lights
+  - reduce the lighting in the hall
+  - more light please
+  - kill the lights
+  - shut off all the lights in the house
+  - switch the bulbs to green
+  - set a romantic mood with the lights
+  - change the colour of the lamp
+  - turn up the lights
+  - turn the lights down
+  - illuminate the porch
+  - turn on the smart plug
+  - switch off the socket
+  - power off the wall outlet
+  - enable the plug in the study
+  - disable the smart socket
+  - turn my wemo on
+  - cut the power to the plug
+  - start the coffee machine
+  - make me a coffee
+  - brew some coffee
+  - i'd like a cup of espresso
+  - have my coffee ready at seven
+  - get the coffee maker going
+  - i need a strong coffee
+  - put the kettle on
+  - start the vacuum
+  - run the robot cleaner
+  - send the roomba to the kitchen
+  - vacuum the living room
+  - clean the floor
+  - it's dirty in here, start cleaning
+  - stop the hoover
+  - activate the vacuum cleaner
+  - time to clean the house
+  - set the thermostat to twenty
+  - turn the heating up
+  - make it warmer in here
+  - switch on the air conditioning
+  - turn the fan off
+  - lock the front door
+  - unlock the door
+  - open the garage
+  - close the blinds
+  - draw the curtains
+  - turn on the tv
+  - switch the television off
+  - preheat the oven
+  - start the dishwasher
+  - turn off the stove
+  - start the washing machine
+  - arm the security system
+  - water the garden
+  - no lights in the bathroom
+  - darken the room
+  - prepare a latte
+
+files.read:
+  - what's on my shopping list
+  - read me my to do list
+  - what do i need to buy
+  - what do i need from the shop
+  - is milk on the list
+  - did i put eggs on the list
+  - how many things are on my list
+  - what lists do i have
+  - show my lists
+  - tell me all the lists i've made
+  - open my grocery list
+  - bring up the christmas list
+  - read out the list
+  - what's next on the list
+  - do i have a list for work
+  - check my list
+  - give me the items on the list
+  - are there any lists
+  - list all my lists
+  - what are the names of my lists
+  - what's left to do today
+  - what are my tasks
+  - what did i write down about the boiler
+  - find my note about the wifi
+  - read back my notes
+  - what was the number i saved
+  - look up the plumber in my contacts
+  - how much have i spent this week
+  - what do my expenses come to
+  - total up the receipts i logged
+  - which files do i have
+  - is there anything on the to do list
+  - what is in the list
+  - display the available lists
+  - what playlists have i made
+  - pull up the guest list
+  - tell me what's listed
+  - let me hear the list
+  - what groceries do we need
+  - recite the list
+
+files.add:
+  - we need more milk
+  - we're out of eggs
+  - i need to buy batteries
+  - pop bread on the list
+  - stick that on the shopping list
+  - include apples in the grocery list
+  - i want bananas on my list
+  - this should go on my list
+  - new list
+  - create a new list
+  - start a list for the holiday
+  - make a shopping list
+  - set up a list of books to read
+  - i need a new to do list
+  - open a blank list
+  - begin a fresh list
+  - prepare a list of things to pack
+  - add an item
+  - insert this into the list
+  - update the list with coffee
+  - keep this receipt
+  - keep a record of this
+  - put this in my expenses
+  - file this away
+  - scan this into my notes
+  - hang on to this phone number
+  - store this business card
+  - enter this reading in the log
+  - track this purchase
+  - take a memo
+  - new note
+  - copy this recipe for later
+  - get this address into my contacts
+  - can you build a list for me
+  - one more thing for the list
+  - generate a list
+
+files.change:
+  - take the milk off
+  - i've bought the eggs so cross them out
+  - we don't need bread any more
+  - drop the apples from the list
+  - get rid of the shopping list
+  - delete the list
+  - remove that list
+  - erase my old list
+  - throw out the holiday list
+  - i don't want this list any more
+  - wipe the to do list
+  - scrap the grocery list
+  - remove an item
+  - delete that item
+  - take that item out
+  - cancel the cheese from the list
+  - mark the laundry as done
+  - tick that off
+  - swap the butter for margarine on the list
+  - change two to three on the list
+  - rename the list
+  - trash that note
+  - delete the last receipt
+  - remove the last entry
+  - that item shouldn't be on the list
+  - empty the list
+  - reset my list
+  - discard the work list
+  - strike out the first line
+  - edit the list
+  - eliminate the rice from the list
+  - get the onions off my list
+  - delete the last item on my shopping list
+  - remove the playlist
+
+files.undo:
+  - put it back how it was
+  - reverse that change
+  - roll that back
+  - i didn't mean to add that
+  - revert your last edit
+  - change it back
+  - go back to how the list was
+  - restore what you removed
+
+feedback.wrong:
+  - that isn't what it is
+  - you've got that all wrong
+  - nope, wrong
+  - i don't think that's right
+  - that can't be right
+  - you misread it
+  - you read that wrong
+  - that's nonsense
+  - not even close
+  - that's a mistake
+  - bad answer
+  - you're way off
+  - wrong again
+  - that's false
+  - that answer was no good
+  - you messed that up
+  - i doubt that's correct
+  - that's not what it says
+  - not true
+  - you're making that up
+  - that is not the case
+  - you have it wrong
+  - that wasn't accurate
+  - you got the colour wrong
+
+feedback.right:
+  - you nailed it
+  - bang on
+  - that's the one
+  - well done, that's it
+  - yes you got it
+  - good job
+  - that was accurate
+  - perfect, that's what it is
+  - you're dead right
+  - nice one, correct
+  - that was the right answer
+  - yep that's what i thought
+  - precisely
+  - right you are
+  - that checks out
+  - great answer
+  - yes it is
+  - well spotted
+  - bingo
+
+remember.remember:
+  - you should know that i'm diabetic
+  - my name is sam
+  - i'm allergic to shellfish
+  - i'm a vegetarian by the way
+  - my bus is the number twelve
+  - note for the future, i take my tea black
+  - i want you to know my dog is called rex
+  - for the record i live at number nine
+  - memorise that my locker is forty two
+  - my wife's birthday is in june
+  - i always keep my passport in the top drawer
+  - from now on you know that i hate coriander
+  - don't forget my gate code is one two three
+  - make a mental note that i parked on level two
+  - commit to memory that i'm left handed
+  - fyi i can't have gluten
+  - my doctor is called patel
+  - the spare key lives under the mat, remember that
+  - keep it in mind that i prefer metric
+
+ask.other:
+  - what is this
+  - what's this
+  - what am i looking at
+  - what am i holding
+  - what is in front of me
+  - describe the scene
+  - describe this picture
+  - what do you see
+  - tell me what this is
+  - can you tell me what this item is
+  - identify this object
+  - what is this product
+  - what kind of food is this
+  - what flavour is this
+  - what's in this can
+  - what's in this box
+  - what is in this bottle
+  - which brand is this
+  - what type of soup is this
+  - what kind of coffee is this
+  - what coffee pod is this
+  - is this decaf or regular
+  - what flavour of coffee is this k cup
+  - what kind of tea is this
+  - what drink is this
+  - what wine is this
+  - what frozen dinner is this
+  - what spice is this
+  - what cereal is this
+  - is this shampoo or conditioner
+  - what cleaning product is this
+  - what is this cleaner for
+  - what colour is this
+  - what colour is my shirt
+  - what color are these pants
+  - do these socks match
+  - what pattern is on this dress
+  - is this light or dark
+  - is this blue or black
+  - does this outfit look okay
+  - is there a stain on this
+  - what colour is the light
+  - what color is this lamp
+  - what does this say
+  - read this
+  - read this to me
+  - read the label
+  - read the list of ingredients
+  - read the ingredients list
+  - is there gluten in the list of ingredients
+  - what is the list price
+  - read this note
+  - read me this letter
+  - what's on the wine list
+  - read the list on this page
+  - what does this list say
+  - what's on this menu
+  - read the sign
+  - who is this letter from
+  - what is this piece of mail
+  - what is the title of this book
+  - what cd is this
+  - what movie is this
+  - what's written on this card
+  - what kind of card is this
+  - what does the receipt say
+  - what's the total on this receipt
+  - how much is this bill
+  - what denomination is this
+  - is this a twenty
+  - how much does this cost
+  - what are the cooking directions
+  - how long do i cook this
+  - how many minutes in the microwave
+  - what temperature should the oven be
+  - what are the instructions on this
+  - how many calories are in this
+  - what is the expiration date
+  - what's the date on this
+  - when does this expire
+  - is this out of date
+  - what is the use by date on this milk
+  - what date is on this letter
+  - what day is circled on this calendar
+  - what month is this calendar showing
+  - what year is this coin
+  - what time does this clock say
+  - what time is on the microwave
+  - what does my watch say
+  - what time is shown on the display
+  - what time does the shop open
+  - what time is the next bus on this timetable
+  - what does the timer on the oven show
+  - how much time is left on the washing machine
+  - what is the alarm clock showing
+  - is this an alarm clock
+  - is that the fire alarm
+  - what does the thermostat say
+  - what is the thermostat set to
+  - what temperature is showing
+  - what is the oven dial set to
+  - what setting is this on
+  - which button turns it on
+  - which button is start
+  - how do i turn this on
+  - how do i switch this off
+  - how do i use this coffee machine
+  - where is the volume button
+  - which one is the volume knob
+  - is the light on
+  - are the lights on or off
+  - is the light on in this room
+  - is this switched on
+  - is the stove off
+  - can you check if the stove is off
+  - is the red light blinking
+  - is the door open
+  - is my computer on
+  - did i turn the hob off
+  - did i lock the door
+  - did i leave the lights on
+  - what is on the screen
+  - what's on my computer screen
+  - what does the display say
+  - what is this error message
+  - what is highlighted on the screen
+  - is the installation finished
+  - what channel is on the tv
+  - can you read this captcha
+  - what is the serial number
+  - what's the model number on this
+  - what is the number on the back
+  - what does the meter read
+  - what is my blood pressure reading
+  - what medicine is this
+  - what is the dose
+  - how many tablets should i take
+  - can i eat this
+  - is this safe for me
+  - does this contain nuts
+  - where are my keys
+  - where did i leave my phone
+  - where did i put my glasses
+  - have you seen my wallet
+  - help me find my mug
+  - find the door
+  - look for my keys
+  - keep looking for my keys
+  - when did i last see my bag
+  - what did i do this morning
+  - what did i see in the last ten minutes
+  - what happened in the last hour
+  - what did i have for lunch yesterday
+  - what just happened
+  - do you remember where i parked
+  - remember where i left it
+  - did i forget my umbrella
+  - did i forget anything
+  - who was that
+  - who is this
+  - how many people are here
+  - is anyone there
+  - what does this person look like
+  - how do i look
+  - what room am i in
+  - where am i
+  - what's the weather like outside
+  - what does the sky look like
+  - is it sunny or cloudy
+  - is it dark outside
+  - is it safe to cross
+  - which bus is this
+  - is that a stop sign
+  - which train is faster
+  - are there stairs ahead
+  - how far is the wall
+  - which way is the exit
+  - where is the toilet
+  - is this the bathroom
+  - is this the men's or the women's restroom
+  - which door is the changing room
+  - is this room private
+  - does that sign say private
+  - does it say no photography
+  - what kind of camera is this
+  - is this a camera
+  - where is the camera on this phone
+  - how do i turn off the camera on this laptop
+  - how do i stop recording on this
+  - which button is record
+  - is this recorder recording
+  - which key is delete
+  - how do i delete a photo on this phone
+  - what's in this photo
+  - what is this a picture of
+  - is this picture clear
+  - is this photo blurry
+  - take a look at this
+  - take a picture and tell me what it is
+  - look at this
+  - look again
+  - can you see this
+  - can you see it now
+  - is this better
+  - i'm trying to get a better picture of the label
+  - sorry about the last picture, here is another one
+  - i hope you can see it this time
+  - let's try this again
+  - this is the other side of the box
+  - here's the back of the package
+  - i don't know what this is
+  - i need to know what this says
+  - i'd like to know the colour of this
+  - please identify
+  - thanks, and what about this one
+  - thank you for your help, what is this
+  - just testing
+  - this is a test
+  - hello
+  - how are you
+  - what can you do
+  - who made you
+  - the other one
+  - no the other one
+  - the one on the left
+  - and this one
+  - what about the back
+  - tell me more
+  - why
+  - are you sure
+  - is that right
+  - is this the right bus
+  - is this right side up
+  - what's wrong with this plant
+  - is something wrong with my screen
+  - it's oat milk
+  - it's closer now
+  - this is a can of something
+  - how many are there
+  - count these
+  - add up these prices
+  - what is fifteen percent of this
+  - how much water should i add
+  - how do i undo this knot
+  - how do i remove this stain
+  - how do i log in here
+  - does this save energy
+  - can i cook this and save it for later
+  - translate this
+  - what language is this
+  - spell that
+  - what breed is this dog
+  - what plant is this
+  - what is the capital of peru
+  - tell me a joke
+  - how many ounces in a cup
+  - call my daughter
+  - send a text to john
+  - play some music
+  - order a taxi
+  - buy this online
+  - email this to my boss
+  - what's the news
+  - navigate to the station
+  - is this clean
+  - is the floor dirty
+  - is there coffee in this cup
+  - what size is this
+  - what's the name of this
+  - name of the product please
+  - cooking instructions please
+  - colour please
+  - what is it
+  - can you describe this room
+  - which of these is the diet one
+  - what does this pregnancy test show
+  - what is the pin written on this card
+  - what's the password on this router
+  - read my bank statement
+  - what does this private letter say
+  - how loud is this speaker
+  - what's the volume of this bottle
+  - how fast is it going
+  - what is the speed limit
+  - how much data does this plan give
+  - what is the battery level on this
+  - what does this light mean
+  - why is this beeping
+  - what's that on the floor
+  - stop looking at the label and tell me the colour
+  - don't stop
+  - keep going
+  - watch this
+  - watch out for cars
+  - what kind of watch is this
+  - what video is this
+  - what record is this
+  - is this glass cleaner
+  - what glasses are these

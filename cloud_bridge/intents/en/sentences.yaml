@@ -1,0 +1,245 @@
+# The exact sentences that the glasses understand, in hassil's template language:
+# (a|b) is a choice, [a] is optional, <a> is a rule from below, and {any} is any words.
+# Write in lower case without punctuation. Words such as "please" are taken off before matching.
+# An intent is named KIND.NAME. Where two match, the one that stands first wins.
+language: en
+
+lists:
+  any: {wildcard: true}
+  more: {wildcard: true}
+  length: {wildcard: true}
+  place: {wildcard: true}
+
+# Each clause of a turn is tried against these.
+privacy:
+  privacy.status:
+    - (is|are) (<camera>|you) [still] (on|off|paused|recording|watching|filming) [me] [right now|at the moment]
+  privacy.pause:
+    - "[{any} ]stop (looking|watching) for <a_while>[ {more}]"
+  # These only sound like privacy.
+  ask.other:
+    - "[{any} ]stop (looking|watching [out]|searching) for {more}"
+    - "[{any} ]stop looking (at (the|that|my) {more}|up {more}|it up)"
+    - "[{any} ](don't|do not|never|didn't|no need to) (stop|pause|turn|switch|delete|erase|forget|wipe) {more}"
+    - "[{any} ]camera (on|of|in) (my|this|that|the) (phone|laptop|tablet|computer|doorbell)[ {more}]"
+    - "[{any} ]camera (flash|light|app)[ {more}]"
+    - "[{any} ]no (photos|photography|pictures|cameras|filming|recording) (sign|notice)[ {more}]"
+  privacy.erase:
+    - "[{any} ]<erase> [<what_was_seen>] [from|in|of|for|over|during|about] [the|those|these|that] (last|past|previous) {length}"
+    - "[{any} ]<erase> <what_was_seen> [from|in|of|during] (today|this morning|this afternoon|this evening|tonight|yesterday|last night|earlier)[ {more}]"
+    - "[{any} ]<erase> [all of] (today|this morning|this afternoon|this evening|yesterday|last night)"
+    - "[{any} ]<erase> (what|whatever|everything|anything|all) [that] you ['ve|have] [just] (saw|seen|heard|recorded|filmed|captured)[ {more}]"
+    - "[{any} ]<erase> [all|all of] [that|this|the|those|these|my|your] [last] <footage>"
+    - "[{any} ]<erase> (everything|it all|all of (it|that))"
+    - "[{any} ]you (didn't|did not|never|shouldn't have) (see|saw|seen|record|recorded) (that|this|anything)"
+    - "[{any} ]unsee[ {more}]"
+  privacy.pause again:
+    - "[{any} ](stop|pause|quit|cease|end|halt|suspend|no more) [the|your|all] <watching>[ {more}]"
+    - "[{any} ](stopwatching|privacy mode|private mode|go private|go dark|go blind|look away|eyes (off|shut|closed)|no peeking|off the record)[ {more}]"
+    - "[{any} ](stop|pause|disable|kill|cut|cover|mute|deactivate|suspend|close|shut) <camera>[ {more}]"
+    - "[{any} ]<switch> (off|down) (<camera>|[the] (recording|filming))[ {more}]"
+    - "[{any} ](<camera>|recording|filming) off[ {more}]"
+    - "[{any} ](don't|do not|never|mustn't|must not|shouldn't|should not|better not) [you] [be] (record|film|watch|look|peek|capture|photograph|recording|filming|watching|looking|see) [at] [this|that|me|us|her|him|them|any of this|anything] [bit|part|one|here|in here] [for <a_while>]"
+    - "[{any} ](don't|do not) (record|film|photograph|take [any] (photos|pictures))[ {more}]"
+    - "[{any} ](don't|do not) want (you|this|that|it|me|to) [to] [be] (record|film|see|watch|recording|filming|seeing|watching|recorded|filmed|on camera)[ {more}]"
+    - "[{any} ]no (photos|photography|pictures|cameras|filming|recording|video) [allowed|here|in here]"
+    - "[{any} ](close|shut|avert|cover) your eyes[ {more}]"
+    - "[{any} ](need|want|like|give (me|us)) [some|a (bit|moment|minute) of|a little|my] privacy[ {more}]"
+    - (this is|it's|that's) (private|confidential|personal)
+  privacy.watch:
+    - "[{any} ](start|resume|restart|continue|carry on|go back to|unpause) [the] (watching|recording|filming|looking|<camera>) [again]"
+    - "[{any} ]<switch> [back] on <camera> [again]"
+    - "[{any} ]<camera> [back] on [again]"
+    - "[{any} ](you (can|may)|it's (ok|okay|fine|safe) to) (look|watch|record|film|open your eyes) (again|now)"
+    - you (can|may) (look|watch|record|film)
+    - open your eyes
+    - (end|exit|leave|stop|turn off|switch off) (privacy|private) mode
+    - (privacy|private) mode off
+
+# These must be the whole turn.
+whole:
+  command.stop:
+    - stop [it|that|talking|reading|speaking|working]
+    - stop (looking|searching) for {any}
+    - "[be] quiet"
+    - shut up
+    - hush
+    - cancel [that|it]
+    - never mind
+    - nevermind
+    - forget it
+    - "[that's] enough"
+  command.dismiss:
+    - (thanks|thank you|cheers) [very much|a lot|so much]
+    - (ok|okay|that's all|got it|no thanks|no thank you)
+  command.repeat:
+    - repeat [that|it|yourself|the [last] answer]
+    - say [that|it] again
+    - what did you [just] say
+    - (pardon|come again|one more time)
+  command.louder:
+    - "[<speak>] louder"
+    - (speak|volume) up
+    - turn (it|the volume|yourself) up
+    - (turn up|increase|raise) [the|your] volume
+    - "[you're|it's|that's] too (quiet|soft)"
+  command.quieter:
+    - "[<speak>] (quieter|softer|more (quietly|softly))"
+    - volume down
+    - turn (it|the volume|yourself) down
+    - (turn down|decrease|lower|reduce) [the|your] (volume|voice)
+    - "[you're|it's|that's] too loud"
+  command.slower:
+    - "[<speak>] (slower|[more] slowly)"
+    - slow down
+    - "[you're|it's|that's] [talking|speaking|going] too (fast|quickly)"
+  command.faster:
+    - "[<speak>] (faster|quicker|more quickly)"
+    - speed [it] up
+    - "[you're|it's|that's] [talking|speaking|going] too (slow|slowly)"
+  command.usage:
+    - how much [mobile|cellular] data (have|did) (i|you|we) (use|used) [today] [so far] [today]
+    - how much [mobile|cellular] data (is|do i have|have i [got]) left [today] [so far]
+    - "[what's my|what is my] data usage"
+  files.undo:
+    - "[that's wrong] (undo|un do|revert) [that|it|this] [[last] (change|one|edit)] [too|as well]"
+    - take (that|it) back [too|as well]
+    - and do that
+  files.undo_last:
+    - "[that's wrong] (undo|un do|revert) ([the|my|your] last [{any}]|what you [just] did)"
+  clock.time:
+    - what time is it [right] [in {place}]
+    - (what's|what is|tell me|give me|do you (have|know)|have you got) the [current] time [right] [in {place}]
+    - (tell me|do you know) what time it is [in {place}]
+    - "[the] time"
+  clock.date:
+    - what (day|date|month|year|day of the week) is (it|today|it today) [in {place}]
+    - (what's|what is|tell me|give me|do you know) (the|today's) (date|day) [today] [in {place}]
+    - (what's|what is) today
+
+# These are tried wherever a request may begin: at each clause, and after "read this and".
+requests:
+  reminder.request:
+    - remind me (to|at|in|on|about|that|tomorrow|tonight|when|every|later) {any}
+    - (set|start|cancel|stop|delete|remove|add|create|make) [me] [{any} ](timer|timers|alarm|alarms|reminder|reminders)[ {more}]
+    - wake me[ {any}]
+  # These only sound like work on files.
+  ask.other:
+    - add (up[ {any}]|{any} (up|together|for me))
+    - add [{any} ](plus|percent|tip|prices|numbers|amounts)[ {more}]
+    - log (in|out|on|off)[ {any}]
+    - correct me[ {any}]
+  files.change:
+    - <alter> [{any} ]<files>[ {more}]
+    - <alter> [{any} ](saved|logged|last) (receipt|card|contact|note|item|entry)[ {more}]
+    - take [{any} ](off|out) [of] <files>[ {more}]
+    - (cross|tick) [{any} ]off[ {more}]
+    - check off {any}
+  files.add:
+    - <put> [{any} ](to|on|onto|in|into) <files>[ {more}]
+    - (jot|note|write) [{any} ]down[ {more}]
+    - (log|add) {any}
+    - (save|record|file|store|note) (this|that|these|those|it|them|his|her|their|my)[ {any}]
+    - (save|record) the [{any} ](receipt|card|number|address|date|recipe|details|reading)[ {more}]
+    - (make|take|start|create|write) [me] (a|an) [{any} ](note|list|file|log)[ {more}]
+  files.read:
+    - "[{any} ]<my_files>[ {more}]"
+    - "{any} on the list"
+    - "[{any} ](i|we|you) [have] (saved|logged|noted|wrote down|written down)[ {more}]"
+    - "[{any} ]did (i|we|you) (save|log|note)[ {more}]"
+    - how much (have|did) (i|we) (spend|spent)[ {any}]
+
+# Rules that the sentences above use.
+rules:
+  a_while: (a (while|bit|moment|minute|second|sec|few minutes)|now|the (moment|time being|next|rest)|an hour)
+  camera: "[the|your|my|that|this] (camera|cameras|cam|lens)"
+  watching: (watching|looking|recording|filming|capturing|videoing|spying|taking (photos|pictures|video))
+  switch: (turn|switch|shut|put|power)
+  erase: (forget|forgot|erase|delete|wipe|remove|scrub|discard|purge|clear|get rid of|throw away)
+  footage: (footage|video|videos|recording|recordings|photo|photos|picture|pictures|images|frames)
+  what_was_seen: (about|everything|anything|[all] [the|my|your] <footage>|(what|whatever|everything|anything) you (saw|heard|recorded|filmed))
+  speak: "[speak|talk|be|go|read] [a bit|a little|even|much]"
+  alter: (remove|delete|erase|clear|empty|cross|tick|strike|scratch|mark|change|edit|update|correct|fix|replace|rename|move|sort|tidy|clean|merge)
+  put: (add|put|stick|copy|write|enter|append|record|keep|store|file|save|log)
+  my_files: ((my|our) [{place} ](list|lists|notes|log|spreadsheet|files|workspace|receipts|expenses|contacts|address book|to do|to dos)|(shopping|grocery|to do|todo|packing) list)
+  files: (<my_files>|the [{place} ](list|log|spreadsheet|file)|my [{place} ](note|file|diary|journal)|md|csv)
+
+# Short phrases, which the code looks for at the start or the end of some words.
+phrases:
+  # Taken off the start and the end of a sentence before it is matched.
+  opening: >-
+    (<filler>|hey|hi|hello|saccade|alright|all right|right|oops|no|yes|yeah|then|just|wait|actually|quick|quickly
+    |go ahead and|let's|(remember|don't forget) to|(can|could|would|will) you|why don't you|would you mind
+    |i (want|need|would like) [you] to|i'd like [you] to)
+  closing: (<wake_word>|please|thanks|thank you|now|for now|again|a bit|a little|for me|will you|would you)
+  wake_word: "[hey|ok|okay] (jarvis|alexa|mycroft|nabu)"
+  filler: (<wake_word>|um|umm|uh|uhm|er|erm|oh|ah|hm|hmm|well|sorry|please|ok|okay|thanks|thank you|and|also|now|but|so)
+  hesitation: (<wake_word>|um|umm|uh|er|oh|ah|hmm|well|actually)
+  # After one of these, "forget the last hour" is spoken of and not asked for.
+  reported: (i|we|he|she|they|people|always|often|sometimes|might|may|will|should|says|said|reads|(how|going|tend|tends|way|mean|meant) to)
+  of_footage: ((of|from) [the|my|your] (<footage>|memory|history|day|what you saw)|or so|from (everything|everywhere)|entirely|completely|too|as well)
+  courtesy: (please|thanks|thank you)
+  joining: (and|then|but|so|because)
+  # A request that only looks, after which "and" may begin another.
+  look: (read|look|scan|check|take a|tell|find|see)
+  list_name: (list|notes|log|spreadsheet|file|files)
+  lists_items: add
+  alters: (<alter>|take|drop|swap|get rid of|wipe|cancel|trash|discard)
+  time_unit: (second|seconds|minute|minutes|min|mins|hour|hours|day|days|week|weeks|month|months|year|while|bit|moment|moments)
+  about: (about|around|maybe|say|only|just|erase|delete|forget|the|last|past|for|go back)
+  goes_on: (<alter>|make (that|it)|take (it|that|them) (off|out))
+  # What Whisper makes of noise.
+  noise: >-
+    (you|bye|bye bye|the|so|oh|um|uh|hmm|(thanks|thank you) [so much|very much] for (watching|listening)
+    |[please] [like and] subscribe [to (my|the|our) channel]|see you (next time|in the next (video|one))
+    |subtitles by the amara org community)
+
+  # Feedback.
+  yes: (yes|yeah|yep|yup|good|great|perfect)
+  agree: (alright|all right|fine|yes|yeah|yep|yup|sure|ok|okay|go ahead|go on|do it|do that|please do|of course|correct|that's right)
+  no: (no|nope|nah)
+  decline: (<no>|don't|do not|cancel|leave it|never mind|not now|no thanks|no thank you)
+  after_no: (no|it|it's|its|that|that's|thats|they|they're|this|you|you're)
+  misheard_no: (now|know) (it's|it is|that's|that is|they're|they are)
+  # "Now it's closer" and its like are no misheard "No, it's".
+  no_correction: (in|on|at|up|down|over|here|there|open|off|gone|closer|nearer|further|better|bigger|clearer|brighter|the other)
+  actually: (actually|in fact|correction)
+  hedge: i (think|believe)
+  is: ((that|this|it|(that|the|your) [last] answer) (is|was)|that's|thats|it's|its|you're|you (are|were))
+  very: "[all|quite|exactly|totally|completely|absolutely|just|still|also]"
+  right: >-
+    (<is> <very> (right|correct|true|spot on|the right answer)|<very> correct|exactly|spot on
+    |you got (it|that) [right]|(good|right|correct) answer|that's it)
+  wrong: >-
+    ([<is>] <very> (wrong|incorrect|mistaken|not <very> (right|correct|true)) [again]
+    |((that|this|it) (isn't|wasn't)|you (aren't|weren't)) <very> (right|correct|true)|that's not it
+    |you got (it|that) wrong|[(that's|that is|that was) the] wrong answer|you made a mistake)
+  after_verdict: (it|it's|that|that's|they|they're|this|thank|thanks|and now)
+  subject: (it|that|this|they|those|these|there|he|she|i)
+  denial: >-
+    ((it's|its|that's|thats|they're|there's|he's|she's|i'm) not|<subject> (is|are|was|were) not
+    |<subject> (isn't|aren't|wasn't|weren't|doesn't|don't|didn't)|not)
+  restart: (it's|it is|they're)
+  states: >-
+    (it's|its|that's|thats|they're|there's
+    |(it|that|this|they|those|these|there|the [right|correct] answer) (is|are|was|were|says|said|reads|should be))
+  question: >-
+    (what|what's|where|where's|who|who's|how|how's|when|when's|why|which|whose
+    |(is|are|was|were|do|does|did|am|have|has|should) (i|you|we|it|this|that|these|those|there|they|he|she|the|my)
+    |(can|could|will|would) (i|we|it|this|that|these|those|there|they|he|she|the|my))
+  asks: (<question>|(can|could|will|would) you|read|tell|describe|look|try|check|count|find|show|help|say|repeat|i mean|i meant|i asked|i said)
+  # "No, the other one" points elsewhere, and is no right answer.
+  points: >-
+    ([not] (the|that|this) [other|next|last|first|second|left|right|top|bottom] (one|ones|side)|the other|another
+    |[to|on|at] the (left|right|top|bottom|back|front)|(further|higher|lower|over) [up|down|left|right|there|here]
+    |behind|next to|underneath|the back of)
+  no_answer: >-
+    ([it's|it is|that's|that is] (fine|all|enough|ok|okay|alright|all right|good)|thanks|thank you|stop|wait|cancel
+    |never mind|nevermind|nothing|don't|not now|forget it|please|sorry|i'm (fine|good|ok|okay)|go (on|ahead))
+
+  # Facts.
+  politely: ((can|could|will|would) you [please]|i (want|need) you to)
+  remember: (remember|(don't|do not|never) forget|(keep|bear) in mind|just so you know|for future reference) [that]
+  no_fact: (what|where|who|how|when|why|which|if|whether)
+  own: (i|i'm|my|we|we're|our)
+  forget: forget (about that|about|that|what i [just] (said|told you) [about])

@@ -1,0 +1,153 @@
+"""The intent stage, which alone decides what a wearer meant."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from cloud_bridge.core.intent import DialogueState, Intent, Permission
+from cloud_bridge.core.query import MAX_QUESTION_CHARS
+from cloud_bridge.core.similarity import Vector
+from cloud_bridge.intents.classifier import IntentClassifier
+from cloud_bridge.intents.feedback import FeedbackRecognizer
+from cloud_bridge.intents.grammar import Grammar
+from cloud_bridge.intents.privacy import recognize_privacy
+from cloud_bridge.intents.times import parse_length
+from cloud_bridge.intents.transcript import without_sound_tags
+from cloud_bridge.intents.words import Words
+
+# The probability at which the classifier is believed. To pause for nothing costs little, and a
+# false verdict or fact would be learnt from.
+_BELIEVED_AT = {"privacy": 0.35, "feedback": 0.7, "remember": 0.7}
+_BELIEVED_OTHERWISE_AT = 0.5
+_CLAUSE_BELIEVED_AT = 0.6
+_MAX_CLAUSES = 4
+_PERMISSIONS: tuple[Permission, ...] = ("change", "add", "read")
+
+_grammar = cache(Grammar)
+
+
+class IntentRecognizer:
+    """The recogniser of intents: exact sentences first, then a classifier. It blocks.
+
+    It calls no hosted model, and changes nothing.
+    """
+
+    def __init__(self, embed: Callable[[str], Vector]) -> None:
+        self._grammar, self._classifier = _grammar(), IntentClassifier(embed)
+        self._feedback = FeedbackRecognizer(self._grammar)
+
+    def recognize(self, transcript: str, state: DialogueState | None = None) -> Intent:
+        words, state = Words.of(transcript), state or DialogueState()
+        steady = words.unstuttered()
+        return (
+            self._awaited_reply(steady, state)
+            or recognize_privacy(self._grammar, steady)
+            or self._whole_sentence(steady)
+            or self._feedback.fact(words)
+            or self._request(steady, state)
+            or self._verdict(words, state)
+            or self._classify(steady, state)
+        )
+
+    def words_in(self, transcript: str) -> str:
+        """A transcript without sound tags, or nothing if it is only what Whisper makes of noise."""
+        text = without_sound_tags(transcript)[:MAX_QUESTION_CHARS]
+        words = Words.of(text).unstuttered()
+        clauses = filter(None, words.split(words.clause_starts()))
+        return "" if all(self._grammar.is_just("noise", each) for each in clauses) else text
+
+    def _awaited_reply(self, words: Words, state: DialogueState) -> Intent | None:
+        """A yes, a no or a length of time, if the glasses have just asked for one."""
+        grammar = self._grammar
+        if state.awaited not in ("confirmation", "length"):
+            return None
+        plain = grammar.without_last("courtesy", grammar.without("hesitation", words))
+        if plain and not grammar.without("decline", plain):
+            return Intent("files" if state.awaited == "confirmation" else "privacy", "decline")
+        if state.awaited == "confirmation":
+            agrees = plain and not (grammar.without("agree", plain) or plain.has_question_mark)
+            return Intent("files", "confirm") if agrees else None
+        seconds = parse_length(grammar.without("about", grammar.bare(words)).text)
+        return Intent("privacy", "length", seconds=seconds) if seconds else None
+
+    def _whole_sentence(self, words: Words) -> Intent | None:
+        for form in reversed(self._grammar.forms(words)):
+            if match := self._grammar.match("whole", form):
+                return Intent(match.kind, match.name, form.said if match.kind == "clock" else "")
+        return None
+
+    def _request(self, words: Words, state: DialogueState) -> Intent | None:
+        """A request for a reminder, or for work on files with the most that any part permits."""
+        grammar = self._grammar
+        matches = [m for each in self._requests(words) if (m := grammar.match("requests", each))]
+        if any(match.kind == "reminder" for match in matches):
+            return Intent("reminder", "request")
+        names = {match.name for match in matches}
+        if state.permission and grammar.starts("goes_on", grammar.bare(words)):
+            names.add("change")  # just after the agent's work, no file need be named
+        if permission := next((each for each in _PERMISSIONS if each in names), None):
+            return Intent("files", "request", permission=permission)
+        return Intent("ask") if "other" in names else None
+
+    def _requests(self, words: Words) -> list[Words]:
+        """Each place at which a request may begin, with the words from there on."""
+        grammar, requests = self._grammar, []
+        for start in words.clause_starts()[:_MAX_CLAUSES]:
+            requests.append(request := grammar.bare(words[start:]))
+            looks = grammar.starts("look", request)
+            # "Read this and save it" is two requests, and "add milk and clear tape" is one.
+            requests += [
+                request[place + 1 :]
+                for place in range(1, len(request))
+                if request[place : place + 1].text in ("and", "then")
+                and (looks or grammar.is_just("list_name", request[place - 1 : place]))
+            ][:2]
+            if grammar.starts("lists_items", request):  # its commas part the items
+                break
+        return [*dict.fromkeys(requests)]
+
+    def _verdict(self, words: Words, state: DialogueState) -> Intent | None:
+        """Feedback. Just after the agent's work, a correction asks it to mend that work."""
+        intent = self._feedback.verdict(words, answer_awaited=state.awaited == "answer")
+        if intent and intent.name == "wrong" and intent.text and state.changed:
+            return Intent("files", "request", intent.text, permission="change", corrects=True)
+        if intent is None and state.awaited == "details" and not words.has_question_mark:
+            return Intent("files", "request", permission=state.permission)
+        return intent
+
+    def _classify(self, words: Words, state: DialogueState) -> Intent:
+        grammar = self._grammar
+        label, _ = self._likeliest(words)
+        if not label.startswith("privacy"):
+            clauses = [c for c in words.split(words.clause_starts()) if 2 < len(c) < len(words)]
+            for clause_label, clause_kinds in map(self._likeliest, clauses[:_MAX_CLAUSES]):
+                if clause_kinds["privacy"] >= _CLAUSE_BELIEVED_AT:
+                    label = clause_label
+        kind: Any
+        kind, name = label.split(".")
+        intent = Intent(kind, name, exact=False)
+        if kind == "privacy":
+            return replace(intent, text=words.said, pause=True)
+        if kind == "files" and name != "undo":
+            # Only a verb that alters permits that. Any other change waits for the wearer's yes.
+            permission: Any = (
+                "read" if name == "change" and not grammar.has("alters", words) else name
+            )
+            return replace(intent, name="request", permission=permission)
+        if kind in ("remember", "clock"):
+            return replace(intent, text=grammar.without("filler", words).said)
+        return Intent("ask") if kind == "ask" else intent
+
+    def _likeliest(self, words: Words) -> tuple[str, Counter[str]]:
+        """The label to go by, and the probability of each kind."""
+        text = self._grammar.without("filler", words).text or words.text
+        labels, kinds = self._classifier.probabilities(text), Counter[str]()
+        for label, probability in labels.items():
+            kinds[label.split(".")[0]] += probability  # type: ignore[assignment]
+        believed = [k for k, p in kinds.items() if p >= _BELIEVED_AT.get(k, _BELIEVED_OTHERWISE_AT)]
+        kind = "privacy" if "privacy" in believed else next(iter(believed), "ask")
+        return max(
+            (each for each in labels if each.startswith(kind)), key=labels.__getitem__
+        ), kinds

@@ -1,0 +1,70 @@
+"""A transcript as a sequence of words, which remembers how each was written."""
+
+import itertools
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+_PAUSE = re.compile(r"[,.;:!?\u2026\u2013\u2014](?!\w)|\s-\s|[\u2013\u2014]")
+
+
+class _Word(NamedTuple):
+    """One word in lower case, as it was `written`, and the spaces and punctuation `after` it."""
+
+    text: str
+    written: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Words:
+    """Some words of a transcript. Templates match their `text`, and slots are cut from `said`."""
+
+    _words: tuple[_Word, ...]
+
+    @classmethod
+    def of(cls, transcript: str) -> "Words":
+        transcript = transcript.replace("\u2019", "'")
+        found = [*re.finditer(r"[$\u00a3\u20ac#]?(\d+(?:[.,:]\d+)+|\w+(?:'\w+)*)", transcript)]
+        ends = [each.start() for each in found[1:]] + [len(transcript)]
+        pairs = zip(found, ends, strict=False)
+        return cls(tuple(_Word(m[1].lower(), m[0], transcript[m.end() : end]) for m, end in pairs))
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def __getitem__(self, part: slice) -> "Words":
+        return Words(self._words[part])
+
+    @property
+    def text(self) -> str:
+        """In lower case, without punctuation."""
+        return " ".join(word.text for word in self._words)
+
+    @property
+    def written(self) -> str:
+        return "".join(word.written + word.after for word in self._words).strip()
+
+    @property
+    def said(self) -> str:
+        """As they were written, without the punctuation at the end."""
+        return self.written.rstrip(' ,.;:!?"\u201d\u2026-')
+
+    @property
+    def has_question_mark(self) -> bool:
+        return any("?" in word.after for word in self._words)
+
+    def pauses_after(self, count: int) -> bool:
+        """Whether the first so many words are followed by punctuation, or by nothing."""
+        return count >= len(self) or bool(_PAUSE.search(self._words[count - 1].after))
+
+    def clause_starts(self) -> list[int]:
+        return [0, *(place for place in range(1, len(self)) if self.pauses_after(place))]
+
+    def split(self, starts: list[int]) -> list["Words"]:
+        return [self[start:end] for start, end in itertools.pairwise([*starts, len(self)])]
+
+    def unstuttered(self) -> "Words":
+        """Without words that repeat the one before, as in "stop stop watching"."""
+        groups = itertools.groupby(self._words, key=lambda word: word.text)
+        return Words(tuple([*group][-1] for _, group in groups))
