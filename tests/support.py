@@ -1,18 +1,23 @@
 import asyncio
 import json
 import os
+import pkgutil
 import socket
 import sqlite3
 import subprocess
 import sys
 import time
+import tomllib
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import av
 import cv2
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 from cloud_bridge.models.download import fetch
 from device.sync.skill_cache import SkillCache
@@ -27,7 +32,11 @@ from saccade.skills.skill import parse_skill
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "workbench" / "sample"
 PROGRAMS = Path(sys.executable).parent
+ENTRY_POINTS = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"]
 PATIENCE = float(os.environ.get("SACCADE_PATIENCE", 1))  # for an emulated processor
+LONDON = ZoneInfo("Europe/London")
+# A Monday afternoon. The clocks changed on the day before.
+MONDAY = datetime(2026, 3, 30, 15, 0, tzinfo=LONDON).timestamp()
 
 
 def footage(name):
@@ -107,7 +116,15 @@ def write_toml(path, **tables):
     return path
 
 
+def invoke(program, *arguments, env=None):
+    """One of the commands, run in this process. Its result is like that of `run`."""
+    main = pkgutil.resolve_name(ENTRY_POINTS[program])
+    result = CliRunner().invoke(main, [*map(str, arguments)], env=env, catch_exceptions=False)
+    return subprocess.CompletedProcess(arguments, result.exit_code, result.stdout, result.stderr)
+
+
 def run(program, *arguments, **options):
+    """One of the commands, run as a program of its own."""
     command = [PROGRAMS / program, *map(str, arguments)]
     return subprocess.run(
         command, capture_output=True, text=True, timeout=280 * PATIENCE, **options
@@ -175,3 +192,13 @@ async def ask(link, question, render=None):
 
 def arrived(bridge):
     return column(bridge.data / "wearers/ada.db", "SELECT id FROM keyframes")
+
+
+def ago(seconds):
+    return wire.DeviceTime(boot="b", t=100_000 - seconds)
+
+
+def seen(id, ago, seed=1):
+    return keyframe(
+        id, at=wire.DeviceTime(boot=clock.device_time().boot, t=clock.seconds() - ago), seed=seed
+    )

@@ -1,7 +1,6 @@
 """Unpacking the released fixtures, and comparing them with what today's code makes of them."""
 
 import json
-import pkgutil
 import sqlite3
 import zipfile
 from collections import Counter
@@ -10,10 +9,8 @@ from pathlib import Path
 
 import aiohttp
 import msgpack
-from click.testing import CliRunner
 
-from tests.compatibility.released import surface
-from tests.support import ROOT
+from tests.support import invoke
 
 RELEASED = Path(__file__).parent / "released"
 EXPECTED = json.loads((RELEASED / "expected.json").read_text())
@@ -36,11 +33,10 @@ def unzip(name, folder):
     return folder
 
 
-def invoke(program, *arguments):
+def printed(program, *arguments):
     """What one of today's commands prints, run in this process."""
-    main = pkgutil.resolve_name(surface.programs(ROOT)[program])
-    result = CliRunner().invoke(main, [*map(str, arguments)], catch_exceptions=False)
-    assert result.exit_code == 0, result.output
+    result = invoke(program, *arguments)
+    assert result.returncode == 0, result.stderr
     return result.stdout
 
 
@@ -49,7 +45,7 @@ def json_lines(text):
 
 
 def listed(program, *arguments):
-    return json_lines(invoke(program, *arguments, "--json"))
+    return json_lines(printed(program, *arguments, "--json"))
 
 
 def assert_holds(today, released, path="the value"):

@@ -20,12 +20,12 @@ from tests.compatibility.support import (
     assert_holds,
     assert_rows_survive,
     client,
-    invoke,
     json_lines,
     key_paths,
     listed,
     members,
     post,
+    printed,
     recorded,
     say,
     select,
@@ -64,7 +64,7 @@ def test_every_row_survives_opening(data):
     before = {name: tables(data / name) for name in ("devices.db", WEARER)}
     assert before[WEARER].pop("unwritten")
     assert (data / SHOPPING).read_text() == "- tea\n"
-    invoke("saccade-bridge", "answers", "--data", data)
+    printed("saccade-bridge", "answers", "--data", data)
     for name, released in before.items():
         assert_rows_survive(data / name, released)
     assert (data / SHOPPING).read_text() == "- tea\n- rice\n"
@@ -74,7 +74,7 @@ def test_every_row_survives_opening(data):
 def test_the_commands_print_what_they_did(data):
     assert_listings_are_as_released(data)
     for command, released in EXPECTED["texts"].items():
-        today = invoke("saccade-bridge", command, "--data", data).splitlines()
+        today = printed("saccade-bridge", command, "--data", data).splitlines()
         for line in released.splitlines():
             assert line.split() in [each.split() for each in today]
     for command, name in (("pair", "new"), ("owner", "ada")):
@@ -234,7 +234,7 @@ def test_the_backup_restores(tmp_path, over_the_old_data):
         unzip("bridge", data)
     devices, wearer = tables(backup / "devices.db"), tables(backup / WEARER)
     del devices["sessions"], wearer["unwritten"]  # a restore signs out, and opening writes the file
-    invoke("saccade-bridge", "restore", backup, "--data", data)
+    printed("saccade-bridge", "restore", backup, "--data", data)
     assert_listings_are_as_released(data)
     assert_rows_survive(data / "devices.db", devices)
     # Erasing again, as a restore does, merges the pieces of the full-text index.
@@ -246,9 +246,9 @@ def test_the_backup_restores(tmp_path, over_the_old_data):
 
 def test_the_bank_folder_is_imported_and_exported_unchanged(tmp_path):
     bank, data, out = unzip("bank", tmp_path / "bank"), tmp_path / "new", tmp_path / "out"
-    invoke("saccade-bridge", "pair", "ada", "--data", data)
-    invoke("saccade-bridge", "skills", "import", bank, "--data", data)
-    invoke("saccade-bridge", "skills", "export", out, "--data", data)
+    printed("saccade-bridge", "pair", "ada", "--data", data)
+    printed("saccade-bridge", "skills", "import", bank, "--data", data)
+    printed("saccade-bridge", "skills", "export", out, "--data", data)
     for name, released in members(RELEASED / "bank.zip").items():
         assert (out / name).read_bytes() == released, name
 

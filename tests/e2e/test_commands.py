@@ -8,15 +8,14 @@ import pytest
 
 from saccade import sound
 from tests import support
-from tests.support import SAMPLE, assert_one_line, run, write_toml
+from tests.support import SAMPLE, assert_one_line, invoke, run, write_toml
 
 
-@pytest.mark.realtime
 def test_a_wrong_setting_gets_one_line(tmp_path):
     config = write_toml(tmp_path / "x.toml", server={"port": "eighty"})
-    assert_one_line(run("saccade-bridge", "serve", "--config", config), "server.port")
-    assert_one_line(run("saccade-device", "run", "--config", config), "bridge: missing")
-    assert_one_line(run("saccade-device", "run"), "device.toml: no such file")
+    assert_one_line(invoke("saccade-bridge", "serve", "--config", config), "server.port")
+    assert_one_line(invoke("saccade-device", "run", "--config", config), "bridge: missing")
+    assert_one_line(invoke("saccade-device", "run"), "device.toml: no such file")
 
 
 @pytest.mark.models
@@ -38,12 +37,13 @@ async def test_a_wrong_token_gets_one_line(bridge, tmp_path):
     assert "1 questions waiting" in doctor.stdout
 
 
-@pytest.mark.realtime
 def test_pairing_prints_settings_and_skills_can_be_imported(tmp_path):
-    assert tomllib.loads(run("saccade-bridge", "pair", "Ada's glasses").stdout)["bridge"]["token"]
-    assert run("saccade-bridge", "devices").stdout.split() == ["adas-glasses"] * 2
+    assert tomllib.loads(invoke("saccade-bridge", "pair", "Ada's glasses").stdout)["bridge"][
+        "token"
+    ]
+    assert invoke("saccade-bridge", "devices").stdout.split() == ["adas-glasses"] * 2
     (tmp_path / "SKILL.md").write_text(support.skill("pets").files["SKILL.md"])
-    assert "13 skills" in run("saccade-bridge", "skills", "import", tmp_path).stdout
-    listed = json.loads(run("saccade-bridge", "skills", "--json").stdout)["skills"]
+    assert "13 skills" in invoke("saccade-bridge", "skills", "import", tmp_path).stdout
+    listed = json.loads(invoke("saccade-bridge", "skills", "--json").stdout)["skills"]
     assert ("pets", "Does a thing.") in [(each["name"], each["description"]) for each in listed]
-    assert_one_line(run("saccade-bridge", "revoke", "bo"), "no device is named bo")
+    assert_one_line(invoke("saccade-bridge", "revoke", "bo"), "no device is named bo")

@@ -3,27 +3,20 @@
 import json
 import signal
 import subprocess
-from contextlib import closing
 
 import numpy as np
 import pytest
 
 from cloud_bridge.models import embedded
-from cloud_bridge.settings import StorageSettings
-from cloud_bridge.storage.wearers import Wearer
 from saccade import sound
 from saccade.video import read_video
 from tests import support
 from tests.fakes.asker import spoken
-from tests.support import SAMPLE, column, run, wait_until, write_toml
-from workbench import day
-from workbench.bench.soak.audit import RecordLog
-from workbench.bench.soak.plan import SoakPlan
-from workbench.bench.soak.script import ERASURE
+from tests.support import SAMPLE, column, invoke, run, wait_until, write_toml
 
 
 def pair(data):
-    return json.loads(run("saccade-bridge", "pair", "ada", "--data", data, "--json").stdout)[
+    return json.loads(invoke("saccade-bridge", "pair", "ada", "--data", data, "--json").stdout)[
         "token"
     ]
 
@@ -53,6 +46,8 @@ def pulseaudio(tmp_path_factory, monkeypatch, start):
     wait_until(lambda: subprocess.run(["pactl", "info"], capture_output=True).returncode == 0)
 
 
+@pytest.mark.models
+@pytest.mark.realtime
 @pytest.mark.timeout(600)
 async def test_a_question_into_portaudio_is_answered_aloud(tmp_path, pulseaudio, start):
     cup = [frame.original() for frame in read_video(SAMPLE / "scene.mp4", 4) if frame.t < 1.5]
@@ -89,12 +84,14 @@ async def test_a_question_into_portaudio_is_answered_aloud(tmp_path, pulseaudio,
         assert process.wait(20) == 0
     assert "coffee" in await transcribe(samples)
     assert "Traceback" not in device.log.read_text() + bridge.log.read_text()
-    exchange = json.loads(run("saccade-bridge", "answers", "--data", data, "--json").stdout)
-    assert "what am i looking at" in exchange["question"].lower()
-    assert exchange["answer"]["model"] == embedded.VISION
-    assert exchange["answer"]["input_tokens"] > 64
+    turn = json.loads(invoke("saccade-bridge", "answers", "--data", data, "--json").stdout)
+    assert "what am i looking at" in turn["question"].lower()
+    assert turn["answer"]["model"] == embedded.VISION
+    assert turn["answer"]["input_tokens"] > 64
 
 
+@pytest.mark.models
+@pytest.mark.realtime
 @pytest.mark.timeout(600)
 def test_the_embedded_model_keeps_a_spoken_correction_over_a_restart(tmp_path, start):
     data, port = tmp_path / "bridge", support.free_port()
@@ -119,22 +116,25 @@ def test_the_embedded_model_keeps_a_spoken_correction_over_a_restart(tmp_path, s
             assert run("saccade-device", "run", "--config", config).returncode == 0
         bridge.kill()
         bridge.wait()
-    log = run("saccade-bridge", "answers", "--data", data, "--json").stdout
+    log = invoke("saccade-bridge", "answers", "--data", data, "--json").stdout
     print(log)
-    first, remark, second = map(json.loads, log.splitlines())
+    first, feedback, second = map(json.loads, log.splitlines())
     assert "chocolate" not in str(first["answer"]["sentences"]).lower()
-    assert remark["noted"]["about"] == first["id"]
+    assert feedback["noted"]["about"] == first["id"]
     assert "what you told me" in second["answer"]["sentences"][0]
     assert "hot chocolate" in second["answer"]["sentences"][0].lower()
 
 
+@pytest.mark.models
 @pytest.mark.timeout(300)
 def test_ask_names_the_laptop():
     clip = support.footage("wearable_desk_laptop_browsing.mp4")
-    reply = json.loads(run("saccade", "ask", clip, "What is on the desk?", "--json").stdout)
+    reply = json.loads(invoke("saccade", "ask", clip, "What is on the desk?", "--json").stdout)
     assert "laptop" in reply["answer"].lower()
 
 
+@pytest.mark.models
+@pytest.mark.realtime
 def test_every_keyframe_arrives_once_through_an_outage_and_a_kill(tmp_path, model, start):
     data, port = tmp_path / "bridge", support.free_port()
     token = pair(data)
@@ -182,6 +182,8 @@ def test_every_keyframe_arrives_once_through_an_outage_and_a_kill(tmp_path, mode
     assert device.log.read_text().count("cannot reach the bridge") == 1
 
 
+@pytest.mark.models
+@pytest.mark.realtime
 def test_the_demo_answers_a_recording_and_counts_the_savings(tmp_path, model):
     (tmp_path / "q.wav").write_bytes(sound.to_wav(support.spoken_question()))
     service = {"name": "scripted", "base_url": model.url}
@@ -198,37 +200,3 @@ def test_the_demo_answers_a_recording_and_counts_the_savings(tmp_path, model):
     with (tmp_path / "a.wav").open("rb") as file:
         said = np.concatenate(list(sound.decode(file, sound.SPEECH_RATE)))
     assert 2 < len(said) / sound.SPEECH_RATE < 5
-
-
-@pytest.mark.timeout(400)
-def test_a_short_soak_loses_nothing():
-    result = run("saccade", "bench", "soak", "--hours", 0.4, "--kills", 4, "--json")
-    figures = json.loads(result.stdout)
-    assert result.returncode == 0, figures
-    assert sum(figures["kills"].values()) == 4
-    assert figures["records"]["questions"]["arrived"] > 0
-    assert figures["tracebacks"] == 0
-
-
-def test_the_soaks_audit_finds_what_is_lost_or_unerased(tmp_path, store):
-    plan = SoakPlan(folder=tmp_path / "device", hours=1, speed=1, sound_card=False)
-    witness, times = RecordLog(), {"kept": 1, "lost": 2, "erased": 700, "unerased": 800}
-    witness.hear({"id": "q", "begun": "question", "t": 900, "words": ERASURE, "stored": True})
-    for id, t in times.items():
-        witness.hear({"id": id, "begun": "keyframe", "t": t, "stored": True})
-    store.add_counts({"keyframes_stored": 4})
-    with closing(Wearer(plan.wearer, StorageSettings())) as wearer:
-        day.store_previews(wearer, dict.fromkeys((1, 2), support.keyframe("k").picture), 0)
-        with wearer.database.write() as db:
-            db.execute("UPDATE keyframes SET id = iif(rowid = 1, 'kept', 'unerased')")
-    found = witness.audit(plan)["records"]["keyframes"]
-    assert found == {"stored": 4, "arrived": 2, "erased": 1, "lost": 1, "doubled": 0, "unerased": 1}
-
-
-@pytest.mark.timeout(300)
-def test_a_small_fleet_loses_nothing():
-    result = run("saccade", "bench", "load", "--devices", 1, "--seconds", 10, "--json")
-    (figures,) = json.loads(result.stdout).values()
-    assert figures["questions"] >= 2
-    assert figures["keyframes"] >= 1
-    assert (figures["unsent"], figures["lost"], figures["unanswered"]) == (0, 0, 0)

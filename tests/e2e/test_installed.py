@@ -85,6 +85,8 @@ def install_bridge(machine, model):
     machine.run("systemctl start saccade-bridge")
 
 
+@pytest.mark.models
+@pytest.mark.realtime
 @pytest.mark.timeout(2400)
 def test_from_the_installer_to_an_answer_a_watchdog_restart_and_an_uninstall(machine, model):
     root, run = machine.root, machine.run

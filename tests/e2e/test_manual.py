@@ -40,6 +40,7 @@ def test_the_papers_page_names_real_code():
             folder = path.parent
 
 
+@pytest.mark.realtime
 async def test_the_protocols_least_client_gets_an_answer(bridge, tmp_path):
     manual = (ROOT / "docs/protocol.md").read_text(encoding="utf-8")
     code = re.search(r"```python\n(.*?)```", manual, re.S)[1]

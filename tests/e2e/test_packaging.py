@@ -10,6 +10,7 @@ import pytest
 from tests.support import ROOT
 
 
+@pytest.mark.realtime
 def test_the_wheel_has_every_file_of_the_packages(tmp_path):
     build = [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "-w", tmp_path, ROOT]
     subprocess.run(build, check=True)
@@ -20,6 +21,7 @@ def test_the_wheel_has_every_file_of_the_packages(tmp_path):
         assert {str(path.relative_to(ROOT)) for path in files} <= shipped
 
 
+@pytest.mark.realtime
 @pytest.mark.parametrize(("unit", "most"), [("device", 4.0), ("bridge", 2.5)])
 def test_the_units_are_hardened(unit, most):
     path = ROOT / "systemd" / f"saccade-{unit}.service"

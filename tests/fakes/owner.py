@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 import aiohttp
 
+from tests.support import skill
+
 
 @dataclass
 class Shown:
@@ -60,3 +62,7 @@ async def signed_in(bridge, wearer="ada", key=None):
         owner.key = key or bridge.devices.owner_key(wearer)
         owner.csrf = (await owner.post("/sign-in", key=owner.key)).field("csrf")
         yield owner
+
+
+def skill_files(name, body="1. Do it."):
+    return skill(name, body=body).files

@@ -75,3 +75,8 @@ SAMPLE_WORK = {
 
 def diligent(body):
     return next(s for cue, s in SAMPLE_WORK.items() if re.search(cue, request_in(body)))(body)
+
+
+ADD = "Add this to my shopping list."
+LIST = "shopping-list.md"
+MILK = doing(append(LIST, "- oat milk"), says="Oat milk is on your shopping list.")

@@ -1,11 +1,7 @@
-from subprocess import CompletedProcess
-
 import pytest
-from click.testing import CliRunner
 
-from tests.support import write_video
+from tests.support import invoke, write_video
 from tests.workbench.eval.support import place
-from workbench.cli import main
 
 
 @pytest.fixture
@@ -15,9 +11,9 @@ def saccade(capfd, monkeypatch, tmp_path):
 
     def saccade(*arguments, env=None):
         capfd.readouterr()
-        result = CliRunner().invoke(main, [*map(str, arguments)], env=env, catch_exceptions=False)
-        errors = result.stderr + capfd.readouterr().err
-        return CompletedProcess(arguments, result.exit_code, result.stdout, errors)
+        result = invoke("saccade", *arguments, env=env)
+        result.stderr += capfd.readouterr().err
+        return result
 
     return saccade
 
