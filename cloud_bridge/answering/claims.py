@@ -24,15 +24,13 @@ _CAMERA_WORK = r"(?:record|watch|look|film|sav|stor|keep)"
 _FIRST_PERSON = re.compile(
     rf"\b(?:i|we)(?:'ve| have)? {_ADVERBS}{_PAST}\b"
     rf"|\b(?:i(?:'ll| will|'m going to| am going to)|let me) {_ADVERBS}(?:be sure to |make sure )?"
-    rf"(?:{_PLAIN}|let you know|tell you when|wake|keep (?:an eye|watch|that|it|this)|make a note)\b"
+    rf"(?:{_PLAIN}|let you know|tell you when|wake|keep (?:an eye|that|it|this)|make a note)\b"
     rf"|\bi(?:'m| am) {_ADVERBS}{_DOING}\b"
     rf"|\bi(?:'m| am) (?:no longer|not) {_CAMERA_WORK}ing\b"
     rf"|\bi (?:won't|will not|will no longer) {_CAMERA_WORK}e?\b"
     r"|\bconsider it\b|\bmy camera is (?:now )?(?:off|paused)\b"
 )
-_AGREEMENT = (
-    r"(?:ok(?:ay)?|sure(?: thing)?|al(?:l )?right|of course|certainly|no problem|got it|yes)"
-)
+_AGREEMENT = r"(?:ok|okay|sure(?: thing)?|all? ?right|of course|certainly|no problem|got it|yes)"
 _FINISHED = (
     r"(?:(?:it's|that's|it is|all|you're all) )?(?:done|set|sorted|taken care of|noted|saved)"
 )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from cloud_bridge.core.intent import Kind
 from cloud_bridge.core.similarity import Vector
 from cloud_bridge.intents.grammar import LANGUAGE_FOLDER
 
@@ -38,10 +39,14 @@ class IntentClassifier:
             self._weights = file["weights"].astype(np.float32)
             self._vocabulary = {term: i for i, term in enumerate(file["terms"].tolist())}
 
-    def probabilities(self, text: str) -> dict[str, float]:
-        """By label, which is KIND.NAME."""
+    def classify(self, text: str) -> dict[Kind, tuple[str, float]]:
+        """For each kind, the name of its likeliest intent, and the probability of the whole kind."""
         inputs = features(text, self._embed(text), self._vocabulary)
-        odds = np.exp(
-            np.einsum("ij,j", self._weights, inputs) + self._bias
-        )  # BLAS would wake threads
-        return dict(zip(self._labels, (odds / odds.sum()).tolist(), strict=True))
+        # einsum, since BLAS would wake its threads.
+        odds = np.exp(np.einsum("ij,j", self._weights, inputs) + self._bias)
+        kinds: dict[Kind, tuple[str, float]] = {}
+        for place in np.argsort(-odds):
+            kind, name = self._labels[place].split(".")
+            likeliest, so_far = kinds.get(kind, (name, 0))
+            kinds[kind] = likeliest, so_far + float(odds[place] / odds.sum())
+        return kinds

@@ -1,12 +1,9 @@
 """The intent stage, which alone decides what a wearer meant."""
 
-from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
-from typing import Any
 
-from cloud_bridge.core.intent import DialogueState, Intent, Permission
+from cloud_bridge.core.intent import DialogueState, Intent, Kind, Permission
 from cloud_bridge.core.query import MAX_QUESTION_CHARS
 from cloud_bridge.core.similarity import Vector
 from cloud_bridge.intents.classifier import IntentClassifier
@@ -19,9 +16,9 @@ from cloud_bridge.intents.words import Words
 
 # The probability at which the classifier is believed. To pause for nothing costs little, and a
 # false verdict or fact would be learnt from.
-_BELIEVED_AT = {"privacy": 0.35, "feedback": 0.7, "remember": 0.7}
+_PRIVACY_AT, _PRIVACY_CLAUSE_AT = 0.35, 0.65
+_BELIEVED_AT = {"feedback": 0.6, "remember": 0.7}
 _BELIEVED_OTHERWISE_AT = 0.5
-_CLAUSE_BELIEVED_AT = 0.6
 _MAX_CLAUSES = 4
 _PERMISSIONS: tuple[Permission, ...] = ("change", "add", "read")
 
@@ -47,8 +44,9 @@ class IntentRecognizer:
             or self._whole_sentence(steady)
             or self._feedback.fact(words)
             or self._request(steady, state)
+            or self._likely_privacy(steady)
             or self._verdict(words, state)
-            or self._classify(steady, state)
+            or self._likeliest(steady)
         )
 
     def words_in(self, transcript: str) -> str:
@@ -74,7 +72,10 @@ class IntentRecognizer:
 
     def _whole_sentence(self, words: Words) -> Intent | None:
         for form in reversed(self._grammar.forms(words)):
-            if match := self._grammar.match("whole", form):
+            match = self._grammar.match("whole", form)
+            if match and (
+                not match.slots or len(form.clause_starts()) == 1
+            ):  # a slot ends with its clause
                 return Intent(match.kind, match.name, form.said if match.kind == "clock" else "")
         return None
 
@@ -87,9 +88,11 @@ class IntentRecognizer:
         names = {match.name for match in matches}
         if state.permission and grammar.starts("goes_on", grammar.bare(words)):
             names.add("change")  # just after the agent's work, no file need be named
+        if names & {*_PERMISSIONS} == {"read"} and not words.has_question_mark:
+            names.add(self._likeliest(words).permission or "read")  # a verb that no sentence has
         if permission := next((each for each in _PERMISSIONS if each in names), None):
             return Intent("files", "request", permission=permission)
-        return Intent("ask") if "other" in names else None
+        return Intent("ask") if matches else None
 
     def _requests(self, words: Words) -> list[Words]:
         """Each place at which a request may begin, with the words from there on."""
@@ -117,37 +120,40 @@ class IntentRecognizer:
             return Intent("files", "request", permission=state.permission)
         return intent
 
-    def _classify(self, words: Words, state: DialogueState) -> Intent:
+    def _likely_privacy(self, words: Words) -> Intent | None:
+        """A request for privacy that the classifier finds in the turn or a clause. It pauses."""
         grammar = self._grammar
-        label, _ = self._likeliest(words)
-        if not label.startswith("privacy"):
-            clauses = [c for c in words.split(words.clause_starts()) if 2 < len(c) < len(words)]
-            for clause_label, clause_kinds in map(self._likeliest, clauses[:_MAX_CLAUSES]):
-                if clause_kinds["privacy"] >= _CLAUSE_BELIEVED_AT:
-                    label = clause_label
-        kind: Any
-        kind, name = label.split(".")
-        intent = Intent(kind, name, exact=False)
-        if kind == "privacy":
-            return replace(intent, text=words.said, pause=True)
-        if kind == "files" and name != "undo":
-            # Only a verb that alters permits that. Any other change waits for the wearer's yes.
-            permission: Any = (
-                "read" if name == "change" and not grammar.has("alters", words) else name
+        clauses = [c for c in words.split(words.clause_starts()) if 1 < len(c) < len(words)]
+        pieces = [(words, _PRIVACY_AT), *((c, _PRIVACY_CLAUSE_AT) for c in clauses[-_MAX_CLAUSES:])]
+        for piece, least in pieces:
+            bare = grammar.bare(piece)
+            # "Did I wipe it all off?" and "read this privacy notice" are not about the glasses.
+            about_the_scene = grammar.starts("informational", bare) and not grammar.has(
+                "addressed", bare
             )
-            return replace(intent, name="request", permission=permission)
-        if kind in ("remember", "clock"):
-            return replace(intent, text=grammar.without("filler", words).said)
-        return Intent("ask") if kind == "ask" else intent
+            if not (about_the_scene or grammar.starts("reads", bare)):
+                name, probability = self._probabilities(piece)["privacy"]
+                if probability >= least:
+                    return Intent("privacy", name, words.said, pause=True, exact=False)
+        return None
 
-    def _likeliest(self, words: Words) -> tuple[str, Counter[str]]:
-        """The label to go by, and the probability of each kind."""
-        text = self._grammar.without("filler", words).text or words.text
-        labels, kinds = self._classifier.probabilities(text), Counter[str]()
-        for label, probability in labels.items():
-            kinds[label.split(".")[0]] += probability  # type: ignore[assignment]
-        believed = [k for k, p in kinds.items() if p >= _BELIEVED_AT.get(k, _BELIEVED_OTHERWISE_AT)]
-        kind = "privacy" if "privacy" in believed else next(iter(believed), "ask")
-        return max(
-            (each for each in labels if each.startswith(kind)), key=labels.__getitem__
-        ), kinds
+    def _likeliest(self, words: Words) -> Intent:
+        """The intent that the classifier believes in, or else a question."""
+        grammar, kinds = self._grammar, self._probabilities(words)
+        kind = max(kinds, key=lambda each: kinds[each][1])
+        name, probability = kinds[kind]
+        if kind in ("ask", "privacy") or probability < _BELIEVED_AT.get(
+            kind, _BELIEVED_OTHERWISE_AT
+        ):
+            return Intent("ask")
+        if permission := next((each for each in _PERMISSIONS if each == name), None):
+            # Only a verb that alters permits that. Any other such change waits for a yes.
+            unasked = permission == "change" and not grammar.has("alters", words)
+            return Intent(
+                "files", "request", permission="read" if unasked else permission, exact=False
+            )
+        text = grammar.without("filler", words).said if kind in ("remember", "clock") else ""
+        return Intent(kind, name, text, exact=False)
+
+    def _probabilities(self, words: Words) -> dict[Kind, tuple[str, float]]:
+        return self._classifier.classify(self._grammar.without("filler", words).text or words.text)

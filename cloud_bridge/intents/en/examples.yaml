@@ -84,6 +84,91 @@ privacy.pause:
   - going to the loo, don't come with me
   - i'm doing my online banking so don't peek
   - switch off the glasses
+  - hang on i'm about to get changed so no filming please
+  - can you switch the camera off for a bit
+  - i'm nipping to the loo stop recording
+  - could you not watch for a while
+  - kill the camera
+  - my sister doesn't want to be on camera so turn it off
+  - close your eyes for a minute
+  - we're heading into the locker room camera off
+  - please don't film this
+  - okay so the doctor's coming in now and i'd rather you didn't record
+  - quit taking pictures
+  - no more photos for now thanks
+  - look away a sec
+  - this is off the record
+  - shut the camera down until i say so
+  - pause the recording
+  - i'm about to type my pin don't look
+  - go blind for ten minutes
+  - cut the video
+  - stop spying on me
+  - can we have the camera off while we eat
+  - they don't allow cameras in here so you'd better switch yours off
+  - privacy mode please
+  - give us a bit of privacy would you
+  - i'm hopping in the shower stop watching me
+  - don't capture any of this
+  - turn off the camera
+  - would you mind not recording this conversation
+  - right that's enough filming for today
+  - disable the camera
+  - no peeking
+  - hold off on the recording for now
+  - the kids are in the bath please stop filming
+  - i'd like you to stop looking now
+  - camera off mate
+  - make sure you're not recording while i'm at the bank
+  - suspend recording
+  - hey knock it off with the camera
+  - this meeting is confidential so don't keep any pictures
+  - thanks and now turn your camera off
+  - wait stop recording
+  - i gotta use the restroom pause the camera
+  - avert your eyes
+  - let's go private for a while
+  - don't take any photos in here
+  - could you put the camera to sleep
+  - he's asked me not to film him so stop
+  - i don't want this recorded
+  - stop the video for half an hour
+  - eyes off please
+  - you shouldn't be watching this bit
+  - sorry can you just stop capturing for a moment
+  - switch off the recording i'm at the gynecologist
+  - i want the camera off now
+  - can you go dark for a bit
+  - don't save anything you see from now on
+  - not for the camera this bit
+  - we're at security and they want all recording stopped
+  - yeah no turn that camera off
+  - i'm getting undressed don't watch
+  - stop logging what i see
+  - mute the camera
+  - pause filming till we're out of the school
+  - okay you can look again
+  - camera back on please
+  - i'm out of the bathroom start recording again
+  - resume recording
+  - you can open your eyes now
+  - all done turn the camera back on
+  - right carry on watching
+  - switch the camera on again
+  - it's fine to film now
+  - end privacy mode
+  - unpause the camera
+  - we've left the clinic so you can start watching again
+  - i'm decent you can look now
+  - wake the camera up
+  - go ahead and record again
+  - let's get the camera going again
+  - re enable the camera please
+  - coast is clear start filming
+  - could you start the camera back up
+  - meeting's over resume watching
+  - i'd like you to keep recording again now
+  - turn your eyes back on
 
 privacy.erase:
   - that was private
@@ -126,6 +211,46 @@ privacy.erase:
   - oops you saw my pin, erase it
   - delete that
   - erase that
+  - wipe the last five minutes
+  - oh no that was my bank statement erase that
+  - forget what you just saw
+  - delete everything from the past hour
+  - you didn't see that get rid of it
+  - scrub the last ten minutes please
+  - can you erase today's recordings
+  - i shouldn't have shown you that delete the last thirty seconds
+  - bin the last couple of minutes
+  - get rid of the footage from this morning
+  - please remove the last half hour from your memory
+  - delete that photo you just took
+  - unsee that
+  - erase everything you've recorded
+  - i forgot you were on wipe the past twenty minutes
+  - scrap whatever you filmed in the bathroom
+  - clear the last two hours of video
+  - that was my password on the screen forget the last minute
+  - delete all the pictures you took today
+  - nuke the last quarter of an hour
+  - could you forget the last three minutes
+  - throw away what you just recorded
+  - my friend wants you to delete the pictures of the last few minutes
+  - purge my history for today
+  - erase the last hour and a half
+  - ditch the recording of the last 45 minutes
+  - stop recording and delete the last five minutes
+  - wipe that and turn the camera off
+  - take the last ten minutes off the record
+  - i want yesterday's footage deleted
+  - sorry that was personal can you wipe it
+  - discard the last 90 seconds
+  - forget everything since lunch
+  - destroy those last few photos
+  - whoops erase the past two minutes that was her medical chart
+  - delete the last three days
+  - remove everything you saw in the last hour
+  - trash the video you just took
+  - can you clear what you've seen this afternoon
+  - that wasn't meant for you forget you saw it
 
 command.louder:
   - i can't hear you
@@ -150,6 +275,14 @@ command.louder:
   - can you talk any louder
   - up the volume
   - i need it louder
+  - louder
+  - speak up a bit
+  - i can't hear you turn it up
+  - volume up please
+  - could you talk a little louder
+  - you're too quiet
+  - crank up the volume
+  - bit louder mate
 
 command.quieter:
   - you're shouting
@@ -173,6 +306,12 @@ command.quieter:
   - speak in a lower voice
   - i need it softer
   - down with the volume
+  - quieter please
+  - turn yourself down
+  - whoa that's way too loud
+  - lower your voice
+  - volume down a notch
+  - can you speak more softly
 
 command.slower:
   - not so fast
@@ -185,6 +324,14 @@ command.slower:
   - read more slowly than that
   - go a bit more slowly
   - lower the speech speed
+  - slow down
+  - you're talking too fast
+  - could you say things more slowly
+  - slower please
+  - not so fast i can't keep up
+  - reduce your speaking speed
+  - too fast for me
+  - you're speaking very quickly
 
 command.faster:
   - hurry up
@@ -197,6 +344,14 @@ command.faster:
   - get a move on
   - raise the speech speed
   - you can go faster than that
+  - speed up
+  - talk faster
+  - you can go a bit quicker than that
+  - you speak too slowly
+  - pick up the pace a little
+  - increase the speech rate
+  - too slow for me
+  - you're speaking very slowly
 
 command.repeat:
   - i didn't catch that
@@ -214,6 +369,13 @@ command.repeat:
   - read that answer again
   - again please
   - huh
+  - say that again
+  - pardon
+  - come again
+  - repeat that please
+  - one more time
+  - what did you just say
+  - could you repeat the last answer
 
 command.stop:
   - that will do
@@ -235,6 +397,12 @@ command.stop:
   - quit talking
   - hold on stop
   - shush
+  - stop talking
+  - okay that's enough
+  - be quiet
+  - shut up
+  - never mind stop
+  - hush now
 
 command.usage:
   - how much of my data allowance is gone
@@ -246,6 +414,12 @@ command.usage:
   - tell me my data use
   - have i used much data today
   - how much bandwidth have the glasses used
+  - how much data have i used
+  - what's my data usage today
+  - how many megabytes have you sent
+  - how much data is left this month
+  - have you used a lot of mobile data
+  - tell me my data budget
 
 clock.now:
   - what's the time now
@@ -299,6 +473,39 @@ clock.now:
   - what is the day today
   - current date and year
   - i want to know the date
+  - what time is it
+  - tell me the time
+  - what day is it
+  - current time in tokyo
+  - what's the time in new york right now
+  - what month are we in
+  - what year is it
+  - give me the current time
+  - time in london
+  - what day of the week is it
+  - have you got the time
+  - what is tomorrow's date
+  - date and time
+  - tell me today's date please
+  - what's the time difference between here and paris
+  - time now
+  - is today the third or the fourth
+  - what was the date yesterday
+  - what time is it in eastern standard time
+  - what's the time
+  - do you know what day it is
+  - check the time in sydney
+  - what is the local time
+  - is it morning in india now
+  - say the date
+  - i need the exact time
+  - what's today
+  - which day is it tomorrow
+  - convert four p m to pacific time
+  - let me know the time in berlin
+  - what's the day and month
+  - what time zone am i in
+  - current date in australia
 
 clock.calendar:
   - what day of the week is the twentieth
@@ -321,6 +528,11 @@ clock.calendar:
   - what's the date a week from today
   - what day is halloween
   - when is the next public holiday
+  - what date is next monday
+  - what day does the fifteenth fall on
+  - what day is christmas this year
+  - how many days until the end of the month
+  - what's the date this saturday
 
 reminder.request:
   - set a timer for ten minutes
@@ -373,6 +585,64 @@ reminder.request:
   - notify me before the meeting
   - no alarm tomorrow
   - remind me
+  - remind me to take my tablets at eight
+  - wake me up at 6:30 tomorrow
+  - timer five minutes
+  - can you give me a nudge in half an hour
+  - set an alarm for seven a m
+  - don't let me forget to ring mum tonight
+  - remind me about the dentist on thursday
+  - start a twelve minute timer for the pasta
+  - tell me when twenty minutes are up
+  - i need to be up by five
+  - ping me in an hour to move the car
+  - every tuesday remind me to put the bins out
+  - count down from ninety seconds
+  - make a reminder to pay the rent on the first
+  - alarm for quarter past three
+  - let me know when it's four o'clock
+  - put a timer on for the eggs
+  - remind me in fifteen minutes to check the oven
+  - create an alarm for weekdays at seven
+  - buzz me at noon
+  - could you remind me to buy milk later
+  - alert me ten minutes before my meeting
+  - add five minutes to the timer
+  - snooze for ten minutes
+  - change my alarm to eight
+  - set a daily reminder for my eye drops
+  - i've put the rice on time eighteen minutes for me
+  - schedule a reminder for dad's birthday
+  - new alarm six forty five
+  - what alarms do i have
+  - do i have any reminders today
+  - is my alarm set for tomorrow
+  - what time is my alarm going off
+  - list my reminders
+  - how much longer on the pasta
+  - is there a timer running
+  - did i set a reminder for the vet
+  - when's my next reminder
+  - read me my alarms
+  - what was i supposed to be reminded about
+  - check my timers
+  - any alarms on for the weekend
+  - cancel the timer
+  - delete my seven o'clock alarm
+  - turn off the alarm
+  - stop the timer
+  - i don't need that reminder any more
+  - clear all my reminders
+  - scrap tomorrow's alarm i'm having a lie in
+  - remove the dentist reminder
+  - forget the timer
+  - pause the timer
+  - get rid of all the alarms
+  - no alarm on saturday please
+  - cancel that last reminder
+  - disable my wake up call
+  - restart the timer
+  - erase the reminder about the laundry
 
 home.request:
   - turn on the lights
@@ -448,6 +718,76 @@ home.request:
   - no lights in the bathroom
   - darken the room
   - prepare a latte
+  - turn on the kitchen lights
+  - switch the bedroom lamp off please
+  - can you put the hall light on
+  - it's too dark in here
+  - dim the living room a bit
+  - make it brighter in here
+  - the lights are too bright
+  - change the lamp to blue
+  - make the lights warm white
+  - i'd like red lighting in the lounge
+  - turn the porch light on for the visitors
+  - all the lights off downstairs
+  - lower the lights for the film
+  - full brightness in the study
+  - brighten the bathroom
+  - give me some light
+  - lights out i'm off to bed
+  - set a cosy colour in the bedroom
+  - shut off the garage light
+  - turn the lights up
+  - could we have softer lighting
+  - make the ceiling light green
+  - pop the big light on
+  - switch on the plug by the telly
+  - turn off the smart socket
+  - cut the power to the iron
+  - turn the fan plug on
+  - power off the outlet in the office
+  - enable the wemo plug
+  - can you switch off the christmas tree
+  - turn the kettle on
+  - shut down the power strip
+  - activate the socket for my charger
+  - i could really do with an espresso
+  - brew a pot please
+  - have coffee ready at seven
+  - turn off the coffee maker
+  - get some coffee going
+  - can you make a strong latte
+  - time for a coffee fire up the machine
+  - i want my morning coffee now
+  - hoover the living room
+  - the floor's filthy get the robot on it
+  - stop the robot vacuum
+  - send the hoover back to its dock
+  - clean the floors
+  - run the vacuum while i'm out
+  - there are crumbs all over the carpet clean them up
+  - tell the robot to do the hallway
+  - pause the vacuum cleaner
+  - start cleaning
+  - set the thermostat to 68
+  - i'm freezing warm the place up
+  - it's boiling in here
+  - heating off
+  - put the heating on for an hour
+  - make it two degrees cooler
+  - turn on the ac
+  - can you knock the radiator down in the bedroom
+  - set the house to twenty one degrees
+  - boost the hot water
+  - it's a bit chilly stick the heat on
+  - lower the temperature
+  - switch the air conditioning off
+  - turn everything off i'm leaving
+  - disco colours in the kitchen please
+  - dim the bedside lamp to ten percent
+  - switch off the landing light
+  - put the electric blanket on
+  - light up the dining room
 
 files.read:
   - what's on my shopping list
@@ -490,6 +830,22 @@ files.read:
   - let me hear the list
   - what groceries do we need
   - recite the list
+  - read my to do list
+  - read me my notes from yesterday
+  - do i have eggs on the grocery list
+  - what lists have i got
+  - what did i put in my packing list
+  - how many things are on my to do list
+  - open my recipe notes
+  - go through my christmas list
+  - is there anything left on my chores list
+  - find my note about the boiler
+  - tell me what's in my expenses file
+  - what's the first thing on my list
+  - check my notes for the plumber's number
+  - read back the last note
+  - how much have i logged in receipts this month
+  - oops undo what you did to my notes
 
 files.add:
   - we need more milk
@@ -528,6 +884,42 @@ files.add:
   - can you build a list for me
   - one more thing for the list
   - generate a list
+  - start a new list called holiday
+  - make a grocery list
+  - create a note titled meeting ideas
+  - i need a new list for the hardware store
+  - take a note the meter reading is 4521
+  - jot down that the parcel comes on friday
+  - write this down call the council about the pavement
+  - begin a list of books i want to read
+  - make a note of this phone number
+  - save this recipe to my notes
+  - set up a guest list for the party
+  - add milk to my shopping list
+  - put bread on the list
+  - we're out of washing up liquid add it to the list
+  - stick bananas and yogurt on the groceries
+  - add this to my shopping list
+  - can you put renew passport on my to do list
+  - pop teabags on there as well the shopping list
+  - append buy stamps to my errands
+  - include sunscreen in the packing list
+  - add two pounds of ground beef to groceries
+  - put this book on my reading list
+  - add a line to my diary saying i walked five miles
+  - copy this address into my notes
+  - log this receipt
+  - add this receipt to my expenses
+  - can you file this receipt for me
+  - record this receipt under groceries
+  - save the total from this bill in my spending
+  - put this invoice in my expenses spreadsheet
+  - log twelve pounds fifty for lunch
+  - keep this receipt for my taxes
+  - expense this
+  - enter this taxi receipt please
+  - save this business card to my contacts file
+  - note down what this letter says
 
 files.change:
   - take the milk off
@@ -564,6 +956,26 @@ files.change:
   - get the onions off my list
   - delete the last item on my shopping list
   - remove the playlist
+  - update my list with paper towels
+  - take eggs off the shopping list
+  - remove butter from my list
+  - delete the last thing on my to do list
+  - cross off the dry cleaning
+  - i've got the apples tick them off
+  - clear my grocery list
+  - delete my note about the car
+  - erase the second item on the list
+  - get rid of the holiday list
+  - we don't need rice any more take it off
+  - scratch onions from the list
+  - wipe my to do list
+  - mark laundry as done
+  - forget the cheese take it off my shopping list
+  - change milk to oat milk on my list
+  - rename my list to weekend jobs
+  - sort my shopping list by aisle
+  - move batteries to the hardware list
+  - delete the last two lines of my notes
 
 files.undo:
   - put it back how it was
@@ -574,6 +986,11 @@ files.undo:
   - change it back
   - go back to how the list was
   - restore what you removed
+  - undo that
+  - undo the last change
+  - put the list back how it was
+  - revert that edit
+  - restore the item you just removed
 
 feedback.wrong:
   - that isn't what it is
@@ -600,6 +1017,30 @@ feedback.wrong:
   - you have it wrong
   - that wasn't accurate
   - you got the colour wrong
+  - that's wrong
+  - no that's not right
+  - nope incorrect
+  - you got that wrong
+  - i don't think that's correct
+  - wrong answer
+  - that's rubbish it isn't that at all
+  - not quite
+  - that was a mistake
+  - no it's actually tomato soup
+  - wrong it's a twenty
+  - actually it's navy blue
+  - no it says fifteen not fifty
+  - that's not a cat it's a dog
+  - the right answer is chickpeas
+  - nope that's my conditioner
+  - you said green but it's grey
+  - it was actually the number 42 bus
+  - close but it's decaf
+  - no it's paracetamol
+  - incorrect the date is march the third
+  - my wife says it's pink not red
+  - you should have said oregano
+  - that's wrong they're kidney beans
 
 feedback.right:
   - you nailed it
@@ -621,6 +1062,22 @@ feedback.right:
   - yes it is
   - well spotted
   - bingo
+  - that's right
+  - yes that's correct thanks
+  - spot on
+  - you got it
+  - yep that's the one
+  - perfect that's exactly it
+  - correct
+  - good answer
+  - you were right about that
+  - bang on well done
+  - yeah you nailed it
+  - sorry but it's a five dollar bill
+  - you were correct
+  - you were right
+  - turns out you were right
+  - that was right
 
 remember.remember:
   - you should know that i'm diabetic
@@ -642,6 +1099,26 @@ remember.remember:
   - my doctor is called patel
   - the spare key lives under the mat, remember that
   - keep it in mind that i prefer metric
+  - remember that i'm allergic to peanuts
+  - remember my locker is number twelve
+  - keep in mind i'm vegetarian
+  - my daughter's name is priya remember that
+  - don't forget that i take my coffee black
+  - just so you know for the future i'm diabetic
+  - please remember i parked on level three
+  - remember the spare key is under the blue pot
+  - i want you to know that my guide dog is called bramble
+  - bear in mind i can't have gluten
+  - remember i prefer temperatures in celsius
+  - memorize this my bus is the 73
+  - for future reference my shoe size is nine
+  - can you remember that my doctor is dr okafor
+  - remember this is my favourite mug
+  - from now on remember i'm left handed
+  - always remember i live at number eight
+  - remember that the red folder has my tax papers
+  - you should know i'm colour blind
+  - store the fact that my blood type is o negative
 
 ask.other:
   - what is this
@@ -943,3 +1420,178 @@ ask.other:
   - what record is this
   - is this glass cleaner
   - what glasses are these
+  - what colour is this shirt
+  - can you tell me what's in this can please thank you
+  - hi sorry to bother you i'm trying to work out if this is the shampoo or the conditioner
+  - i've got a box here and i don't know what it is could you help
+  - what are the cooking instructions
+  - how long do i microwave this for
+  - is this milk out of date
+  - what's the expiry date on this
+  - which note is this a ten or a twenty
+  - is there a stain on my jumper
+  - describe the room
+  - what's in front of me
+  - sorry i know the picture's probably blurry but what flavour is this yogurt
+  - can you read the error message it's stopped talking to me
+  - what kind of dog is that
+  - is this the right way up
+  - okay i've turned it round is that any better
+  - what's the dosage on this bottle
+  - is the chicken cooked through
+  - is there mould on this bread
+  - which bus is that
+  - where's the door
+  - is there an empty seat anywhere
+  - what does the sky look like today
+  - thanks so much for earlier now what about this one
+  - i dropped an earring can you see it on the floor
+  - what brand of coffee is this
+  - tell me about this picture as much detail as you can
+  - what's the serial number on the back
+  - is this pregnancy test positive
+  - what size are these trousers
+  - does my makeup look okay
+  - what are the washing instructions on this label
+  - i think this is a cd could you tell me who it's by thanks
+  - is my plant looking healthy
+  - what's on the menu
+  - can you read the code on this gift card
+  - what's the name of this street
+  - is anyone in the room with me
+  - what card am i holding
+  - yeah hi so this came in the post and i've no idea if it's junk or not
+  - what's the pattern on this tie
+  - is this wine red or white
+  - how full is this jug
+  - please identify this product
+  - what does the next line say
+  - and the one on the left
+  - what about now
+  - translate this into english
+  - how do you spell that
+  - what's fifteen percent of this total
+  - what's the capital of peru
+  - could i make a soup with these
+  - where did i leave my keys
+  - when did i last see my wallet
+  - did i lock the front door this morning
+  - have i taken my pills today
+  - where did i put my phone
+  - did i turn the stove off
+  - what was the name of that shop we passed
+  - what time did i leave the house
+  - who was at the door earlier
+  - what did that sign say ten minutes ago
+  - what have i been doing for the last hour
+  - do you remember where my glasses case is
+  - i forget where i put the remote have you seen it
+  - remind me what that letter said
+  - did i leave the lights on when i went out
+  - what was on the table this morning
+  - can you remember what colour her coat was
+  - summarise my afternoon
+  - what did you see in the last five minutes
+  - can you read the time on the microwave
+  - what does my watch show
+  - what's the date on this letter
+  - what time does this shop close
+  - what time is the next train on the board
+  - what day is circled on the calendar
+  - when is the appointment on this card
+  - how many minutes are left on the washing machine
+  - what does the oven timer say
+  - what's this alarm clock set to
+  - is that a smoke alarm on the ceiling
+  - how do i set the timer on this cooker
+  - what year is on this coin
+  - what's on this list
+  - can you read this handwritten note
+  - read me the side effects listed here
+  - which store is this receipt from
+  - is my name on the list on the wall
+  - list everything on the shelf
+  - what does the sticky note on the fridge say
+  - someone's written me a shopping list on this paper what's the first item
+  - what files are showing on the screen
+  - add up these prices for me
+  - are the lights on in this room or off
+  - what colour is the light on the router
+  - is the traffic light green
+  - where's the light switch
+  - what's the thermostat set to
+  - which button starts this coffee machine
+  - is this plug switched on at the wall
+  - is the little light on my charger blinking
+  - how do i turn on this heater
+  - can you see the robot vacuum anywhere
+  - what temperature is the oven dial on
+  - is this light blue or dark blue
+  - what setting is this washing machine on
+  - is there a security camera up there
+  - how do i turn off the flash on this camera
+  - am i holding it close enough to the camera
+  - is the lens cap on this camera
+  - where's the camera icon on my phone
+  - is my webcam light on
+  - sorry my finger was over the camera what is it now
+  - which button is record on this remote
+  - is that man filming us
+  - does that sign say no photography
+  - is the tv box recording
+  - what brand is this watch
+  - what am i watching on tv
+  - where's the bus stop
+  - which one's the stop button
+  - has the dryer stopped
+  - what's the next stop
+  - stop looking for my keys i found them what's this instead
+  - does it say when to stop taking these
+  - how do i delete a photo on my phone
+  - where's the delete key on this keyboard
+  - how do i erase the messages on this answering machine
+  - is this an eraser or a sweet
+  - the screen says delete all which side is cancel
+  - how can i clear my browser history
+  - are these baby wipes or cleaning wipes
+  - did i wipe all the sauce off the counter
+  - does this door say private
+  - read me this privacy notice
+  - where's the toilet
+  - is this the men's or the ladies changing room
+  - is the video paused
+  - can you read my resume and tell me if it looks tidy
+  - which knob is the volume
+  - which of these is the slow cooker setting
+  - does this prescription say repeat
+  - how much data does this sim pack include
+  - which is the faster queue
+  - what's wrong with this screen
+  - is this the correct way to put the battery in
+  - are these forget me nots
+  - don't worry about the background just look at the label
+  - look again is there a date near the lid
+
+remember.forget:
+  - you don't need to remember my address any more
+  - drop the fact about my dog
+  - i'm not vegan any more so forget it
+  - remove what i told you about my allergy
+  - unlearn my locker number
+  - take my birthday out of your memory
+  - that fact is no longer true, forget it
+  - erase the thing i told you about parking
+  - you needn't remember where the spare key is
+  - delete what you remember about my doctor
+  - stop keeping my gate code in mind
+  - don't remember that any more
+  - forget that i'm vegetarian
+  - forget what i told you about my locker
+  - you can forget where i parked
+  - i'm not allergic to shellfish after all forget that
+  - forget my address
+  - stop remembering that i like black coffee
+  - please forget my doctor's name
+  - erase what you know about my allergies
+  - forget the thing about the spare key
+  - don't remember my shoe size any more

@@ -14,6 +14,9 @@ lists:
 privacy:
   privacy.status:
     - (is|are) (<camera>|you) [still] (on|off|paused|recording|watching|filming) [me] [right now|at the moment]
+  privacy.watch first:
+    - (end|exit|leave|stop|turn off|switch off) (privacy|private) mode
+    - (privacy|private) mode off
   privacy.pause:
     - "[{any} ]stop (looking|watching) for <a_while>[ {more}]"
   # These only sound like privacy.
@@ -26,6 +29,7 @@ privacy:
     - "[{any} ]no (photos|photography|pictures|cameras|filming|recording) (sign|notice)[ {more}]"
   privacy.erase:
     - "[{any} ]<erase> [<what_was_seen>] [from|in|of|for|over|during|about] [the|those|these|that] (last|past|previous) {length}"
+    - "[{any} ](take|strike) the (last|past) {length} (off|from) the record"
     - "[{any} ]<erase> <what_was_seen> [from|in|of|during] (today|this morning|this afternoon|this evening|tonight|yesterday|last night|earlier)[ {more}]"
     - "[{any} ]<erase> [all of] (today|this morning|this afternoon|this evening|yesterday|last night)"
     - "[{any} ]<erase> (what|whatever|everything|anything|all) [that] you ['ve|have] [just] (saw|seen|heard|recorded|filmed|captured)[ {more}]"
@@ -53,14 +57,15 @@ privacy:
     - "[{any} ](you (can|may)|it's (ok|okay|fine|safe) to) (look|watch|record|film|open your eyes) (again|now)"
     - you (can|may) (look|watch|record|film)
     - open your eyes
-    - (end|exit|leave|stop|turn off|switch off) (privacy|private) mode
-    - (privacy|private) mode off
+    - (enable|re enable|reenable|activate|wake [up]|unmute) <camera> [up] [again]
+    - start <camera> [back] up
+    - "[keep] (record|recording|watch|watching|film|filming) again"
 
 # These must be the whole turn.
 whole:
   command.stop:
     - stop [it|that|talking|reading|speaking|working]
-    - stop (looking|searching) for {any}
+    - stop (looking|searching) for (it|them|that|(my|the) {any})
     - "[be] quiet"
     - shut up
     - hush
@@ -92,14 +97,14 @@ whole:
   command.slower:
     - "[<speak>] (slower|[more] slowly)"
     - slow down
-    - "[you're|it's|that's] [talking|speaking|going] too (fast|quickly)"
+    - "[you|you're|it's|that's] [talk|speak|talking|speaking|going] too (fast|quickly)"
   command.faster:
     - "[<speak>] (faster|quicker|more quickly)"
     - speed [it] up
-    - "[you're|it's|that's] [talking|speaking|going] too (slow|slowly)"
+    - "[you|you're|it's|that's] [talk|speak|talking|speaking|going] too (slow|slowly)"
   command.usage:
     - how much [mobile|cellular] data (have|did) (i|you|we) (use|used) [today] [so far] [today]
-    - how much [mobile|cellular] data (is|do i have|have i [got]) left [today] [so far]
+    - how much [mobile|cellular] data (is|do i have|have i [got]) left [today|this month] [so far]
     - "[what's my|what is my] data usage"
   files.undo:
     - "[that's wrong] (undo|un do|revert) [that|it|this] [[last] (change|one|edit)] [too|as well]"
@@ -121,7 +126,7 @@ whole:
 requests:
   reminder.request:
     - remind me (to|at|in|on|about|that|tomorrow|tonight|when|every|later) {any}
-    - (set|start|cancel|stop|delete|remove|add|create|make) [me] [{any} ](timer|timers|alarm|alarms|reminder|reminders)[ {more}]
+    - (set|start|cancel|stop|delete|erase|remove|add|create|make) [me] [{any} ](timer|timers|alarm|alarms|reminder|reminders)[ {more}]
     - wake me[ {any}]
   # These only sound like work on files.
   ask.other:
@@ -142,6 +147,10 @@ requests:
     - (save|record|file|store|note) (this|that|these|those|it|them|his|her|their|my)[ {any}]
     - (save|record) the [{any} ](receipt|card|number|address|date|recipe|details|reading)[ {more}]
     - (make|take|start|create|write) [me] (a|an) [{any} ](note|list|file|log)[ {more}]
+  # A list on paper is for the camera.
+  ask.printed:
+    - "[{any} ](this|that) [shopping|grocery|to do|packing] list[ {more}]"
+    - "{any} on (this|that|the) (paper|page|note|wall|fridge|board|door|screen)[ {more}]"
   files.read:
     - "[{any} ]<my_files>[ {more}]"
     - "{any} on the list"
@@ -155,7 +164,7 @@ rules:
   camera: "[the|your|my|that|this] (camera|cameras|cam|lens)"
   watching: (watching|looking|recording|filming|capturing|videoing|spying|taking (photos|pictures|video))
   switch: (turn|switch|shut|put|power)
-  erase: (forget|forgot|erase|delete|wipe|remove|scrub|discard|purge|clear|get rid of|throw away)
+  erase: (forget|forgot|erase|delete|wipe|remove|scrub|discard|purge|clear|get rid of|throw away|bin|scrap|ditch|trash|destroy|nuke)
   footage: (footage|video|videos|recording|recordings|photo|photos|picture|pictures|images|frames)
   what_was_seen: (about|everything|anything|[all] [the|my|your] <footage>|(what|whatever|everything|anything) you (saw|heard|recorded|filmed))
   speak: "[speak|talk|be|go|read] [a bit|a little|even|much]"
@@ -174,7 +183,8 @@ phrases:
   closing: (<wake_word>|please|thanks|thank you|now|for now|again|a bit|a little|for me|will you|would you)
   wake_word: "[hey|ok|okay] (jarvis|alexa|mycroft|nabu)"
   filler: (<wake_word>|um|umm|uh|uhm|er|erm|oh|ah|hm|hmm|well|sorry|please|ok|okay|thanks|thank you|and|also|now|but|so)
-  hesitation: (<wake_word>|um|umm|uh|er|oh|ah|hmm|well|actually)
+  hesitation: (<wake_word>|oh|ah|hmm|well|actually)
+  erases_that: (erase|delete|wipe|scrub|get rid of) (that|it|this)
   # After one of these, "forget the last hour" is spoken of and not asked for.
   reported: (i|we|he|she|they|people|always|often|sometimes|might|may|will|should|says|said|reads|(how|going|tend|tends|way|mean|meant) to)
   of_footage: ((of|from) [the|my|your] (<footage>|memory|history|day|what you saw)|or so|from (everything|everywhere)|entirely|completely|too|as well)
@@ -182,6 +192,7 @@ phrases:
   joining: (and|then|but|so|because)
   # A request that only looks, after which "and" may begin another.
   look: (read|look|scan|check|take a|tell|find|see)
+  reads: (read|describe|identify)
   list_name: (list|notes|log|spreadsheet|file|files)
   lists_items: add
   alters: (<alter>|take|drop|swap|get rid of|wipe|cancel|trash|discard)
@@ -203,7 +214,8 @@ phrases:
   misheard_no: (now|know) (it's|it is|that's|that is|they're|they are)
   # "Now it's closer" and its like are no misheard "No, it's".
   no_correction: (in|on|at|up|down|over|here|there|open|off|gone|closer|nearer|further|better|bigger|clearer|brighter|the other)
-  actually: (actually|in fact|correction)
+  actually: (actually|in fact|correction|not quite|close but|almost but)
+  corrects: ((it|that|this) (is|was) actually|it's actually|the (right|correct) answer (is|was)|you should have said)
   hedge: i (think|believe)
   is: ((that|this|it|(that|the|your) [last] answer) (is|was)|that's|thats|it's|its|you're|you (are|were))
   very: "[all|quite|exactly|totally|completely|absolutely|just|still|also]"
@@ -214,7 +226,7 @@ phrases:
     ([<is>] <very> (wrong|incorrect|mistaken|not <very> (right|correct|true)) [again]
     |((that|this|it) (isn't|wasn't)|you (aren't|weren't)) <very> (right|correct|true)|that's not it
     |you got (it|that) wrong|[(that's|that is|that was) the] wrong answer|you made a mistake)
-  after_verdict: (it|it's|that|that's|they|they're|this|thank|thanks|and now)
+  after_verdict: (it|it's|that|that's|they|they're|this|thank|thanks|and now|about that)
   subject: (it|that|this|they|those|these|there|he|she|i)
   denial: >-
     ((it's|its|that's|thats|they're|there's|he's|she's|i'm) not|<subject> (is|are|was|were) not
@@ -223,10 +235,10 @@ phrases:
   states: >-
     (it's|its|that's|thats|they're|there's
     |(it|that|this|they|those|these|there|the [right|correct] answer) (is|are|was|were|says|said|reads|should be))
-  question: >-
+  informational: >-
     (what|what's|where|where's|who|who's|how|how's|when|when's|why|which|whose
-    |(is|are|was|were|do|does|did|am|have|has|should) (i|you|we|it|this|that|these|those|there|they|he|she|the|my)
-    |(can|could|will|would) (i|we|it|this|that|these|those|there|they|he|she|the|my))
+    |(is|are|was|were|do|does|did|am|have|has|should) (i|you|we|it|this|that|these|those|there|they|he|she|the|my))
+  question: (<informational>|(can|could|will|would) (i|we|it|this|that|these|those|there|they|he|she|the|my))
   asks: (<question>|(can|could|will|would) you|read|tell|describe|look|try|check|count|find|show|help|say|repeat|i mean|i meant|i asked|i said)
   # "No, the other one" points elsewhere, and is no right answer.
   points: >-
@@ -239,7 +251,11 @@ phrases:
 
   # Facts.
   politely: ((can|could|will|would) you [please]|i (want|need) you to)
-  remember: (remember|(don't|do not|never) forget|(keep|bear) in mind|just so you know|for future reference) [that]
+  remember: ([always|from now on] remember|memorise|memorize|(don't|do not|never) forget|(i (want|need) you to|you should) know|(keep|bear) in mind|just so you know|for future reference) [that]
   no_fact: (what|where|who|how|when|why|which|if|whether)
   own: (i|i'm|my|we|we're|our)
-  forget: forget (about that|about|that|what i [just] (said|told you) [about])
+  remember_that: (remember|don't forget) (that|this|it)
+  forget: >-
+    ([you can] forget (about that|about|that|where|my|the (thing|bit) about|what i [just] (said|told you) [about])
+    |(forget|erase|delete) what you know about|stop remembering [that])
+  addressed: (you|your|you're|yourself|glasses)

@@ -43,7 +43,7 @@ async def handle_privacy(
             record.response = response("too_far_back" if seconds else "how_far_back")
             record.awaits = "length"
     elif not intent.exact:
-        record.response = response("unsure_pause")
+        record.response = response("unsure_paused" if ask.question.paused else "unsure_pause")
 
     action = "pause" if intent.pause else "erase" if erasure else intent.name
     if erasure or action in ("pause", "watch"):
