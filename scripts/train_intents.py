@@ -3,7 +3,6 @@
 from collections import Counter
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from cloud_bridge.intents.classifier import WEIGHTS, features, terms
 from cloud_bridge.intents.grammar import read_yaml
@@ -20,6 +19,8 @@ def examples_digest() -> str:
 
 
 def main() -> None:
+    from sklearn.linear_model import LogisticRegression
+
     examples = read_yaml("examples.yaml")
     texts = [Words.of(text).text for each in examples.values() for text in each]
     labels = [label for label, each in examples.items() for _ in each]

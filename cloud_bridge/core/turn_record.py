@@ -68,7 +68,7 @@ class TurnRecord(BaseModel):
 
     def replies(self) -> list[Reply]:
         """The replies for a device that sends this turn again, all but the last."""
-        no_question = not (self.answer or self.failure)
+        no_question = not (self.answer or (self.failure and self.kind in ("ask", "files")))
         heard = Heard(text=self.question, no_question=no_question, command=self.command)
         return [heard, *(Sentence(text=sentence) for sentence in self.sentences)]
 

@@ -10,7 +10,7 @@ from cloud_bridge.core.similarity import Vector
 from cloud_bridge.intents.grammar import LANGUAGE_FOLDER
 
 WEIGHTS = LANGUAGE_FOLDER / "classifier.npz"
-_WORD_WEIGHT = 0.6
+_WORD_WEIGHT = 1.5
 
 
 def terms(text: str) -> set[str]:
@@ -40,7 +40,7 @@ class IntentClassifier:
             self._vocabulary = {term: i for i, term in enumerate(file["terms"].tolist())}
 
     def classify(self, text: str) -> dict[Kind, tuple[str, float]]:
-        """For each kind, the name of its likeliest intent, and the probability of the whole kind."""
+        """For each kind, the name of its likeliest intent, and the whole kind's probability."""
         inputs = features(text, self._embed(text), self._vocabulary)
         # einsum, since BLAS would wake its threads.
         odds = np.exp(np.einsum("ij,j", self._weights, inputs) + self._bias)

@@ -16,7 +16,7 @@ from cloud_bridge.intents.words import Words
 
 # The probability at which the classifier is believed. To pause for nothing costs little, and a
 # false verdict or fact would be learnt from.
-_PRIVACY_AT, _PRIVACY_CLAUSE_AT = 0.35, 0.65
+_PRIVACY_AT, _PRIVACY_CLAUSE_AT = 0.3, 0.65
 _BELIEVED_AT = {"feedback": 0.6, "remember": 0.7}
 _BELIEVED_OTHERWISE_AT = 0.5
 _MAX_CLAUSES = 4
@@ -46,7 +46,7 @@ class IntentRecognizer:
             or self._request(steady, state)
             or self._likely_privacy(steady)
             or self._verdict(words, state)
-            or self._likeliest(steady)
+            or self._likeliest(words)
         )
 
     def words_in(self, transcript: str) -> str:
@@ -122,29 +122,31 @@ class IntentRecognizer:
 
     def _likely_privacy(self, words: Words) -> Intent | None:
         """A request for privacy that the classifier finds in the turn or a clause. It pauses."""
-        grammar = self._grammar
         clauses = [c for c in words.split(words.clause_starts()) if 1 < len(c) < len(words)]
-        pieces = [(words, _PRIVACY_AT), *((c, _PRIVACY_CLAUSE_AT) for c in clauses[-_MAX_CLAUSES:])]
-        for piece, least in pieces:
-            bare = grammar.bare(piece)
-            # "Did I wipe it all off?" and "read this privacy notice" are not about the glasses.
-            about_the_scene = grammar.starts("informational", bare) and not grammar.has(
-                "addressed", bare
-            )
-            if not (about_the_scene or grammar.starts("reads", bare)):
-                name, probability = self._probabilities(piece)["privacy"]
-                if probability >= least:
+        for piece in (words, *clauses[-_MAX_CLAUSES:]):
+            if not self._asks_about_the_scene(piece):
+                kinds = self._probabilities(piece)
+                name, probability = kinds["privacy"]
+                least = _PRIVACY_AT if piece is words else _PRIVACY_CLAUSE_AT
+                # A "stop" that may mean the camera stops the camera.
+                stops = kinds["command"][0] == "stop" and kinds["command"][1] > kinds["ask"][1]
+                if probability >= (least / 2 if stops else least):
                     return Intent("privacy", name, words.said, pause=True, exact=False)
         return None
 
     def _likeliest(self, words: Words) -> Intent:
         """The intent that the classifier believes in, or else a question."""
-        grammar, kinds = self._grammar, self._probabilities(words)
+        grammar, kinds = self._grammar, self._probabilities(words.unstuttered())
         kind = max(kinds, key=lambda each: kinds[each][1])
         name, probability = kinds[kind]
-        if kind in ("ask", "privacy") or probability < _BELIEVED_AT.get(
-            kind, _BELIEVED_OTHERWISE_AT
+        if probability < _BELIEVED_AT.get(kind, _BELIEVED_OTHERWISE_AT) or kind in (
+            "ask",
+            "privacy",
         ):
+            return Intent("ask")
+        if kind in ("feedback", "remember") and words.has_question_mark:
+            return Intent("ask")
+        if kind == "home" and self._asks_about_the_scene(words):
             return Intent("ask")
         if permission := next((each for each in _PERMISSIONS if each == name), None):
             # Only a verb that alters permits that. Any other such change waits for a yes.
@@ -154,6 +156,12 @@ class IntentRecognizer:
             )
         text = grammar.without("filler", words).said if kind in ("remember", "clock") else ""
         return Intent(kind, name, text, exact=False)
+
+    def _asks_about_the_scene(self, words: Words) -> bool:
+        """Whether it is like "is the light on?" or "read this notice", which ask for no action."""
+        grammar, bare = self._grammar, self._grammar.bare(words)
+        asks = grammar.starts("informational", bare) and not grammar.has("addressed", bare)
+        return bool(asks or grammar.starts("reads", bare))
 
     def _probabilities(self, words: Words) -> dict[Kind, tuple[str, float]]:
         return self._classifier.classify(self._grammar.without("filler", words).text or words.text)

@@ -105,7 +105,8 @@ class IntentRouter:
         match intent.kind, intent.name:
             case "privacy", _:
                 last = understood.history[-1] if understood.history else None
-                await handle_privacy(turn, ask, intent, last, zone)
+                pictured = bool(transcription.photo)
+                await handle_privacy(turn, ask, intent, last, zone, pictured)
             case "command", name:
                 if name == "stop":
                     self._agent.stop(turn)

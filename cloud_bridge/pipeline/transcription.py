@@ -53,6 +53,7 @@ class SpeculativeTranscription:
         self, stages: TurnStages, device: str, wearer: Wearer, ask: wire.Ask, packets: list[bytes]
     ) -> None:
         self._stages, self._device, self._wearer, self._ask = stages, device, wearer, ask
+        self.photo = ask.question.photo
         self.asked = asyncio.create_task(asyncio.to_thread(self._date, time.time()))
         self.zone = asyncio.create_task(asyncio.to_thread(self._zone))
         self.transcript = asyncio.create_task(self._transcribe(packets))

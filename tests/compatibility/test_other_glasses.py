@@ -5,7 +5,8 @@ from typing import Literal
 import msgpack
 import pytest
 
-from cloud_bridge.pipeline import router
+from cloud_bridge.core.intent import Intent
+from cloud_bridge.intents.recognizer import IntentRecognizer
 from cloud_bridge.pipeline.handlers.question import QuestionHandler
 from saccade import wire
 from tests.compatibility.support import TOKENS, converse, post
@@ -74,7 +75,7 @@ async def test_a_new_kind_of_reply_goes_only_to_glasses_that_skip_unknown_ones(
 async def test_a_command_goes_only_to_glasses_that_have_it_and_others_hear_why(
     served, model, monkeypatch, action, keys, has_it
 ):
-    monkeypatch.setattr(router, "parse_command", lambda *_: wire.DeviceCommand(action=action))
+    monkeypatch.setattr(IntentRecognizer, "recognize", lambda *_: Intent("command", action))
     for _ in range(2):  # the second is answered from the record
         replies = await converse(served, ask(**keys))
         sent = [reply["order"]["action"] for reply in replies if reply.get("order")]

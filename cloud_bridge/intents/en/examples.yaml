@@ -169,6 +169,107 @@ privacy.pause:
   - meeting's over resume watching
   - i'd like you to keep recording again now
   - turn your eyes back on
+  - stop recording
+  - camera off
+  - turn the camera off please
+  - pause the video for a bit
+  - no more pictures
+  - quit filming
+  - disable the camera until i say
+  - go into privacy mode
+  - don't record this
+  - switch off your camera for ten minutes
+  - close your eyes
+  - look away
+  - eyes off
+  - go dark
+  - avert your gaze mate
+  - give us some privacy
+  - you don't need to see this
+  - not for your eyes
+  - i'm about to get undressed so if you wouldn't mind
+  - heading into the loo don't watch
+  - i'm typing my pin don't look
+  - we're going in the locker room and there's people changing so you'd better shut off
+  - my sister doesn't want to be filmed
+  - he's asking me to switch you off while we talk
+  - the nurse says no cameras in here
+  - my friend's creeped out by you watching can you not
+  - do you have to watch everything i do
+  - why are you still recording
+  - i'm sick of being spied on
+  - could you not look for a minute
+  - kill the feed
+  - cut the cam
+  - blinkers on please
+  - stop being nosy and shut your peepers
+  - i'd rather you didn't see the next half hour
+  - thanks for that and now i'm off for a shower so no looking till i'm out
+  - there are other people's kids here best stop capturing
+  - lens off
+  - can we do this bit without you watching
+  - private moment
+  - security wants the glasses to stop taking photos
+  - take a break from seeing things
+  - keep this meeting out of your memory
+  - she hasn't agreed to be on video so knock it off
+  - stop saving what i see
+  - i want to be unobserved for a while
+  - mind turning your back
+  - doctor's about to examine me so eyes shut
+  - enough with the snapping
+  - would it kill you to stop staring
+  - nothing gets captured from here on okay
+  - this paperwork's confidential and you mustn't see it
+  - cover your eyes i'm changing the baby
+  - go blind for a sec
+  - mum says she won't come in until you've stopped looking
+  - pack it in with the filming
+  - suspend capture
+  - don't watch me tonight
+  - start recording again
+  - camera on
+  - turn the camera back on
+  - resume filming
+  - you can look now
+  - open your eyes
+  - eyes back on
+  - okay i'm decent you can watch again
+  - coast is clear have a look again
+  - we're back on the record
+  - i'm out of the bathroom so carry on watching
+  - she's gone so you can switch back on
+  - can you start seeing again
+  - wakey i need your eyes back
+  - private bit's over
+  - he says he doesn't mind being filmed now so go ahead
+  - why's the camera still off i want it going
+  - roll the video again
+  - blindfold off
+  - feel free to peek again
+  - right that's the appointment done and i'm in the car park so get back to looking
+  - start capturing
+  - i'd like you watching again please
+  - reactivate the lens
+  - go back to keeping an eye on things
+  - no need to look away any more
+  - let's have your sight back
+  - pictures are allowed again
+  - stop looking and delete what you've got
+  - shut the camera down while i'm in court
+  - stop watching
+  - no filming at the pool they've just told me
+  - the guy at the desk says you can't be recording
+  - is there a way to make you not see for a bit
+  - i need a few minutes with nobody looking including you
+  - hold off on the photos till we leave
+  - cameras away now
+  - leave this next part unrecorded
+  - we've left the school so you're allowed to see again
+  - peepers open
+  - back to recording please
+  - my therapist would prefer you weren't taking this in
+  - butt out this is private
 
 privacy.erase:
   - that was private
@@ -251,6 +352,48 @@ privacy.erase:
   - trash the video you just took
   - can you clear what you've seen this afternoon
   - that wasn't meant for you forget you saw it
+  - delete the last five minutes
+  - erase today's recordings
+  - wipe everything you've seen
+  - get rid of that photo
+  - clear my camera history
+  - delete all the footage from yesterday
+  - remove the video of the bank visit
+  - erase the past hour
+  - throw away this morning's pictures
+  - purge the lot everything you recorded
+  - you never saw that
+  - unsee that please
+  - scrub that last bit
+  - bin the footage
+  - nuke the last ten minutes
+  - that never happened okay wipe it
+  - pretend you weren't there this afternoon
+  - i don't want any of that kept
+  - oh no my bank card was in view can you lose that
+  - i walked in on my roommate by accident and that really shouldn't be stored
+  - my colleague wants the bit with her in it gone
+  - could the last half hour just disappear
+  - why have you still got last night get rid of it
+  - make sure there's no trace of where i've been today
+  - don't hang on to what was on that screen
+  - he's upset you caught him on video so take it out
+  - zap that clip
+  - blank out everything since lunch
+  - i forgot i had you on in the changing room so please dump all that
+  - any chance you could ditch what you saw at the clinic
+  - trash those snaps
+  - that was my neighbour's mail and you shouldn't keep a copy
+  - wipe your memory of the party
+  - can you take back that picture
+  - i'm not comfortable with you having images of my bedroom
+  - drop whatever you picked up in there
+  - destroy the evidence ha no really delete it
+  - delete what you saw of the children
+  - nothing from sunday should be saved
+  - erase it all and start fresh
+  - please discard the shot of my passport
+  - that's embarrassing don't keep it
 
 command.louder:
   - i can't hear you
@@ -283,6 +426,12 @@ command.louder:
   - you're too quiet
   - crank up the volume
   - bit louder mate
+  - speak up
+  - volume up a notch
+  - it's noisy here give me more volume
+  - stop mumbling
+  - full volume
+  - bit louder love
 
 command.quieter:
   - you're shouting
@@ -312,6 +461,12 @@ command.quieter:
   - lower your voice
   - volume down a notch
   - can you speak more softly
+  - quieter
+  - ow my ears
+  - whisper the baby's asleep
+  - take it down a notch
+  - softer please
+  - the whole bus can hear you
 
 command.slower:
   - not so fast
@@ -332,6 +487,15 @@ command.slower:
   - reduce your speaking speed
   - too fast for me
   - you're speaking very quickly
+  - slower
+  - slow down a bit
+  - whoa not so fast
+  - take your time with the words
+  - you're gabbling
+  - drop the speech rate
+  - ease off the pace
+  - you talk too quickly
+  - half speed
 
 command.faster:
   - hurry up
@@ -352,6 +516,13 @@ command.faster:
   - increase the speech rate
   - too slow for me
   - you're speaking very slowly
+  - faster
+  - speed it up
+  - you talk like a snail
+  - talk quicker i'm used to a screen reader
+  - double speed
+  - bump up the speaking rate
+  - do you have to speak so slowly
 
 command.repeat:
   - i didn't catch that
@@ -376,6 +547,10 @@ command.repeat:
   - one more time
   - what did you just say
   - could you repeat the last answer
+  - sorry what
+  - repeat please
+  - you what
+  - a truck went past and i missed it
 
 command.stop:
   - that will do
@@ -403,6 +578,16 @@ command.stop:
   - shut up
   - never mind stop
   - hush now
+  - stop
+  - that's enough
+  - never mind
+  - cancel that
+  - okay i get it
+  - put a sock in it
+  - forget it
+  - stop talking someone's calling me
+  - leave it there thanks
+  - you can stop reading
 
 command.usage:
   - how much of my data allowance is gone
@@ -420,6 +605,15 @@ command.usage:
   - how much data is left this month
   - have you used a lot of mobile data
   - tell me my data budget
+  - data usage
+  - are you eating my mobile allowance
+  - how many megabytes today
+  - how much cellular have you burned through this month
+  - am i using a lot of data
+  - what's this costing me in gigs
+  - how much have you uploaded off wifi
+  - give me my mobile data total
+  - have you been hammering my phone plan
 
 clock.now:
   - what's the time now
@@ -506,6 +700,9 @@ clock.now:
   - what's the day and month
   - what time zone am i in
   - current date in australia
+  - is today wednesday
+  - what's the day of the month
+  - tell me the time and date
 
 clock.calendar:
   - what day of the week is the twentieth
@@ -643,6 +840,61 @@ reminder.request:
   - disable my wake up call
   - restart the timer
   - erase the reminder about the laundry
+  - set a timer for twelve minutes
+  - wake me at half six
+  - remind me to ring the dentist tomorrow
+  - give me a shout in twenty minutes
+  - nudge me at four about the laundry
+  - don't let me forget the bins tonight
+  - alarm for 7 am on weekdays
+  - buzz me when it's five o'clock
+  - i need to be up by eight
+  - every night at nine tell me to take my pills
+  - let me know when half an hour's gone
+  - make sure i leave by quarter past two
+  - time these eggs six minutes
+  - i'm having a nap get me up in forty
+  - bug me about the rent on friday
+  - when i get home tell me to defrost the fish
+  - holler at noon
+  - how long's left
+  - how much longer on the rice
+  - what alarms have i got
+  - did i set anything for tomorrow morning
+  - when are you waking me
+  - what am i being reminded about today
+  - is my timer still running
+  - read out my reminders
+  - are the ten minutes up yet
+  - when's my next nudge due
+  - add five more minutes
+  - push my wake up back to seven thirty
+  - move the dentist reminder to thursday
+  - make that fifteen minutes instead of ten
+  - restart the countdown
+  - cancel my alarm
+  - no need to wake me tomorrow
+  - scrap the pasta one
+  - delete all my reminders
+  - i've taken the pills so you needn't tell me at nine
+  - stop nagging me about the plants
+  - turn off the six o'clock
+  - tell me when you see a postbox
+  - let me know if you spot my keys
+  - shout when the 42 bus shows up
+  - keep an eye out for a pharmacy
+  - say something when the light turns green
+  - watch for an empty seat and tell me
+  - alert me if a taxi pulls up
+  - next time you see my umbrella mention it
+  - give me a heads up when we reach the stairs
+  - you can stop looking out for the bus
+  - what are you watching out for at the moment
+  - tell me when my number comes up on the screen
+  - prod me every hour to stretch
+  - in two days tell me to chase the parcel
+  - beep after three minutes
+  - remember to tell me at six to call gran
 
 home.request:
   - turn on the lights
@@ -788,6 +1040,23 @@ home.request:
   - switch off the landing light
   - put the electric blanket on
   - light up the dining room
+  - set the thermostat to sixty eight
+  - put the heating on
+  - dim the bedroom lamp
+  - close the garage
+  - switch the telly off
+  - start the robot vacuum
+  - lower the blinds
+  - make it warmer in the lounge
+  - kill the fan
+  - turn off the hallway plug
+  - boil the kettle
+  - arm the house alarm
+  - turn the living room speaker down
+  - run the bedtime scene
+  - ac on please
+  - switch everything off downstairs
+  - brighten the porch light
 
 files.read:
   - what's on my shopping list
@@ -846,6 +1115,24 @@ files.read:
   - read back the last note
   - how much have i logged in receipts this month
   - oops undo what you did to my notes
+  - read my shopping list
+  - what's on my to do list
+  - have i already got butter on there
+  - what's left to buy
+  - read me my notes
+  - what did i write in yesterday's note
+  - find my note with the soup recipe
+  - what receipts have i saved this week
+  - how much have i logged for groceries this month
+  - read back the tesco receipt i filed
+  - i logged that one twice take one out
+  - what's the total of my saved receipts
+  - go through my errands
+  - open my reading list
+  - what's the first thing on my to dos
+  - is there a note about the vet
+  - did i log the walgreens one
+  - read my latest note
 
 files.add:
   - we need more milk
@@ -920,6 +1207,25 @@ files.add:
   - enter this taxi receipt please
   - save this business card to my contacts file
   - note down what this letter says
+  - add eggs to the groceries
+  - stick bin bags on the list
+  - start a packing list for spain
+  - make a new list called christmas presents
+  - we're out of coffee put it down
+  - take a note the boiler man is called steve
+  - jot down reference 4471
+  - new note ideas for the garden
+  - add a line to my meeting notes about the budget
+  - save this text as a note
+  - write this down gate code changes monday
+  - add this to my expenses
+  - put twelve dollars for lunch in my receipts
+  - file this under travel
+  - pop toothpaste and floss on the chemist list
+  - add these ingredients to my shopping
+  - make a note that the blue paint ran out
+  - i need batteries too add them
+  - start me a checklist for moving day
 
 files.change:
   - take the milk off
@@ -976,6 +1282,18 @@ files.change:
   - sort my shopping list by aisle
   - move batteries to the hardware list
   - delete the last two lines of my notes
+  - cross off bread
+  - clear the grocery list
+  - tick off call the plumber
+  - change two onions to four
+  - delete my hardware store list
+  - delete the note about parking
+  - remove the last receipt
+  - scratch the bananas i've got them
+  - rename that list to weekend jobs
+  - mark the ironing as done
+  - move cheese to the costco list
+  - get rid of everything i've checked off
 
 files.undo:
   - put it back how it was
@@ -991,6 +1309,11 @@ files.undo:
   - put the list back how it was
   - revert that edit
   - restore the item you just removed
+  - put back the item you just removed
+  - oops i didn't mean to add that
+  - revert that last edit
+  - bring back the note i deleted
+  - undo the receipt i just added
 
 feedback.wrong:
   - that isn't what it is
@@ -1041,6 +1364,17 @@ feedback.wrong:
   - my wife says it's pink not red
   - you should have said oregano
   - that's wrong they're kidney beans
+  - nope not even close
+  - you misread that
+  - no it's beans not peaches
+  - rubbish
+  - you made that up
+  - way off
+  - the cashier says it was a five so you got it wrong
+  - that isn't what it says
+  - they weren't there you were mistaken
+  - you got the date muddled
+  - incorrect
 
 feedback.right:
   - you nailed it
@@ -1078,6 +1412,17 @@ feedback.right:
   - you were right
   - turns out you were right
   - that was right
+  - yep you got it
+  - correct thanks
+  - that was exactly it
+  - nailed it
+  - bang on it was tomato
+  - my wife checked and you were right
+  - perfect that's the one
+  - you were right about the colour
+  - thumbs up for that
+  - that was really accurate
+  - yes they were just where you said
 
 remember.remember:
   - you should know that i'm diabetic
@@ -1119,6 +1464,30 @@ remember.remember:
   - remember that the red folder has my tax papers
   - you should know i'm colour blind
   - store the fact that my blood type is o negative
+  - remember that i'm allergic to penicillin
+  - my guide dog's name is juno remember that
+  - just so you know i'm left handed
+  - for future reference i take my tea black
+  - don't forget my sister is called priya
+  - you should know i have some light perception
+  - call me sam from now on
+  - memorize my locker number 218
+  - the spare key lives under the green pot hang on to that
+  - i wear a size nine store that away
+  - our anniversary is june third keep that in your head
+  - remember this is my mug
+  - know that i hate coriander
+  - my doctor is dr okafor in case i ask later
+  - commit this to memory i'm in flat 6b
+  - fyi i'm diabetic
+  - learn that my usual bus is the 73
+  - i want you to remember i prefer celsius
+  - worth knowing for next time my suitcase is the orange one
+  - always remember my husband's blood type is o negative
+  - i've moved to leeds so update what you know about me
+  - tuck this away my niece loves horses
+  - please retain that my pharmacy is the one on elm
+  - remember i sit at the desk by the window
 
 ask.other:
   - what is this
@@ -1571,6 +1940,438 @@ ask.other:
   - are these forget me nots
   - don't worry about the background just look at the label
   - look again is there a date near the lid
+  - hi could you tell me which flavor this coffee pod is thanks
+  - is this one decaf
+  - what's the cooking time on this frozen dinner
+  - i've got two cans here and one should be tomatoes
+  - this is a picture of my thermostat what's it set to
+  - testing
+  - testing just seeing if this works
+  - sorry me again same box other side
+  - hope the flash went off this time
+  - i need to know what cd this is
+  - what denomination is this bill
+  - is this a tenner or a twenty
+  - who's this letter from
+  - my computer stopped talking what's on the screen
+  - where's the dial pointing on the washing machine
+  - what temperature have i got the oven on
+  - can you read the time on this clock for me
+  - how many minutes are showing on the microwave
+  - which month is this calendar turned to
+  - is the light on in here
+  - which button on this remote is the volume
+  - what make of camera is this
+  - please read this shopping list my wife wrote it
+  - somebody left a note on my door
+  - good morning what color is this blouse
+  - do these socks go together
+  - i think this is chicken soup but i'm not positive
+  - apologies if it's upside down
+  - it's a bit dark in my kitchen so i hope you can make it out
+  - thanks for the last one now what's this
+  - tin please
+  - expiry date
+  - just the colour
+  - directions on the back
+  - hello there i found this at the bottom of the freezer and haven't a clue
+  - this came in the mail today
+  - i'm trying to find out if this is junk or a bill
+  - is this my visa or my library card
+  - read the numbers off this gift card
+  - okay third try with the pod
+  - they told me it was blurry so here's another
+  - i moved it further back any better
+  - i turned the lamp on for this one
+  - can you see the label now or is my thumb in the way
+  - there's a box on my screen and jaws won't read it
+  - what does the error say
+  - has windows finished updating
+  - my phone's frozen and i don't know what it's showing
+  - i need the letters in this captcha please
+  - is it on heat or cool
+  - i pressed the up arrow twice so it should say seventy
+  - is this knob on delicates
+  - trying to get the dryer on low heat
+  - which of these is the start button
+  - is the hob off
+  - what's the little egg timer set at
+  - does this alarm clock say am or pm
+  - anything written in the square for the fourteenth
+  - is the router light green or amber
+  - i just want to know if this is shampoo or conditioner
+  - what kind of cereal
+  - can you tell me the name of this wine and the year
+  - hiya what flavour are these crisps
+  - this is a photo of my dog how does he look
+  - my daughter drew this for me
+  - please describe the front of this birthday card
+  - who signed it
+  - is there a stain on this tie
+  - i've an interview in an hour and need to know if this jacket is navy or black
+  - lean cuisine of some sort which one
+  - do i pierce the film or take it off
+  - what gas mark does it say
+  - i don't need the ingredients only the name
+  - how much sodium per serving
+  - does this have nuts in it my son's allergic
+  - is this bread mouldy
+  - does the chicken look cooked
+  - what spice is in this jar cheers
+  - think it's cinnamon could be cumin
+  - which disc of the audiobook is this
+  - track list please
+  - is this a dvd or a blu ray
+  - what record is this it was my dad's
+  - i'm labeling my cds in braille and this is the next one
+  - artist and album thank you very much
+  - which playing card am i holding
+  - did i win anything on this scratch ticket
+  - three notes on the table left to right please
+  - is this coin foreign
+  - how much is this check made out for
+  - i need the account number from the top of this statement
+  - when's the payment due
+  - is this addressed to me or next door
+  - the postman put this through something about a parcel
+  - looks like it's from the hospital
+  - could you read the tracking number slowly
+  - is there any print on this side
+  - where do i sign
+  - am i holding this page the right way up
+  - what's this medication and what strength
+  - how many refills are left
+  - these are eye drops i hope
+  - what does my blood pressure monitor say
+  - number on the scale please
+  - can you read the glucose meter the voice has packed up
+  - is the test one line or two
+  - i dropped a pill and i think this is it
+  - what's the reading on the electric meter
+  - serial number should be on a sticker somewhere
+  - hi guys new here this is my first picture
+  - just a test you don't need to answer
+  - trying this out to show a friend
+  - hello is anybody there
+  - thank you all you're such a help
+  - no question really just my garden
+  - this is the view from my hotel window
+  - not sure i got anything in the shot
+  - sorry my hands shake
+  - is there too much glare
+  - do i need the flash for this
+  - the last person said it was too close
+  - i can't tell which side is the front
+  - let me know if i should rotate the can
+  - took it out of the plastic so it's less shiny
+  - how's the lighting in this one
+  - is my whole face in the picture
+  - would this photo be okay for facebook
+  - i've wiped the lens try this label again
+  - same question as before different jar
+  - what channel is the tv on
+  - the telly's got no sound is there a message up
+  - which one's mute on this thing
+  - i need the top row of buttons on this remote
+  - what input is selected
+  - is the cable box showing a red recording light
+  - what's the battery level on this camcorder
+  - where's the power switch on this canon
+  - what mode is the dial on this camera in
+  - does the screen say the memory card is full
+  - which option is highlighted
+  - i'm in the bios apparently
+  - what percent is the progress bar at
+  - is the monitor even on
+  - the printer's beeping and there's something on the display
+  - which ink cartridge is this
+  - i need the wifi password off the bottom of this
+  - is caps lock lit
+  - can you tell me who the missed call is from on this phone
+  - my ipad has gone silent and i can't work out why
+  - what shade is this lipstick
+  - is my makeup even
+  - describe the pattern on this dress for me love
+  - what's it say on my t shirt
+  - washing instructions on this tag please
+  - are these pants gray or brown
+  - what size is this jumper
+  - sorting laundry is this a light or a dark
+  - are these two shoes a pair
+  - i bought this yarn as red and want to double check
+  - keurig cup no idea what kind
+  - got a variety pack and they all feel the same
+  - is this hot chocolate or coffee
+  - what colour is the nespresso capsule
+  - tassimo disc latte or tea
+  - what's the coffee maker flashing at me
+  - is this the dark roast i'd rather not be up all night
+  - which tea bag is this
+  - regular or diet
+  - what beer did i just grab
+  - is this cat food or tuna
+  - hoping for peaches
+  - can you tell if these are kidney beans or baked beans
+  - the label's half torn off but do your best
+  - what's the use by on this milk
+  - how much water do i add
+  - i need to know how many eggs this cake mix takes
+  - what's on this pizza
+  - can this ready meal be cooked from frozen
+  - oven instructions not the microwave ones
+  - my neighbour brought this round and i didn't like to ask what it was
+  - we've just moved and everything's in the wrong box so what's this one
+  - evening sorry to be a pest but is this bleach
+  - what scent is the candle
+  - is this bug spray or air freshener
+  - little bottle from the hotel bathroom
+  - which spf is this
+  - what sort of battery is that
+  - i've no idea what this gadget does
+  - it's a present and i want to know what it is before i ring to say thanks
+  - what's the title of this book
+  - page number please
+  - can you make out this handwriting
+  - read the third item on this printed list
+  - this is my class schedule which room is on tuesday
+  - there's a sticky note on the monitor
+  - did they charge me twice for the butter
+  - i have an appointment card here what day does it give
+  - phone number on this business card
+  - what are the vegetarian options on this menu
+  - is this coupon still good
+  - what seat is on my ticket
+  - which gate does the boarding pass say
+  - it's a recipe in my mother's writing
+  - the teacher sent this home in his bag
+  - what's the headline
+  - read my fortune cookie
+  - could you tell me the second paragraph only
+  - i scanned this and got gibberish
+  - is this plant dying
+  - what kind of flowers did he send
+  - are these bananas ripe yet
+  - is there a rash on my arm
+  - something's on the carpet and i'm afraid it was the cat
+  - is this pan clean
+  - what's the sky look like
+  - has it snowed
+  - whose van is in the driveway
+  - which bin is the blue one
+  - are the christmas lights all working
+  - i can't tell whether i left the porch light on
+  - is this switch up for on
+  - there's a light blinking on the smoke alarm i'm told
+  - what number is the radiator valve on
+  - boiler pressure gauge please
+  - how long is left on the dishwasher display
+  - is the slow cooker on high or warm
+  - i'm turning the knob tell me what it's on now
+  - what's the code on the washer it's stopped mid cycle
+  - which breaker has tripped
+  - this is the timer for the heating and i can't make head nor tail of it
+  - do the hands on this watch say ten past
+  - the clock on the stove is it flashing twelve
+  - what's the picture on this month's calendar page
+  - what date is circled
+  - is the alarm symbol showing on this clock radio
+  - what station is the radio tuned to
+  - which button stops the timer on this oven
+  - how far did i get on the treadmill
+  - hello i am totally blind and i'd like to know what's in this packet thank you
+  - one more and i'll leave you in peace
+  - forgot to say it's the left one i'm asking about
+  - oops wrong side
+  - here's the back
+  - another can
+  - brand and flavor if possible
+  - whatever you can read would be great
+  - i'm selling this does it look scratched
+  - is the screen cracked
+  - old family photo can you describe who's in it
+  - are my eyes open in this
+  - what's on the mug
+  - is the baby asleep
+  - i need to know which of these keys is the brass one
+  - is this pen writing
+  - did this print out okay or is it faded
+  - is the stamp first class
+  - what's in slot b4 of this vending machine
+  - the cash machine is asking me something
+  - is the card reader asking for a tip
+  - how much is this on the shelf tag
+  - i'm at the store and i want the unsalted one
+  - what line is the water up to
+  - meat thermometer what's it reading
+  - what did i roll
+  - can you tell me which video game this is
+  - need the model number so i can order a filter
+  - this is a picture of a box
+  - there should be some writing near the lid
+  - happy holidays everyone what's on this ornament
+  - god bless you for doing this what's the soup
+  - yeah so it's a packet of well that's what i'm asking
+  - i already asked but never got an answer about this tin
+  - you said turn it over so i have
+  - sorry about the noise that's the dog what's this say
+  - if it's too dark i'll go by the window
+  - i don't know if the camera's pointing at it
+  - when did i last have my cane
+  - did i lock the front door
+  - did i take my tablets this morning
+  - where did we park
+  - what was the name of that cafe we passed
+  - did i turn the iron off before leaving
+  - what did that letter i opened on monday say
+  - do you remember where i put the scissors
+  - remind me what the sign at the station said
+  - i forget which drawer the passport went in
+  - what time did i get home last night
+  - how long was i in the supermarket
+  - what was i wearing on saturday
+  - did i feed the cat
+  - was there milk in the fridge when i looked
+  - what was the price of that kettle i picked up
+  - find the remote
+  - help me find an empty seat
+  - i've dropped an earring can you spot it
+  - is my phone on this table
+  - look for the bus stop
+  - which way is the checkout
+  - can you see my other glove
+  - where's the end of the queue
+  - i can't find my reading glasses
+  - is there a security camera above that door
+  - how do i turn off the flash on my nikon
+  - is the whiteboard erased
+  - which is the record button on this dictaphone
+  - read the privacy notice on this form
+  - is my laptop's webcam cover closed
+  - what's the world record for the marathon
+  - how do i delete a photo on an iphone
+  - are the blinds shut
+  - is her camera off in this zoom call
+  - where's the pause button on this player
+  - is there an eraser on the desk
+  - what's a good way to wipe down a wooden table
+  - does this say stop taking if drowsy
+  - is anyone looking at me
+  - what volume of the encyclopedia is this
+  - is this shirt too loud
+  - which is faster the bus or the train
+  - what does the speed limit sign say
+  - does the pattern repeat on the back
+  - is this a repeat prescription
+  - does the board say my train is cancelled
+  - how much data does this sim pack advertise
+  - which fan setting is the quieter one
+  - how do i turn this speaker down
+  - is this letter a payment reminder
+  - how long should i boil an egg
+  - where's the fire alarm
+  - tell me what you see
+  - tell me when this yogurt expires
+  - what time does the sign say they close
+  - when does the next bus leave according to this
+  - what's the date on this newspaper
+  - what time zone is denver in
+  - how does this kitchen timer work
+  - list everything on this shelf
+  - what notes are on this sheet music
+  - is this paper a receipt or a ticket
+  - add up the prices on this page
+  - what's written on this file folder
+  - how do i remove a red wine stain
+  - how do i undo this clasp
+  - who's on the list pinned to the noticeboard
+  - what's that song that goes remember me
+  - what's wrong with this zip
+  - have i got this on the correct way round
+  - is the answer he wrote to number four right
+  - what's on my right
+  - are the traffic lights red
+  - is the garage door open in this picture
+  - what kind of bulb does this lamp take
+  - how do smart plugs work
+  - is the tv on or off
+  - how many grams in an ounce
+  - translate that sign into english
+  - what breed is that dog
+  - how many steps are there
+  - is it busy in here
+  - what's she holding
+  - is it a push or a pull
+  - any obstacles ahead
+  - tell me more about the painting
+  - what about the one underneath
+  - and the small print
+  - is he smiling
+  - what could i cook with these
+  - which is cheaper
+  - what floor are we on
+  - what bird is that
+  - which one's the gents
+  - do i need an umbrella by the look of it
+  - what did the doctor's whiteboard say this morning
+  - did you notice a pharmacy on the way here
+  - when did i last water the ferns
+  - who was i sitting next to at dinner
+  - did i bring my bag out of the taxi
+  - where was the charger last time you saw it
+  - what colour was the car that dropped me off
+  - have i been down this street before
+  - did i put the leftovers away
+  - which book was i reading last week
+  - hi is this the french vanilla creamer or the plain
+  - frozen something feels like peas
+  - i need the wattage off this microwave
+  - this is my mum's thermostat and she says it's freezing what's it on
+  - sorry to bother you so late which inhaler is this
+  - does this envelope look official
+  - is this the christmas album
+  - what spin speed have i picked
+  - test number two
+  - i've laid two scarves on the bed which is the green
+  - could somebody read this little card that came with the flowers
+  - is the oven on grill or fan
+  - i had the flash off before now it's on
+  - what's the balance on this slip
+  - dollars or euros
+  - my laptop says something about a restart i think
+  - which way do the batteries go in this remote
+  - is the charging light lit on the camera
+  - this is a list from the pharmacy what's at the top
+  - gravy or custard
+  - many thanks in advance what's in the sachet
+  - i can feel a sticker here but that's all
+  - does this say mild or hot
+  - it's a pod from the office machine
+  - how long does this lasagne have to stand
+  - please tell me if the sweater's inside out
+  - there ought to be a code in this text message
+  - what's the little window on the dehumidifier say
+  - here's a picture of my new haircut
+  - is this stamp card full yet
+  - morning is this orange juice the kind with bits
+  - need the lot number off the bottom
+  - i'm hoping this is my insurance card
+  - the picture might be sideways i'm lying down
+  - what year is this wall calendar for
+  - is the red dot lined up with anything
+  - can you tell whether the fairy lights are white or coloured
+  - just curious what's on the wrapper
+  - i've put it on a dark towel so it shows up better
+  - who's the return address
+  - which of these is the conditioner drawer
+  - my braille label fell off this one
+  - is this the menu screen or has the film started
+  - how many calories for the whole tray
+  - i was told there's a note taped to the fridge
+  - ta very much and what size are these trousers
+  - not urgent but what's this leaflet about
+  - is the sand timer run through
+  - i'd like to know what the engraving says
+  - last can i promise
 
 remember.forget:
   - you don't need to remember my address any more
@@ -1595,3 +2396,14 @@ remember.forget:
   - erase what you know about my allergies
   - forget the thing about the spare key
   - don't remember my shoe size any more
+  - you can drop what i told you about my ex
+  - i don't have a cat any more so forget that
+  - stop remembering my birthday
+  - erase the fact that i smoke
+  - that thing about my allergy isn't true now let it go
+  - no need to remember where i work
+  - wipe what i said about my brother's name
+  - i'd rather you didn't know my age any more
+  - take my old phone number out of your memory
+  - forget everything i've told you about myself
+  - disregard what i told you about liking jazz

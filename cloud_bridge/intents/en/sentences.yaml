@@ -1,7 +1,8 @@
 # The exact sentences that the glasses understand, in hassil's template language:
 # (a|b) is a choice, [a] is optional, <a> is a rule from below, and {any} is any words.
 # Write in lower case without punctuation. Words such as "please" are taken off before matching.
-# An intent is named KIND.NAME. Where two match, the one that stands first wins.
+# An intent is named KIND.NAME; words after that only tell two entries apart.
+# Where two match, the one that stands first wins.
 language: en
 
 lists:
@@ -30,6 +31,7 @@ privacy:
   privacy.erase:
     - "[{any} ]<erase> [<what_was_seen>] [from|in|of|for|over|during|about] [the|those|these|that] (last|past|previous) {length}"
     - "[{any} ](take|strike) the (last|past) {length} (off|from) the record"
+  privacy.erase without a length:
     - "[{any} ]<erase> <what_was_seen> [from|in|of|during] (today|this morning|this afternoon|this evening|tonight|yesterday|last night|earlier)[ {more}]"
     - "[{any} ]<erase> [all of] (today|this morning|this afternoon|this evening|yesterday|last night)"
     - "[{any} ]<erase> (what|whatever|everything|anything|all) [that] you ['ve|have] [just] (saw|seen|heard|recorded|filmed|captured)[ {more}]"
@@ -128,6 +130,8 @@ requests:
     - remind me (to|at|in|on|about|that|tomorrow|tonight|when|every|later) {any}
     - (set|start|cancel|stop|delete|erase|remove|add|create|make) [me] [{any} ](timer|timers|alarm|alarms|reminder|reminders)[ {more}]
     - wake me[ {any}]
+    - (tell me|let me know|warn me|alert me|shout) (when|as soon as) you (see|spot|notice) {any}
+    - don't let me forget {any}
   # These only sound like work on files.
   ask.other:
     - add (up[ {any}]|{any} (up|together|for me))
@@ -186,13 +190,13 @@ phrases:
   hesitation: (<wake_word>|oh|ah|hmm|well|actually)
   erases_that: (erase|delete|wipe|scrub|get rid of) (that|it|this)
   # After one of these, "forget the last hour" is spoken of and not asked for.
-  reported: (i|we|he|she|they|people|always|often|sometimes|might|may|will|should|says|said|reads|(how|going|tend|tends|way|mean|meant) to)
+  reported: (don't|not|never|i|we|he|she|they|people|always|often|sometimes|might|may|will|should|says|said|reads|(how|going|tend|tends|way|mean|meant) to)
   of_footage: ((of|from) [the|my|your] (<footage>|memory|history|day|what you saw)|or so|from (everything|everywhere)|entirely|completely|too|as well)
   courtesy: (please|thanks|thank you)
   joining: (and|then|but|so|because)
   # A request that only looks, after which "and" may begin another.
   look: (read|look|scan|check|take a|tell|find|see)
-  reads: (read|describe|identify)
+  reads: (read|describe|identify|tell me (if|whether|what|which))
   list_name: (list|notes|log|spreadsheet|file|files)
   lists_items: add
   alters: (<alter>|take|drop|swap|get rid of|wipe|cancel|trash|discard)
@@ -257,5 +261,5 @@ phrases:
   remember_that: (remember|don't forget) (that|this|it)
   forget: >-
     ([you can] forget (about that|about|that|where|my|the (thing|bit) about|what i [just] (said|told you) [about])
-    |(forget|erase|delete) what you know about|stop remembering [that])
+    |(forget|erase|delete|wipe|drop|disregard) (what you know about|the fact that|what i (said|told you) about)|stop remembering [that])
   addressed: (you|your|you're|yourself|glasses)

@@ -18,7 +18,12 @@ _PROMPTLY_S = 120
 
 
 async def handle_privacy(
-    turn: Turn, ask: wire.Ask, intent: Intent, last: TurnRecord | None, zone: tzinfo | None
+    turn: Turn,
+    ask: wire.Ask,
+    intent: Intent,
+    last: TurnRecord | None,
+    zone: tzinfo | None,
+    pictured: bool,
 ) -> None:
     """Do the bridge's share, and put the command for the glasses or a response on the record.
 
@@ -26,8 +31,8 @@ async def handle_privacy(
     """
     record, erasure = turn.record, None
     if intent.name == "status":
-        pictured = "camera_on" if ask.question.photo or ask.streamed else "camera_broken"
-        record.response = response("camera_off" if ask.question.paused else pictured)
+        running = "camera_on" if pictured else "camera_broken"
+        record.response = response("camera_off" if ask.question.paused else running)
     elif intent.name == "decline":
         record.response = response("nothing_erased")
     elif intent.name in ("erase", "length"):

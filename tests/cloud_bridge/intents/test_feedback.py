@@ -4,31 +4,31 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cloud_bridge.intents.feedback import FeedbackIntent, parse_feedback
+from cloud_bridge.core.intent import DialogueState, Intent
 
 FEEDBACK = {
-    "That's wrong.": FeedbackIntent("wrong"),
-    "No, that's not right.": FeedbackIntent("wrong"),
-    "Hey Jarvis, that is incorrect": FeedbackIntent("wrong"),
-    "No, it's oat milk.": FeedbackIntent("wrong", "it's oat milk"),
-    "No it\u2019s oat milk": FeedbackIntent("wrong", "it's oat milk"),
-    "Now it's hot chocolate.": FeedbackIntent("wrong", "it's hot chocolate"),
-    "Now it's closer.": FeedbackIntent("statement", "it's closer"),
-    "That's wrong, it was the blue one.": FeedbackIntent("wrong", "it was the blue one"),
-    "That's not milk, it's juice.": FeedbackIntent("wrong", "it's juice"),
-    "No, it's not milk.": FeedbackIntent("wrong"),
-    "Actually, there are three.": FeedbackIntent("wrong", "there are three"),
-    "That's wrong. What does the lid say?": FeedbackIntent(
-        "wrong", question="What does the lid say?"
+    "That's wrong.": Intent("feedback", "wrong"),
+    "No, that's not right.": Intent("feedback", "wrong"),
+    "Hey Jarvis, that is incorrect": Intent("feedback", "wrong"),
+    "No, it's oat milk.": Intent("feedback", "wrong", "it's oat milk"),
+    "No it\u2019s oat milk": Intent("feedback", "wrong", "it's oat milk"),
+    "Now it's hot chocolate.": Intent("feedback", "wrong", "it's hot chocolate"),
+    "That's wrong, it was the blue one.": Intent("feedback", "wrong", "it was the blue one"),
+    "That's not milk, it's juice.": Intent("feedback", "wrong", "it's juice"),
+    "No, it's not milk.": Intent("feedback", "wrong"),
+    "Actually, there are three.": Intent("feedback", "wrong", "there are three"),
+    "That's wrong. What does the lid say?": Intent(
+        "feedback", "wrong", question="What does the lid say?"
     ),
-    "That's right.": FeedbackIntent("right"),
-    "Yes, that's correct, thanks.": FeedbackIntent("right"),
-    "It's oat milk.": FeedbackIntent("statement", "It's oat milk"),
-    "Remember that I'm allergic to peanuts.": FeedbackIntent("remember", "I'm allergic to peanuts"),
-    "Please remember I parked on level 3": FeedbackIntent("remember", "I parked on level 3"),
-    "Don't forget that my bus is the 42.": FeedbackIntent("remember", "my bus is the 42"),
-    "Forget that.": FeedbackIntent("forget"),
-    "Forget that I'm allergic to peanuts.": FeedbackIntent("forget", "I'm allergic to peanuts"),
+    "That's right.": Intent("feedback", "right"),
+    "Yes, that's correct, thanks.": Intent("feedback", "right"),
+    "Remember that I'm allergic to peanuts.": Intent(
+        "remember", "remember", "I'm allergic to peanuts"
+    ),
+    "Please remember I parked on level 3": Intent("remember", "remember", "I parked on level 3"),
+    "Don't forget that my bus is the 42.": Intent("remember", "remember", "my bus is the 42"),
+    "Forget that.": Intent("remember", "forget"),
+    "Forget that I'm allergic to peanuts.": Intent("remember", "forget", "I'm allergic to peanuts"),
 }
 
 
@@ -42,6 +42,10 @@ QUESTIONS = [
     "Did I forget that umbrella?",
     "No parking, is that what it says?",
     "No thanks.",
+    "Now it's closer.",
+    "No, the other one.",
+    "No, the one on the left.",
+    "No, not that one, the red one.",
     "Now it's green, can I cross?",
     "Right, what is this?",
     "That's right next to what?",
@@ -51,27 +55,30 @@ QUESTIONS = [
 
 
 @pytest.mark.parametrize(("said", "feedback"), FEEDBACK.items())
-def test_feedback_is_understood(said, feedback):
-    assert parse_feedback(said) == feedback
-    assert (
-        parse_feedback(said.upper()).kind
-        == parse_feedback(f" um, {said.lower()} ").kind
-        == feedback.kind
-    )
+def test_feedback_is_understood(meant, said, feedback):
+    assert meant(said) == feedback
+    assert meant(said.upper()).name == meant(f" um, {said.lower()} ").name == feedback.name
 
 
 @pytest.mark.parametrize("said", QUESTIONS)
-def test_a_question_is_no_feedback(said):
-    assert parse_feedback(said) is None
+def test_a_question_is_no_feedback(meant, said):
+    assert meant(said).kind not in ("feedback", "remember")
+
+
+@pytest.mark.parametrize(
+    ("said", "text"), [("It's oat milk.", "It's oat milk"), ("Now it's closer.", "it's closer")]
+)
+def test_a_statement_is_a_correction_only_when_the_answer_is_awaited(meant, said, text):
+    assert meant(said, DialogueState("answer")) == Intent("feedback", "wrong", text)
+    assert meant(said) == Intent("ask")
 
 
 WORDS = st.sampled_from(" ".join([*FEEDBACK, *QUESTIONS]).split())
 
 
 @given(st.lists(WORDS | st.text(max_size=4), max_size=12).map(" ".join))
-def test_no_word_is_put_in_the_wearers_mouth(said):
-    feedback = parse_feedback(said) or FeedbackIntent("right")
-    letters = "".join(filter(str.isalnum, said))
-    assert all(
-        "".join(filter(str.isalnum, t)) in letters for t in (feedback.text, feedback.question)
-    )
+def test_no_word_is_put_in_the_wearers_mouth(meant, said):
+    intent = meant(said)
+    for text in (intent.text, intent.question):
+        letters = iter(said)  # a stutter may be left out, but nothing is added or moved
+        assert all(letter in letters for letter in filter(str.isalnum, text))
