@@ -19,6 +19,16 @@ class CannotOpen(SaccadeError):
     """The error for a database that cannot be opened. `__cause__` has the reason."""
 
 
+class Schema(Migrations):
+    """A named list of migrations that are plain SQL. Databases record the names, so they stay."""
+
+    def add(self, name: str, *statements: str) -> None:
+        @self(name=name)
+        def migrate(db: sqlite_utils.Database) -> None:
+            for statement in statements:
+                db.execute(statement)
+
+
 class Database:
     """A SQLite connection that threads share under a lock.
 

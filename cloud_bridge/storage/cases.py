@@ -5,13 +5,11 @@ from dataclasses import asdict
 from typing import Annotated, Literal
 
 import msgpack
-import sqlite_utils
 from pydantic import BaseModel, ConfigDict, Field
-from sqlite_utils import Migrations
 
 from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.storage.store import ExportFile, Store, Table, picture_file
-from saccade.database import Database
+from saccade.database import Database, Schema
 
 UNJUDGED_KEPT = 200
 MAX_PICTURES = 32
@@ -20,21 +18,17 @@ MAX_TRIES = 3  # rounds in which a failure may lead to nothing before it is give
 Judgement = Literal["right", "wrong"]
 Scorer = Literal["gist", "exact", "anls", "edit_similarity"]
 
-schema = Migrations("cases")
-
-
-@schema()
-def m001_cases(db: sqlite_utils.Database) -> None:
-    for statement in (
-        """CREATE TABLE cases (
+schema = Schema("cases")
+schema.add(
+    "m001_cases",
+    """CREATE TABLE cases (
             seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, verdict TEXT,
             tries INTEGER NOT NULL DEFAULT 0, body TEXT NOT NULL)""",
-        "CREATE INDEX cases_by_verdict ON cases (verdict, tries)",
-        "CREATE TABLE case_pictures (id TEXT PRIMARY KEY, evidence BLOB NOT NULL)",
-        """CREATE TRIGGER case_removed AFTER DELETE ON cases BEGIN
+    "CREATE INDEX cases_by_verdict ON cases (verdict, tries)",
+    "CREATE TABLE case_pictures (id TEXT PRIMARY KEY, evidence BLOB NOT NULL)",
+    """CREATE TRIGGER case_removed AFTER DELETE ON cases BEGIN
             DELETE FROM case_pictures WHERE id = old.id; END""",
-    ):
-        db.execute(statement)
+)
 
 
 class EvalCase(BaseModel):

@@ -4,30 +4,23 @@ import time
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-import sqlite_utils
-from sqlite_utils import Migrations
-
 from cloud_bridge.core.times import zone_named
 from cloud_bridge.storage.store import Store, Table
+from saccade.database import Schema
 from saccade.wire import DeviceStatus
 
 _HOUR_S = 3600
 _HOURS_KEPT = 31 * 24
 
-schema = Migrations("contacts")
-
-
-@schema()
-def m001_contacts(db: sqlite_utils.Database) -> None:
-    db.execute(
-        """CREATE TABLE contacts (
+schema = Schema("contacts")
+schema.add(
+    "m001_contacts",
+    """CREATE TABLE contacts (
             device TEXT PRIMARY KEY, seen REAL NOT NULL, status TEXT, store TEXT,
-            watched_s INTEGER NOT NULL DEFAULT 0)"""
-    )
-    db.execute(
-        """CREATE TABLE traffic (
-            hour INTEGER PRIMARY KEY, bytes INTEGER NOT NULL, watched_s INTEGER NOT NULL)"""
-    )
+            watched_s INTEGER NOT NULL DEFAULT 0)""",
+    """CREATE TABLE traffic (
+            hour INTEGER PRIMARY KEY, bytes INTEGER NOT NULL, watched_s INTEGER NOT NULL)""",
+)
 
 
 @dataclass(frozen=True)

@@ -3,33 +3,24 @@
 import secrets
 from collections.abc import Sequence
 
-import sqlite_utils
-from sqlite_utils import Migrations
-
 from cloud_bridge.core.times import Moment
 from cloud_bridge.storage.store import Store, Table
+from saccade.database import Schema
 from saccade.wire import MAX_BATCH_RECORDS, BootSpan, Deletion, DeviceTime, Erasure
 
 KEPT = 1000
 _OWNER = DeviceTime(boot="owner", t=0)  # the page has no clock but UTC
 
-schema = Migrations("erasures")
-
-
-@schema()
-def m001_erasures(db: sqlite_utils.Database) -> None:
-    db.execute("CREATE TABLE erasures (id TEXT PRIMARY KEY, body TEXT NOT NULL)")
-
-
-@schema()
-def m002_by_the_owner(db: sqlite_utils.Database) -> None:
-    """These go to each of the glasses. One that is `whole` also took files and skills."""
-    db.execute("CREATE TABLE deletions (id TEXT PRIMARY KEY, whole INTEGER NOT NULL)")
-    db.execute("CREATE TABLE deleted_on (id TEXT, device TEXT, PRIMARY KEY (id, device))")
-    db.execute(
-        """CREATE TRIGGER erasure_dropped AFTER DELETE ON erasures BEGIN
-        DELETE FROM deletions WHERE id = old.id; DELETE FROM deleted_on WHERE id = old.id; END"""
-    )
+schema = Schema("erasures")
+schema.add("m001_erasures", "CREATE TABLE erasures (id TEXT PRIMARY KEY, body TEXT NOT NULL)")
+# These go to each of the glasses. One that is `whole` also took files and skills.
+schema.add(
+    "m002_by_the_owner",
+    "CREATE TABLE deletions (id TEXT PRIMARY KEY, whole INTEGER NOT NULL)",
+    "CREATE TABLE deleted_on (id TEXT, device TEXT, PRIMARY KEY (id, device))",
+    """CREATE TRIGGER erasure_dropped AFTER DELETE ON erasures BEGIN
+        DELETE FROM deletions WHERE id = old.id; DELETE FROM deleted_on WHERE id = old.id; END""",
+)
 
 
 def owner_erasure(start: float, end: float) -> Erasure:

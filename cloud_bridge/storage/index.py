@@ -6,37 +6,31 @@ from dataclasses import dataclass
 
 import numpy as np
 import simsimd
-import sqlite_utils
 from numpy.typing import NDArray
-from sqlite_utils import Migrations
 
 from cloud_bridge.core.similarity import Vector
 from cloud_bridge.storage.store import Store, Table, among
-from saccade.database import Database
+from saccade.database import Database, Schema
 
 MAX_SEARCHED = 250_000  # the newest; about a month
 _BLOCK = 4096
 _WORD_MATCHES = 50
 
-schema = Migrations("index")
-
-
-@schema()
-def m001_index(db: sqlite_utils.Database) -> None:
-    for statement in (
-        """CREATE TABLE entries (
+schema = Schema("index")
+schema.add(
+    "m001_index",
+    """CREATE TABLE entries (
             seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, utc REAL NOT NULL,
             space TEXT NOT NULL, vector BLOB NOT NULL)""",
-        "CREATE INDEX entries_by_space ON entries (id, space)",
-        "CREATE VIRTUAL TABLE entry_words USING fts5(words, tokenize = 'porter unicode61')",
-        """CREATE TRIGGER entry_removed AFTER DELETE ON entries BEGIN
+    "CREATE INDEX entries_by_space ON entries (id, space)",
+    "CREATE VIRTUAL TABLE entry_words USING fts5(words, tokenize = 'porter unicode61')",
+    """CREATE TRIGGER entry_removed AFTER DELETE ON entries BEGIN
             DELETE FROM entry_words WHERE rowid = old.seq; END""",
-        """CREATE TRIGGER keyframe_unindexed AFTER DELETE ON keyframes BEGIN
+    """CREATE TRIGGER keyframe_unindexed AFTER DELETE ON keyframes BEGIN
             DELETE FROM entries WHERE id = old.id; END""",
-        """CREATE TRIGGER keyframe_moved AFTER UPDATE OF utc ON keyframes BEGIN
+    """CREATE TRIGGER keyframe_moved AFTER UPDATE OF utc ON keyframes BEGIN
             UPDATE entries SET utc = new.utc WHERE id = new.id; END""",
-    ):
-        db.execute(statement)
+)
 
 
 @dataclass(frozen=True)

@@ -4,34 +4,23 @@ import math
 import time
 from typing import Literal
 
-import sqlite_utils
-from sqlite_utils import Migrations
-
 from cloud_bridge.core.times import DAY_S
 from cloud_bridge.storage.store import Store, Table
-from saccade.database import Database
+from saccade.database import Database, Schema
 
 JobName = Literal["questions", "index", "evolver", "agent"]
 
-schema = Migrations("ledger")
-
-
-@schema()
-def m001_ledger(db: sqlite_utils.Database) -> None:
-    for statement in (
-        """CREATE TABLE proposals (
+schema = Schema("ledger")
+schema.add(
+    "m001_ledger",
+    """CREATE TABLE proposals (
             seq INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE, status TEXT NOT NULL,
             body TEXT NOT NULL)""",
-        "CREATE TABLE evolver_marks (name TEXT PRIMARY KEY, value REAL NOT NULL)",
-        "CREATE TABLE calls (job TEXT NOT NULL, at REAL NOT NULL, dollars REAL)",
-        "CREATE INDEX calls_by_time ON calls (job, at)",
-    ):
-        db.execute(statement)
-
-
-@schema()
-def m002_caps(db: sqlite_utils.Database) -> None:
-    db.execute("CREATE TABLE caps (job TEXT PRIMARY KEY, dollars REAL NOT NULL)")
+    "CREATE TABLE evolver_marks (name TEXT PRIMARY KEY, value REAL NOT NULL)",
+    "CREATE TABLE calls (job TEXT NOT NULL, at REAL NOT NULL, dollars REAL)",
+    "CREATE INDEX calls_by_time ON calls (job, at)",
+)
+schema.add("m002_caps", "CREATE TABLE caps (job TEXT PRIMARY KEY, dollars REAL NOT NULL)")
 
 
 class Ledger(Store):

@@ -5,42 +5,35 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-import sqlite_utils
 from numpy.typing import NDArray
-from sqlite_utils import Migrations
 
 from cloud_bridge.core.similarity import EMBEDDING_SIZE, Vector
 from cloud_bridge.storage.store import Store, Table, among
-from saccade.database import Database
+from saccade.database import Database, Schema
 from saccade.errors import SaccadeError
 
 MAX_FACTS = 1000
 MAX_FACT_CHARS = 400
 _CANDIDATES = 100
+_RESTAMP = "UPDATE memory_stamp SET stamp = random();"
 _FIELDS = "id, kind, question, text, at"
 
 MemoryKind = Literal["fact", "confirmed", "corrected"]
 
-schema = Migrations("memories")
-
-
-@schema()
-def m001_memories(db: sqlite_utils.Database) -> None:
-    db.execute(
-        """CREATE TABLE memories (
+schema = Schema("memories")
+schema.add(
+    "m001_memories",
+    """CREATE TABLE memories (
             seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL,
-            question TEXT NOT NULL, text TEXT NOT NULL, at REAL NOT NULL, vector BLOB NOT NULL)"""
-    )
-    db.execute("CREATE INDEX memories_by_kind ON memories (kind)")
-    db.execute("CREATE TABLE memory_views (seq INTEGER PRIMARY KEY, view BLOB NOT NULL)")
+            question TEXT NOT NULL, text TEXT NOT NULL, at REAL NOT NULL, vector BLOB NOT NULL)""",
+    "CREATE INDEX memories_by_kind ON memories (kind)",
+    "CREATE TABLE memory_views (seq INTEGER PRIMARY KEY, view BLOB NOT NULL)",
     # Random, so that no process mistakes a change that was rolled back for a later one.
-    db.execute("CREATE TABLE memory_stamp AS SELECT 0 AS stamp")
-    stamp = "UPDATE memory_stamp SET stamp = random();"
-    db.execute(f"CREATE TRIGGER memory_added AFTER INSERT ON memories BEGIN {stamp} END")
-    db.execute(
-        f"""CREATE TRIGGER memory_removed AFTER DELETE ON memories BEGIN {stamp}
-        DELETE FROM memory_views WHERE seq = old.seq; END"""
-    )
+    "CREATE TABLE memory_stamp AS SELECT 0 AS stamp",
+    f"CREATE TRIGGER memory_added AFTER INSERT ON memories BEGIN {_RESTAMP} END",
+    f"""CREATE TRIGGER memory_removed AFTER DELETE ON memories BEGIN {_RESTAMP}
+        DELETE FROM memory_views WHERE seq = old.seq; END""",
+)
 
 
 @dataclass(frozen=True)

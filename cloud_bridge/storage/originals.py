@@ -2,27 +2,21 @@
 
 from collections.abc import Iterator
 
-import sqlite_utils
-from sqlite_utils import Migrations
-
 from cloud_bridge.storage.store import ExportFile, Store, Table, picture_file
+from saccade.database import Schema
 
 _WANTED_AT_ONCE = 4
 
-schema = Migrations("originals")
-
-
-@schema()
-def m001_originals(db: sqlite_utils.Database) -> None:
-    """One lasts as long as its question's verdict, so "forget that" erases it."""
-    for statement in (
-        "CREATE TABLE originals (id TEXT PRIMARY KEY, picture BLOB)",
-        """CREATE TRIGGER original_removed AFTER DELETE ON cases BEGIN
+schema = Schema("originals")
+# One lasts as long as its question's verdict, so "forget that" erases it.
+schema.add(
+    "m001_originals",
+    "CREATE TABLE originals (id TEXT PRIMARY KEY, picture BLOB)",
+    """CREATE TRIGGER original_removed AFTER DELETE ON cases BEGIN
             DELETE FROM originals WHERE id = old.id; END""",
-        """CREATE TRIGGER original_forgotten AFTER UPDATE ON cases WHEN new.verdict IS NULL BEGIN
+    """CREATE TRIGGER original_forgotten AFTER UPDATE ON cases WHEN new.verdict IS NULL BEGIN
             DELETE FROM originals WHERE id = old.id; END""",
-    ):
-        db.execute(statement)
+)
 
 
 class OriginalStore(Store):

@@ -3,25 +3,20 @@
 from collections.abc import Iterator, Sequence
 
 import msgpack
-import sqlite_utils
-from sqlite_utils import Migrations
 
 from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.prompt import Picture
 from cloud_bridge.storage.cases import CaseStore
 from cloud_bridge.storage.store import ExportFile, Store, Table, picture_file
-from saccade.database import Database
+from saccade.database import Database, Schema
 
-schema = Migrations("shown")
-
-
-@schema()
-def m001_shown(db: sqlite_utils.Database) -> None:
-    db.execute("CREATE TABLE shown (id TEXT PRIMARY KEY, steps BLOB NOT NULL)")
-    db.execute(
-        """CREATE TRIGGER shown_removed AFTER DELETE ON cases BEGIN
-        DELETE FROM shown WHERE id = old.id; END"""
-    )
+schema = Schema("shown")
+schema.add(
+    "m001_shown",
+    "CREATE TABLE shown (id TEXT PRIMARY KEY, steps BLOB NOT NULL)",
+    """CREATE TRIGGER shown_removed AFTER DELETE ON cases BEGIN
+        DELETE FROM shown WHERE id = old.id; END""",
+)
 
 
 class PromptImageStore(Store):

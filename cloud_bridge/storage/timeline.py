@@ -4,14 +4,11 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-import sqlite_utils
-from sqlite_utils import Migrations
-
 from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.similarity import image_descriptor
 from cloud_bridge.core.times import Moment
 from cloud_bridge.storage.store import ExportFile, Store, Table, among, picture_file
-from saccade.database import Database
+from saccade.database import Database, Schema
 from saccade.wire import BootSpan, DeviceTime, Keyframe, Revisit
 
 _CLOCK_STEP_S = 120  # longer than any request may take, so only a changed clock explains it
@@ -21,42 +18,31 @@ _REVISITS_KEPT = 200_000
 _EXPORTED = """id, device, utc, certain, novelty,
     (SELECT words FROM entry_words WHERE rowid = (SELECT seq FROM entries WHERE id = t.id)) words"""
 
-schema = Migrations("timeline")
-
-
-@schema()
-def m001_keyframes(db: sqlite_utils.Database) -> None:
-    for statement in (
-        "CREATE TABLE boots (boot TEXT PRIMARY KEY, started REAL NOT NULL)",
-        """CREATE TABLE keyframes (
+schema = Schema("timeline")
+schema.add(
+    "m001_keyframes",
+    "CREATE TABLE boots (boot TEXT PRIMARY KEY, started REAL NOT NULL)",
+    """CREATE TABLE keyframes (
             id TEXT PRIMARY KEY, device TEXT NOT NULL, boot TEXT NOT NULL, t REAL NOT NULL,
             utc REAL NOT NULL, certain INTEGER NOT NULL, novelty REAL NOT NULL,
             picture BLOB NOT NULL)""",
-        "CREATE INDEX keyframes_by_time ON keyframes (utc, t, novelty, id)",
-        "CREATE INDEX keyframes_by_boot ON keyframes (boot, t)",
-        "CREATE TABLE keyframe_bytes (total INTEGER NOT NULL)",
-        "INSERT INTO keyframe_bytes VALUES (0)",
-        """CREATE TRIGGER keyframe_added AFTER INSERT ON keyframes BEGIN
+    "CREATE INDEX keyframes_by_time ON keyframes (utc, t, novelty, id)",
+    "CREATE INDEX keyframes_by_boot ON keyframes (boot, t)",
+    "CREATE TABLE keyframe_bytes (total INTEGER NOT NULL)",
+    "INSERT INTO keyframe_bytes VALUES (0)",
+    """CREATE TRIGGER keyframe_added AFTER INSERT ON keyframes BEGIN
             UPDATE keyframe_bytes SET total = total + length(new.picture); END""",
-        """CREATE TRIGGER keyframe_removed AFTER DELETE ON keyframes BEGIN
+    """CREATE TRIGGER keyframe_removed AFTER DELETE ON keyframes BEGIN
             UPDATE keyframe_bytes SET total = total - length(old.picture); END""",
-    ):
-        db.execute(statement)
-
-
-@schema()
-def m002_returns(db: sqlite_utils.Database) -> None:
-    db.execute(
-        """CREATE TABLE returns (
+)
+schema.add(
+    "m002_returns",
+    """CREATE TABLE returns (
             id TEXT PRIMARY KEY, keyframe TEXT NOT NULL, boot TEXT NOT NULL, t REAL NOT NULL,
-            utc REAL NOT NULL, certain INTEGER NOT NULL)"""
-    )
-    db.execute("CREATE INDEX returns_by_time ON returns (utc)")
-
-
-@schema()
-def m003_views(db: sqlite_utils.Database) -> None:
-    db.execute("ALTER TABLE keyframes ADD COLUMN view BLOB")
+            utc REAL NOT NULL, certain INTEGER NOT NULL)""",
+    "CREATE INDEX returns_by_time ON returns (utc)",
+)
+schema.add("m003_views", "ALTER TABLE keyframes ADD COLUMN view BLOB")
 
 
 @dataclass(frozen=True)

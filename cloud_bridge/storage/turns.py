@@ -1,27 +1,21 @@
 """The store of turn records."""
 
-import sqlite_utils
-from sqlite_utils import Migrations
-
 from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.storage.store import Store, Table
-from saccade.database import Database
+from saccade.database import Database, Schema
 
 CONVERSATION_S = 300
 HISTORY_TURNS = 3
 _TURNS_SEARCHED = 12
 ASKED_AT = "json_extract(exchange, '$.asked_at')"
 
-schema = Migrations("answers")
-
-
-@schema()
-def m001_answers(db: sqlite_utils.Database) -> None:
-    db.execute(
-        """CREATE TABLE answers (
-            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, exchange TEXT NOT NULL)"""
-    )
-    db.execute(f"CREATE INDEX answers_by_time ON answers ({ASKED_AT})")
+schema = Schema("answers")
+schema.add(
+    "m001_answers",
+    """CREATE TABLE answers (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, exchange TEXT NOT NULL)""",
+    f"CREATE INDEX answers_by_time ON answers ({ASKED_AT})",
+)
 
 
 class TurnStore(Store):

@@ -1,23 +1,18 @@
 """The store of upload cursors, by which a restored bridge can ask for what it lost."""
 
-import sqlite_utils
-from sqlite_utils import Migrations
-
 from cloud_bridge.storage.store import Store, Table
+from saccade.database import Schema
 from saccade.wire import UploadCursor
 
 _KEPT = 1000
 
-schema = Migrations("marks")
-
-
-@schema()
-def m001_marks(db: sqlite_utils.Database) -> None:
-    db.execute(
-        """CREATE TABLE marks (
+schema = Schema("marks")
+schema.add(
+    "m001_marks",
+    """CREATE TABLE marks (
             device TEXT NOT NULL, store TEXT NOT NULL, mark INTEGER NOT NULL,
-            PRIMARY KEY (device, store))"""
-    )
+            PRIMARY KEY (device, store))""",
+)
 
 
 class UploadCursorStore(Store):

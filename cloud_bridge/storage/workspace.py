@@ -7,12 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import msgpack
-import sqlite_utils
 from rapidfuzz.distance import Indel
-from sqlite_utils import Migrations
 
 from cloud_bridge.storage.store import ExportFile, Store, Table, export_folder, json_lines
-from saccade.database import Database
+from saccade.database import Database, Schema
 from saccade.errors import SaccadeError
 from saccade.folder import Folder
 
@@ -22,17 +20,14 @@ CHANGE_SETS_KEPT = 50
 _MOST_LINES = 30_000  # to compare, which takes memory by their square
 _TEMPLATES = Path(__file__).with_name("workspace_templates")
 
-schema = Migrations("workspace")
-
-
-@schema()
-def m001_deeds(db: sqlite_utils.Database) -> None:
-    db.execute(
-        """CREATE TABLE deeds (
+schema = Schema("workspace")
+schema.add(
+    "m001_deeds",
+    """CREATE TABLE deeds (
             seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, at REAL NOT NULL,
-            request TEXT NOT NULL, changes BLOB NOT NULL, undone_by TEXT)"""
-    )
-    db.execute("CREATE TABLE unwritten (seq INTEGER PRIMARY KEY, change BLOB NOT NULL)")
+            request TEXT NOT NULL, changes BLOB NOT NULL, undone_by TEXT)""",
+    "CREATE TABLE unwritten (seq INTEGER PRIMARY KEY, change BLOB NOT NULL)",
+)
 
 
 class EditConflict(SaccadeError):

@@ -5,29 +5,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import sqlite_utils
-from sqlite_utils import Migrations
 
-from saccade.database import Database
+from saccade.database import Database, Schema
 from saccade.skills.bank import Bank
 from saccade.skills.skill import Skill, parse_skill
 
-schema = Migrations("bank")
-
-
-@schema()
-def m001_versions(db: sqlite_utils.Database) -> None:
-    db.execute("CREATE TABLE skills (digest TEXT PRIMARY KEY, files TEXT NOT NULL)")
-    db.execute(
-        """CREATE TABLE bank_versions (
+schema = Schema("bank")
+schema.add(
+    "m001_versions",
+    "CREATE TABLE skills (digest TEXT PRIMARY KEY, files TEXT NOT NULL)",
+    """CREATE TABLE bank_versions (
             seq INTEGER PRIMARY KEY, version TEXT NOT NULL, reason TEXT NOT NULL,
-            manifest TEXT NOT NULL)"""
-    )
-
-
-@schema()
-def m002_evidence(db: sqlite_utils.Database) -> None:
-    db.execute("ALTER TABLE bank_versions ADD COLUMN at REAL")
-    db.execute("ALTER TABLE bank_versions ADD COLUMN evidence TEXT NOT NULL DEFAULT '[]'")
+            manifest TEXT NOT NULL)""",
+)
+schema.add(
+    "m002_evidence",
+    "ALTER TABLE bank_versions ADD COLUMN at REAL",
+    "ALTER TABLE bank_versions ADD COLUMN evidence TEXT NOT NULL DEFAULT '[]'",
+)
 
 
 @dataclass(frozen=True)

@@ -1,26 +1,22 @@
 """A run's scored rounds on disk, so that it can be resumed."""
 
-import sqlite_utils
 from pydantic import BaseModel
-from sqlite_utils import Migrations
 
+from saccade.database import Schema
 from saccade.errors import SaccadeError
 from workbench.arena.scenarios import Scenario
 from workbench.experiment.arms import Arm
 from workbench.experiment.store import RunStore
 
-schema = Migrations("arena")
-
-
-@schema()
-def m001_rounds(db: sqlite_utils.Database) -> None:
-    db.execute("CREATE TABLE conditions (name TEXT PRIMARY KEY, value TEXT NOT NULL)")
-    db.execute(
-        """CREATE TABLE rounds (
+schema = Schema("arena")
+schema.add(
+    "m001_rounds",
+    "CREATE TABLE conditions (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    """CREATE TABLE rounds (
             seq INTEGER PRIMARY KEY, setting TEXT NOT NULL, scenario TEXT NOT NULL,
-            digest TEXT NOT NULL, body TEXT NOT NULL)"""
-    )
-    db.execute("CREATE INDEX rounds_by_scenario ON rounds (setting, scenario)")
+            digest TEXT NOT NULL, body TEXT NOT NULL)""",
+    "CREATE INDEX rounds_by_scenario ON rounds (setting, scenario)",
+)
 
 
 class RoundResult(BaseModel):

@@ -1,23 +1,19 @@
 """A run's scored answers on disk, so that it can be resumed."""
 
-import sqlite_utils
 from pydantic import BaseModel
-from sqlite_utils import Migrations
 
+from saccade.database import Schema
 from workbench.experiment.arms import Arm
 from workbench.experiment.store import RunStore
 
-schema = Migrations("results")
-
-
-@schema()
-def m001_results(db: sqlite_utils.Database) -> None:
-    db.execute("CREATE TABLE conditions (name TEXT PRIMARY KEY, value TEXT NOT NULL)")
-    db.execute(
-        """CREATE TABLE results (
+schema = Schema("results")
+schema.add(
+    "m001_results",
+    "CREATE TABLE conditions (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    """CREATE TABLE results (
             setting TEXT NOT NULL, id TEXT NOT NULL, body TEXT NOT NULL,
-            PRIMARY KEY (setting, id))"""
-    )
+            PRIMARY KEY (setting, id))""",
+)
 
 
 class QuestionResult(BaseModel):

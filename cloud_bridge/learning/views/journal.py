@@ -8,31 +8,25 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import Any, Literal
 
-import sqlite_utils
-from sqlite_utils import Migrations
-
 from cloud_bridge.core.prompt import Prompt, Usage, total
 from cloud_bridge.models.base import ModelEvent, VisionModel
 from cloud_bridge.storage.runs import open_run
 from cloud_bridge.storage.store import Store
+from saccade.database import Schema
 from saccade.skills.skill import content_hash
 
 FILE_NAME = "journal.db"
 
 Fact = Literal["tested", "played", "left out"]
 
-schema = Migrations("journal")
-
-
-@schema()
-def m001_journal(db: sqlite_utils.Database) -> None:
-    for statement in (
-        "CREATE TABLE conditions (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-        "CREATE TABLE calls (key TEXT PRIMARY KEY, reply TEXT NOT NULL, usage TEXT NOT NULL)",
-        "CREATE TABLE pictures (digest TEXT PRIMARY KEY, jpeg BLOB NOT NULL)",
-        "CREATE TABLE facts (kind TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (kind, name))",
-    ):
-        db.execute(statement)
+schema = Schema("journal")
+schema.add(
+    "m001_journal",
+    "CREATE TABLE conditions (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "CREATE TABLE calls (key TEXT PRIMARY KEY, reply TEXT NOT NULL, usage TEXT NOT NULL)",
+    "CREATE TABLE pictures (digest TEXT PRIMARY KEY, jpeg BLOB NOT NULL)",
+    "CREATE TABLE facts (kind TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (kind, name))",
+)
 
 
 def digest_of(data: bytes) -> str:
