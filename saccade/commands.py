@@ -9,6 +9,7 @@ import signal
 import sqlite3
 from collections.abc import Coroutine, Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -24,6 +25,8 @@ _EXTRAS = {
     **dict.fromkeys(("matplotlib", "pyarrow"), "[eval]"),
     **dict.fromkeys(("psutil", "scenedetect", "torch", "transformers"), "[bench]"),
 }
+
+PATH = click.Path(path_type=Path)
 
 T = TypeVar("T")
 

@@ -1,5 +1,8 @@
 """The one exception that reaches a person as a line of text instead of a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from pydantic import ValidationError
 
 
@@ -28,3 +31,12 @@ def describe(error: ValidationError) -> str:
         field = ".".join(map(str, fault["loc"]))
         faults.append(f"{field}: {cause}" if field else cause)
     return "; ".join(faults)
+
+
+@contextmanager
+def validating(place: object = None) -> Iterator[None]:
+    """Raise a SaccadeError for invalid fields, after the `place` that they came from if given."""
+    try:
+        yield
+    except ValidationError as error:
+        raise SaccadeError(f"{place}: {describe(error)}" if place else describe(error)) from error

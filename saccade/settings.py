@@ -13,12 +13,11 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    ValidationError,
     ValidationInfo,
     model_validator,
 )
 
-from saccade.errors import SaccadeError, describe
+from saccade.errors import SaccadeError, validating
 from saccade.files import read_text
 
 MAX_SETTINGS_BYTES = 64_000
@@ -103,19 +102,16 @@ S = TypeVar("S", bound=Section)
 def load_settings(kind: type[S], path: Path) -> S:
     try:
         table = tomllib.loads(read_text(path, MAX_SETTINGS_BYTES))
-        return kind.model_validate(table, context=path.parent)
+        with validating(path):
+            return kind.model_validate(table, context=path.parent)
     except tomllib.TOMLDecodeError as error:
         raise SaccadeError(f"{path} is not valid TOML: {error}") from error
     except RecursionError as error:
         raise SaccadeError(f"{path} is nested too deeply") from error
-    except ValidationError as error:
-        raise SaccadeError(f"{path}: {describe(error)}") from error
 
 
 def override(section: S, **flags: Any) -> S:
     """Return a copy of the section with these values set, skipping any that is None."""
     given = {key: value for key, value in flags.items() if value is not None}
-    try:
+    with validating():
         return section.model_validate(section.model_dump(exclude_unset=True) | given)
-    except ValidationError as error:
-        raise SaccadeError(describe(error)) from error

@@ -1,4 +1,4 @@
-"""`saccade ask`: a question about a file, with the pictures that a bridge would choose."""
+"""A question about a file, with the pictures that a bridge would choose, for `saccade ask`."""
 
 import asyncio
 import tempfile

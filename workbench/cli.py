@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from device.settings import ConversationSettings
-from saccade.commands import CommandGroup, json_option, run_until_stopped, start_logging
+from saccade.commands import PATH, CommandGroup, json_option, run_until_stopped, start_logging
 from saccade.files import require_writable
 from saccade.gate import GateSettings, Verdict, decide, make_gate
 from saccade.settings import override
@@ -18,35 +18,22 @@ from workbench.arena.cli import arena
 from workbench.bench.cli import bench
 from workbench.eval.cli import evaluate
 from workbench.evolve.cli import evolve
-from workbench.options import (
-    FILE,
-    bank_option,
-    bridge_options,
-    bridge_settings,
-    gate_option,
-    load_bank,
-)
+from workbench.options import bank_option, bridge_options, bridge_settings, gate_option, load_bank
 from workbench.progress import watch
 from workbench.sheet import ContactSheet
 
 
-@click.group(cls=CommandGroup)
+@click.group(cls=CommandGroup, commands=[arena, bench, evaluate, evolve])
 @click.version_option(package_name="saccade-glasses")
 def main() -> None:
     """Try Saccade on a laptop."""
 
 
-main.add_command(arena)
-main.add_command(bench)
-main.add_command(evaluate)
-main.add_command(evolve)
-
-
 @main.command()
-@click.option("--video", type=FILE, help="Play this in place of a camera.")
+@click.option("--video", type=PATH, help="Play this in place of a camera.")
 @click.option("--camera", type=click.IntRange(0, 999), metavar="N", help="Use this USB camera.")
-@click.option("--mic", type=FILE, help="Play this in place of a microphone, then end.")
-@click.option("--speaker", type=FILE, help="Write what is said to this WAV file.")
+@click.option("--mic", type=PATH, help="Play this in place of a microphone, then end.")
+@click.option("--speaker", type=PATH, help="Write what is said to this WAV file.")
 @click.option("--sample", is_flag=True, help="Use the sample even with a webcam and microphone.")
 @click.option("--wake-word", metavar="WORD", help="hey_jarvis, alexa, hey_mycroft or okay_nabu.")
 @click.option(
@@ -79,7 +66,7 @@ def demo(
 
 
 @main.command()
-@click.argument("media", type=FILE)
+@click.argument("media", type=PATH)
 @click.argument("question")
 @bank_option
 @gate_option
@@ -113,11 +100,11 @@ def ask(
 
 
 @main.command()
-@click.argument("video", type=FILE)
+@click.argument("video", type=PATH)
 @gate_option
 @click.option("--fps", type=float, default=4.0, show_default=True, help="Frames seen a second.")
 @click.option("--threshold", type=float, help="Above 1 keeps fewer frames; below 1, more.")
-@click.option("--sheet", type=FILE, metavar="PNG", help="Draw the kept frames and the verdicts.")
+@click.option("--sheet", type=PATH, metavar="PNG", help="Draw the kept frames and the verdicts.")
 @json_option
 def gate(
     video: Path,
@@ -151,9 +138,9 @@ def gate(
 
 
 @main.command()
-@click.argument("folder", metavar="SKILL", type=FILE)
-@click.argument("media", type=FILE, nargs=-1, required=True)
-@click.option("--out", type=FILE, default="views", show_default=True, help="A folder for them.")
+@click.argument("folder", metavar="SKILL", type=PATH)
+@click.argument("media", type=PATH, nargs=-1, required=True)
+@click.option("--out", type=PATH, default="views", show_default=True, help="A folder for them.")
 def views(folder: Path, media: tuple[Path, ...], out: Path) -> None:
     """Write the first pictures that a skill's folder makes of some photos, or of a video."""
     from workbench.views import write_views

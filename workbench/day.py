@@ -18,15 +18,12 @@ def store_previews(wearer: Wearer, previews: Mapping[float, bytes], started: flo
     """
     start = wire.DeviceTime(boot=BOOT, t=0)
     wearer.timeline.anchor(start, started)
-    keyframes = [
-        wire.Keyframe(
-            id=str(round(1000 * t)), at=wire.DeviceTime(boot=BOOT, t=t), novelty=0, picture=p
-        )
-        for t, p in previews.items()
-    ]
-    wearer.timeline.add(
-        BOOT, start, keyframes, {k.id: image_descriptor(k.picture) for k in keyframes}
-    )
+    keyframes = []
+    for t, picture in previews.items():
+        at = wire.DeviceTime(boot=BOOT, t=t)
+        keyframes.append(wire.Keyframe(id=str(round(1000 * t)), at=at, novelty=0, picture=picture))
+    descriptors = {each.id: image_descriptor(each.picture) for each in keyframes}
+    wearer.timeline.add(BOOT, start, keyframes, descriptors)
 
 
 def seconds_of(id: str) -> float:

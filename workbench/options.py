@@ -1,32 +1,21 @@
 """The options that several commands take, and the settings that they make."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_args
 
 import click
 
-from cloud_bridge.cli.options import F, config_option, model_options, with_model
+from cloud_bridge.cli.options import combine, config_option, model_options, with_model
 from cloud_bridge.seeds import seed_bank
 from cloud_bridge.settings import BridgeSettings, ServiceSettings
-from saccade.commands import json_option
+from saccade.commands import PATH, json_option
 from saccade.gate import GateName, GateSettings
 from saccade.settings import load_settings, override
 from saccade.skills.bank import Bank
 from saccade.skills.folders import load_skills
 
-FILE = click.Path(path_type=Path)
 EVOLVER_DOLLARS = 5.0
 _EVOLVER_CALLS = 100_000
-
-
-def _combine(*options: Callable[[Any], Any]) -> Callable[[F], F]:
-    def decorate(command: F) -> F:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
 
 
 gate_option = click.option(
@@ -38,10 +27,10 @@ gate_option = click.option(
     callback=lambda _context, _option, name: GateSettings(name=name),
 )
 bank_option = click.option(
-    "--bank", type=FILE, help="A folder of skills, in place of the seed skills."
+    "--bank", type=PATH, help="A folder of skills, in place of the seed skills."
 )
-bridge_options = _combine(model_options, config_option)
-writer_options = _combine(
+bridge_options = combine(model_options, config_option)
+writer_options = combine(
     click.option("--evolver-model", metavar="NAME", help="[default: the answering model]"),
     click.option("--evolver-base-url", metavar="URL", help="That model's server."),
 )
@@ -51,8 +40,8 @@ _cap_option = click.option(
     show_default=True,
     help="The most that one setting's evolver spends in 24 hours.",
 )
-experiment_options = _combine(writer_options, _cap_option, bridge_options, json_option)
-eval_options = _combine(
+experiment_options = combine(writer_options, _cap_option, bridge_options, json_option)
+eval_options = combine(
     click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the first N."),
     click.option("--dry-run", is_flag=True, help="Price the run, and call no model."),
     experiment_options,

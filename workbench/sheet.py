@@ -1,4 +1,4 @@
-"""`saccade gate --sheet`: one picture of what a gate did."""
+"""The contact sheet of `saccade gate --sheet`: one picture of what a gate did."""
 
 import math
 from pathlib import Path

@@ -35,7 +35,6 @@ def show_table(
     for name, row in rows.items():
         if columns.keys() <= row.keys():
             cells = ((row[key], style) for key, (_, style) in columns.items())
-            table.add_row(
-                name, *("unknown" if v is None else format(v, style) for v, style in cells)
-            )
+            texts = ("unknown" if v is None else format(v, style) for v, style in cells)
+            table.add_row(name, *texts)
     Console(markup=False, highlight=False).print(title, table)

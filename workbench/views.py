@@ -1,4 +1,4 @@
-"""`saccade views`: the images that a skill would show the model. No model is called."""
+"""The images that a skill would show the model, for `saccade views`. No model is called."""
 
 import asyncio
 import itertools

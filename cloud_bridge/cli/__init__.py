@@ -5,17 +5,15 @@ import click
 from cloud_bridge.cli import devices, server, skills, wearer
 from saccade.commands import CommandGroup
 
-
-@click.group(cls=CommandGroup)
-@click.version_option(package_name="saccade-glasses")
-def main() -> None:
-    """The server that the glasses talk to."""
-
-
-for command in (
+_COMMANDS = (
     *(server.serve, server.backup, server.restore),
     *(devices.pair, devices.owner_key, devices.revoke, devices.list_devices),
     *(wearer.answers, wearer.memories, wearer.workspace, wearer.gate),
     *(skills.skills, skills.evolve),
-):
-    main.add_command(command)
+)
+
+
+@click.group(cls=CommandGroup, commands=_COMMANDS)
+@click.version_option(package_name="saccade-glasses")
+def main() -> None:
+    """The server that the glasses talk to."""

@@ -14,8 +14,6 @@ from saccade.errors import SaccadeError
 if TYPE_CHECKING:
     from cloud_bridge.storage.wearers import Wearer
 
-PATH = click.Path(path_type=Path)
-
 data_option = click.option(
     "--data",
     type=click.Path(file_okay=False, path_type=Path),

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import click
 
-from cloud_bridge.cli.data import PATH, data_option
+from cloud_bridge.cli.data import data_option
 from cloud_bridge.cli.options import config_option
 from cloud_bridge.settings import find_settings
 from cloud_bridge.setup_file import one_line_certificate, write_setup_file
 from cloud_bridge.storage.devices import DeviceRegistry, plain_name
-from saccade.commands import json_option
+from saccade.commands import PATH, json_option
 from saccade.errors import SaccadeError
 
 

@@ -2,29 +2,36 @@
 
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
 from typing import Any, TypeVar, cast, get_args
 
 import click
 
 from cloud_bridge.learning.views.rules import ProposerName, Rule, Scope
 from cloud_bridge.settings import BridgeSettings, ServiceSettings
+from saccade.commands import PATH
 from saccade.settings import override
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-config_option = click.option(
-    "--config", type=click.Path(path_type=Path), help="The bridge's settings file."
-)
+
+def combine(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
 
 
-def model_options(command: F) -> F:
-    command = click.option(
-        "--base-url", metavar="URL", help="Any OpenAI-compatible chat-completions server."
-    )(command)
-    return click.option(
+config_option = click.option("--config", type=PATH, help="The bridge's settings file.")
+model_options = combine(
+    click.option(
         "--model", metavar="NAME", help="Such as gemini-3.8-flash.  [default: the embedded model]"
-    )(command)
+    ),
+    click.option(
+        "--base-url", metavar="URL", help="Any OpenAI-compatible chat-completions server."
+    ),
+)
 
 
 def evolution_options(command: F) -> F:
@@ -42,9 +49,8 @@ def evolution_options(command: F) -> F:
 
     for name, (kind, text) in choices.items():
         click.option(f"--{name}", type=click.Choice(get_args(kind), False), help=text)(run)
-    return cast(
-        F, click.option("--rounds", type=int, metavar="N", help="0 only tests.  [default: 4]")(run)
-    )
+    click.option("--rounds", type=int, metavar="N", help="0 only tests.  [default: 4]")(run)
+    return cast(F, run)
 
 
 def with_model(settings: BridgeSettings, model: str | None, base_url: str | None) -> BridgeSettings:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
-from cloud_bridge.cli.data import PATH, data_option
+from cloud_bridge.cli.data import data_option
 from cloud_bridge.cli.options import config_option, model_options, with_model
 from cloud_bridge.settings import find_settings
 from cloud_bridge.storage import backup as backups
 from saccade import systemd
-from saccade.commands import allow_many_files, run_until_stopped, start_logging
+from saccade.commands import PATH, allow_many_files, run_until_stopped, start_logging
 from saccade.settings import override
 
 log = logging.getLogger(__name__)

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cloud_bridge.cli.data import PATH, data_option, open_wearer, wearer_option
+from cloud_bridge.cli.data import data_option, open_wearer, wearer_option
 from cloud_bridge.cli.options import config_option, evolution_options, model_options, with_model
 from cloud_bridge.learning.views.rules import EvolutionRules
 from cloud_bridge.seeds import seed_bank
 from cloud_bridge.settings import find_settings
 from cloud_bridge.storage.devices import DeviceRegistry
-from saccade.commands import json_option, run_until_stopped, show_bank, start_logging
+from saccade.commands import PATH, json_option, run_until_stopped, show_bank, start_logging
 from saccade.errors import SaccadeError
 from saccade.settings import override
 from saccade.skills.bank import Bank
@@ -186,14 +186,12 @@ def evolve(
         raise SaccadeError(f"--{given[0]} goes with --views")
     settings = with_model(find_settings(data, config), model, base_url)
     start_logging()
-    if views:
-        with open_wearer(data, wearer) as found:
-            work = evolve_views(
-                found, skill_name(views), override(EvolutionRules(), **rules), settings
-            )
-            click.echo(run_until_stopped(work) or "Stopped: the same command goes on from here.")
-        return
     with open_wearer(data, wearer) as found:
+        if views:
+            name = skill_name(views)
+            work = evolve_views(found, name, override(EvolutionRules(), **rules), settings)
+            click.echo(run_until_stopped(work) or "Stopped: the same command goes on from here.")
+            return
         changed = run_until_stopped(evolve_now(found, settings))
         if changed is None:
             raise click.Abort

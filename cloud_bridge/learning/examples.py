@@ -63,6 +63,12 @@ class Splits:
                 if (home := homes.setdefault(example.group, name)) != name:
                     raise SaccadeError(f"{example.group} is in both the {home} and {name} splits")
 
+    def __str__(self) -> str:
+        return "; ".join(
+            f"{name}: {len(part)} questions from {len({each.group for each in part})} sources"
+            for name, part in vars(self).items()
+        )
+
 
 def shuffled_groups(examples: Sequence[Example], seed: int) -> list[list[Example]]:
     groups: dict[str, list[Example]] = {}

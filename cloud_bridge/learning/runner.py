@@ -45,6 +45,12 @@ def mean_score(results: Results) -> float:
     return fmean(scores(results).values())
 
 
+def mean_tokens(results: Results) -> float | None:
+    """The mean of the input tokens, or None if any count is unknown."""
+    counts = [each.input_tokens for each in results.values()]
+    return None if None in counts else sum(filter(None, counts)) / len(counts)
+
+
 def paired(before: Mapping[Example, float], after: Mapping[Example, float]) -> Comparison:
     both = [each for each in before if each in after]
     return compare([before[e] for e in both], [after[e] for e in both], [e.group for e in both])

@@ -16,11 +16,8 @@ routes = PageRoutes()
 
 @routes.page("/spending")
 def _spending(context: PageContext) -> web.Response:
-    wearer, settings, model = (
-        context.wearer,
-        context.services.settings,
-        context.services.models.answerer.model,
-    )
+    wearer, settings = context.wearer, context.services.settings
+    model = context.services.models.answerer.model
     devices = context.devices()
     return context.show(
         "spending",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import tzinfo
 from functools import cached_property
 from typing import Any, TypeVar
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from aiohttp import web
 
@@ -138,3 +138,8 @@ def found(thing: T | None, name: str) -> T:
 def picture(content: bytes | None) -> web.Response:
     content = found(content, "picture")
     return web.Response(body=content, content_type=media_type(content))
+
+
+def attachment(name: str) -> dict[str, str]:
+    """The header that makes a browser save a reply under this name."""
+    return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}

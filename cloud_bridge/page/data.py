@@ -4,11 +4,10 @@ import asyncio
 import time
 from contextlib import suppress
 from datetime import datetime
-from urllib.parse import quote
 
 from aiohttp import web
 
-from cloud_bridge.page.context import PageContext, PageRoutes, go_to
+from cloud_bridge.page.context import PageContext, PageRoutes, attachment, go_to
 from cloud_bridge.page.day import thumbnails
 from cloud_bridge.privacy import erasure
 from cloud_bridge.privacy.export import export
@@ -25,9 +24,8 @@ def _time_range(context: PageContext) -> tuple[float, float]:
     try:
         first, last = (datetime.fromisoformat(context[name].strip()) for name in ("from", "to"))
         start = first.replace(tzinfo=first.tzinfo or context.zone).timestamp()
-        end = (
-            last.replace(tzinfo=last.tzinfo or context.zone, fold=1, second=59).timestamp() + 0.999
-        )
+        last = last.replace(tzinfo=last.tzinfo or context.zone, fold=1, second=59)
+        end = last.timestamp() + 0.999
     except (ValueError, OverflowError) as error:
         raise SaccadeError("give both times, each such as 2026-12-31 14:30") from error
     if not all(":" in context[name] for name in ("from", "to")):
@@ -78,10 +76,7 @@ def _delete_everything(context: PageContext) -> web.Response:
 @routes.post("/export")
 async def _export(request: web.Request) -> web.StreamResponse:
     context = PageContext.of(request)
-    name = quote(f"saccade-{context.owner.wearer}.zip")
-    reply = web.StreamResponse(
-        headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
-    )
+    reply = web.StreamResponse(headers=attachment(f"saccade-{context.owner.wearer}.zip"))
     reply.content_type = "application/zip"
     with context.services.limits.exports.hold(context.owner):
         pieces, whole = export(context.wearer), False

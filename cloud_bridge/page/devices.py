@@ -7,7 +7,7 @@ from aiohttp import web
 from cloud_bridge.page.context import PageContext, PageRoutes, found, go_to
 from cloud_bridge.setup_file import FILE_NAME as SETUP_NAME
 from cloud_bridge.setup_file import setup_text
-from cloud_bridge.storage.devices import plain_name
+from cloud_bridge.storage.devices import Role, plain_name
 from saccade.errors import SaccadeError
 
 MAX_DEVICES = 50
@@ -35,10 +35,8 @@ def _pair(context: PageContext) -> web.Response:
         raise SaccadeError(f"a wearer has up to {MAX_DEVICES} names: use a revoked one again")
     if name not in own and any(each.name == name for each in devices.all()):
         raise SaccadeError(f"the name {name} is taken: choose another")
-    program = context["role"] == "program"
-    token = devices.pair(
-        name, context.owner.wearer, "program" if program else "glasses", by_owner=True
-    )
+    role: Role = "program" if context["role"] == "program" else "glasses"
+    token = devices.pair(name, context.owner.wearer, role, by_owner=True)
     server = context.services.settings.server
     url = server.public_url or context.origin or server.address(server.port)
     return context.show(
@@ -47,7 +45,7 @@ def _pair(context: PageContext) -> web.Response:
         token=token,
         url=url,
         guessed=not server.public_url,
-        setup=None if program else setup_text(url, token, None).replace("\n", "\r\n"),
+        setup=None if role == "program" else setup_text(url, token, None).replace("\n", "\r\n"),
         setup_name=SETUP_NAME,
     )
 

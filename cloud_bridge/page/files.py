@@ -3,12 +3,11 @@
 import hashlib
 from contextlib import suppress
 from pathlib import PurePosixPath
-from urllib.parse import quote
 
 from aiohttp import web
 
 from cloud_bridge.agent.staging import StagedWorkspace
-from cloud_bridge.page.context import PageContext, PageRoutes, found, go_to
+from cloud_bridge.page.context import PageContext, PageRoutes, attachment, found, go_to
 from saccade.errors import SaccadeError
 from saccade.folder import relative_name
 
@@ -41,16 +40,14 @@ def _file(context: PageContext) -> web.Response:
         folder.read(name, MAX_EDITED_BYTES)
         text = StagedWorkspace(folder, "read").text(name)
     text = context.fields.get("text", text) if context.error else text
-    return context.show(
-        "file", name=name, text=None if "\0" in (text or "") else text, digest=digest
-    )
+    editable = None if "\0" in (text or "") else text
+    return context.show("file", name=name, text=editable, digest=digest)
 
 
 @routes.page("/file/download")
 def _download(context: PageContext) -> web.Response:
     content = found(context.wearer.workspace.folder.read(context["name"]), "file")
-    name = quote(PurePosixPath(relative_name(context["name"])).name, safe="")
-    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
+    headers = attachment(PurePosixPath(relative_name(context["name"])).name)
     return web.Response(body=content, content_type="application/octet-stream", headers=headers)
 
 

@@ -95,9 +95,8 @@ def _decide(context: PageContext) -> web.Response:
 
 @routes.page("/reports/{name}")
 def _report(context: PageContext) -> web.Response:
-    report = found(
-        Folder(context.wearer.evolution).read(f"{context['name']}/report.html"), "report"
-    )
+    runs = Folder(context.wearer.evolution)
+    report = found(runs.read(f"{context['name']}/report.html"), "report")
     policy = {"Content-Security-Policy": _REPORT_POLICY}
     return web.Response(body=report, content_type="text/html", charset="utf-8", headers=policy)
 

@@ -93,9 +93,7 @@ def _delete(wearer: Wearer, erasure: Erasure, whole: bool) -> None:
 def _erase(wearer: Wearer, erasure: Erasure) -> None:
     with wearer.database.write() as db:
         wearer.erasures.add(erasure)
-        frames = wearer.timeline.remove(
-            erasure.spans, erasure.utc, lambda *of: covers(erasure, *of)
-        )
+        frames = wearer.timeline.remove(erasure.spans, erasure.utc, partial(covers, erasure))
         start, end = erasure.utc or (0, 0)
         told = {memory.id for memory in wearer.memories.all() if start <= memory.at <= end}
         turns = _turns_that_know(db, erasure, frames | told)

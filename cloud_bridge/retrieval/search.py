@@ -27,12 +27,10 @@ class IndexSearch:
         self._held: dict[KeyframeIndex, None] = {}  # the one used longest ago first
         self._lock = threading.Lock()
 
-    def find(
-        self, wearer: Wearer, search: SearchQuery, now: float, count: int
-    ) -> list[KeyframeRef]:
+    def find(self, wearer: Wearer, query: SearchQuery, now: float, count: int) -> list[KeyframeRef]:
         """The latest of the best matches first, and then other looks by how well they match."""
-        time_range = search.time_range or TimeRange(0, now)
-        scores = self._scores(wearer.index, search.words, time_range)
+        time_range = query.time_range or TimeRange(0, now)
+        scores = self._scores(wearer.index, query.words, time_range)
         ids = wearer.index.ids([*scores])
         score = {ids[seq]: each for seq, each in scores.items() if seq in ids}
         ranked = sorted(wearer.timeline.refs([*score]), key=lambda each: -score[each.id])

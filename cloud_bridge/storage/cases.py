@@ -84,9 +84,8 @@ class CaseStore(Store):
 
     def judge(self, case: EvalCase, verdict: Judgement | None, right: list[str], at: float) -> None:
         """Store a verdict, with the `right` answers if they are known."""
-        body = _body(
-            case.model_copy(update={"verdict": verdict, "references": right, "judged_at": at})
-        )
+        judged = {"verdict": verdict, "references": right, "judged_at": at}
+        body = _body(case.model_copy(update=judged))
         self._execute("UPDATE cases SET verdict = ?, body = ? WHERE id = ?", verdict, body, case.id)
 
     def tried(self, cases: Sequence[EvalCase], used_up: bool) -> None:

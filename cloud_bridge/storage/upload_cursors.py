@@ -24,9 +24,8 @@ class UploadCursorStore(Store):
         """Count an upload. If the device has got further, return the cursor to resend from."""
         key = device, theirs.store
         with self._database.write():
-            known: int = (
-                self._value("SELECT mark FROM marks WHERE device = ? AND store = ?", *key) or 0
-            )
+            query = "SELECT mark FROM marks WHERE device = ? AND store = ?"
+            known: int = self._value(query, *key) or 0
             if stored_more and known == theirs.mark:
                 self._execute("REPLACE INTO marks VALUES (?, ?, ?)", *key, known + 1)
                 self._keep_newest("marks", _KEPT)

@@ -158,9 +158,8 @@ class Workspace(Store):
         """Undo what those turns did. Other change sets on those files quote it, so they go too."""
         with self._database.write():
             self.flush()
-            for change in (
-                c for each in self.change_sets() if each.id in turns for c in each.changes
-            ):
+            standing = (each for each in self.change_sets() if each.id in turns)
+            for change in (change for each in standing for change in each.changes):
                 with suppress(SaccadeError):
                     self._queue([change.reverse])
                 self.flush()

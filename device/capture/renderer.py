@@ -51,6 +51,5 @@ class OriginalRenderer:
             return None
         with FULL_SIZE:
             give_back_memory()
-            return render(
-                decode_picture(original), read_interface(skill.files).view, request, MAX_PIXELS
-            )
+            picture = decode_picture(original)
+            return render(picture, read_interface(skill.files).view, request, MAX_PIXELS)

@@ -9,6 +9,5 @@ _FREE = ("u 2", "u 4")  # NetworkManager's "no" and "guess: no"
 async def is_metered() -> bool:
     """Whether the link is metered. If NetworkManager does not say, it is taken to be."""
     path = "/" + _MANAGER.replace(".", "/")
-    return (
-        await output_of("busctl", "get-property", _MANAGER, path, _MANAGER, "Metered") not in _FREE
-    )
+    answer = await output_of("busctl", "get-property", _MANAGER, path, _MANAGER, "Metered")
+    return answer not in _FREE

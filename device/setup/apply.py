@@ -8,7 +8,6 @@ from contextlib import aclosing, suppress
 from pathlib import Path
 
 import tomli_w
-from pydantic import ValidationError
 
 from device.drivers.audio import open_speaker, tones
 from device.drivers.audio.synthesis import Synthesizer
@@ -18,7 +17,7 @@ from device.setup.connections import Cellular, Wifi
 from device.sync.client import tls_context
 from device.system.files import write_atomically
 from device.system.programs import output_of
-from saccade.errors import SaccadeError, describe
+from saccade.errors import SaccadeError, validating
 from saccade.files import read_text
 from saccade.settings import MAX_SETTINGS_BYTES, load_settings
 
@@ -80,10 +79,8 @@ def _write_settings(text: str, paths: SystemPaths) -> SetupSettings:
         raise SaccadeError("store.folder cannot be set here: the service may write only to its own")
     for part in ("microphone", "speaker"):
         tables[part] = {"device": "auto"} | tables.get(part, {})
-    try:
+    with validating():
         setup = SetupSettings.model_validate(tables, context=paths.boot)
-    except ValidationError as error:
-        raise SaccadeError(describe(error)) from error
     tls_context(setup.bridge)  # refuses a broken certificate
     secrets = {
         name: {key: value for key, value in table.items() if key in setup_file.SECRETS}

@@ -25,9 +25,8 @@ def make_gate(settings: GateSettings) -> Gate:
     """Return a new gate of the kind that the settings name."""
     if settings.name == "paper":
         return PaperGate()
-    return FixationGate(
-        settings, LearnedExtractor() if settings.name == "fixation" else HandmadeExtractor()
-    )
+    extractor = LearnedExtractor() if settings.name == "fixation" else HandmadeExtractor()
+    return FixationGate(settings, extractor)
 
 
 def decide(gate: Gate, frames: Iterable[Frame]) -> Iterator[tuple[Frame, Decision]]:

@@ -35,9 +35,8 @@ def descriptor(lores: Pixels) -> Pixels:
     small = half(half(bgr))
     grey = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY).astype(np.float32)
     hsv = cv2.cvtColor(small, cv2.COLOR_BGR2HSV)
-    strength, angle = cv2.cartToPolar(
-        cv2.Sobel(grey, cv2.CV_32F, 1, 0), cv2.Sobel(grey, cv2.CV_32F, 0, 1)
-    )
+    dx, dy = cv2.Sobel(grey, cv2.CV_32F, 1, 0), cv2.Sobel(grey, cv2.CV_32F, 0, 1)
+    strength, angle = cv2.cartToPolar(dx, dy)
     luminance = _cells(grey)
     parts = [
         cv2.calcHist([hsv], [0, 1, 2], None, [8, 3, 3], [0, 180, 0, 256, 0, 256]),

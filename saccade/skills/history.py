@@ -91,9 +91,8 @@ class BankHistory:
     def _load(self, db: sqlite_utils.Database, version: str) -> Bank | None:
         if self._cached and self._cached.version == version:
             return self._cached
-        row = db.execute(
-            "SELECT manifest FROM bank_versions WHERE version = ?", [version]
-        ).fetchone()
+        query = "SELECT manifest FROM bank_versions WHERE version = ?"
+        row = db.execute(query, [version]).fetchone()
         if row is None:
             return None
         rows = db.execute(
@@ -114,9 +113,8 @@ class BankHistory:
             VALUES (?, ?, ?, ?, ?)""",
             [bank.version, json.dumps(bank.manifest), reason, evidence, at],
         ).lastrowid
-        pruned = db.execute(
-            "DELETE FROM bank_versions WHERE seq <= ? - ?", [seq, self._versions_kept]
-        )
+        old = "DELETE FROM bank_versions WHERE seq <= ? - ?"
+        pruned = db.execute(old, [seq, self._versions_kept])
         if pruned.rowcount:
             db.execute(
                 """DELETE FROM skills WHERE digest NOT IN (

@@ -66,9 +66,8 @@ def parse_skill(files: Mapping[str, str]) -> Skill:
 
 def with_body(skill: Skill, body: str) -> str:
     """Return the skill's SKILL.md with its instructions replaced by `body`."""
-    return (
-        f"---{_FENCE.split(skill.files[SKILL_FILE].lstrip(), maxsplit=2)[1]}---\n\n{body.strip()}\n"
-    )
+    header = _FENCE.split(skill.files[SKILL_FILE].lstrip(), maxsplit=2)[1]
+    return f"---{header}---\n\n{body.strip()}\n"
 
 
 def _front_matter(text: str) -> dict[str, Any]:

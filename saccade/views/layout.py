@@ -1,4 +1,4 @@
-"""`layout_expr`: the functions that arrange several views on one sheet."""
+"""The functions of `layout_expr`, which arrange several views on one sheet."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -79,9 +79,8 @@ def sheet(
     space, down = round(within(gap, 0, 200, "gap")), math.ceil(len(tiles) / across)
     caption = _CAPTION_PX if tiles[0].label(label) else 0
     widths = [max(t.picture.shape[1] for t in tiles[c::across]) for c in range(across)]
-    heights = [
-        max(t.picture.shape[0] for t in tiles[r * across : (r + 1) * across]) for r in range(down)
-    ]
+    rows = [tiles[r * across : (r + 1) * across] for r in range(down)]
+    heights = [max(t.picture.shape[0] for t in row) for row in rows]
     margins = space * (across - 1), space * (down - 1) + caption * down
 
     def fitting(edge: float) -> float:
@@ -93,9 +92,8 @@ def sheet(
     if scale <= 0:
         raise ViewError("the gaps and captions leave no room for the pictures")
     widths, heights = ([math.ceil(side * scale) for side in sides] for sides in (widths, heights))
-    page = drawing.blank(
-        sum(widths) + margins[0], sum(heights) + margins[1], drawing.colour_of(bg or _GUTTER)
-    )
+    gutter = drawing.colour_of(bg or _GUTTER)
+    page = drawing.blank(sum(widths) + margins[0], sum(heights) + margins[1], gutter)
     for place, tile in enumerate(tiles):
         row, column = divmod(place, across)
         left = sum(widths[:column]) + space * column

@@ -1,4 +1,4 @@
-"""`pixel_expr` and `canvas_expr`: expressions that compute a new picture from colour planes."""
+"""The expressions that compute a new picture from colour planes: `pixel_expr` and `canvas_expr`."""
 
 import ast
 import math

@@ -1,4 +1,4 @@
-"""`select_expr`: the choice of which pictures are shown. They are numbered from 0, oldest first."""
+"""The choice of which pictures are shown (`select_expr`), numbered from 0, oldest first."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace

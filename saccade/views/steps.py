@@ -1,4 +1,4 @@
-"""`view_ops` and `context_ops`: ViewCraft's lists of steps, such as `{op: blur, radius: 2}`."""
+"""ViewCraft's lists of steps (`view_ops` and `context_ops`), such as `{op: blur, radius: 2}`."""
 
 import math
 from collections.abc import Mapping, Sequence

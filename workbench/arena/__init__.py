@@ -1,1 +1,1 @@
-"""`saccade arena`: scenarios in which an agent works on files from what a video shows."""
+"""The arena: scenarios in which an agent works on files from what a video shows."""

@@ -1,4 +1,4 @@
-"""`--check`: what is wrong with a scenario, found without a model and without running its code."""
+"""The check of a scenario (`--check`), made without a model and without running its code."""
 
 import json
 import shutil

@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
+from saccade.commands import PATH
 from saccade.errors import SaccadeError
 from saccade.gate import GateSettings
 from workbench.options import (
-    FILE,
     bank_option,
     experiment_options,
     experiment_settings,
@@ -22,7 +22,7 @@ from workbench.tables import show_report
 
 
 @click.command()
-@click.argument("folder", metavar="[DIR]", type=FILE, required=False)
+@click.argument("folder", metavar="[DIR]", type=PATH, required=False)
 @click.option(
     "--backend",
     type=click.Choice(["saccade", "claude-code", "codex"], case_sensitive=False),
@@ -35,7 +35,7 @@ from workbench.tables import show_report
 )
 @bank_option
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the first N scenarios.")
-@click.option("--out", type=FILE, help="A folder in which to keep the results and workspaces.")
+@click.option("--out", type=PATH, help="A folder in which to keep the results and workspaces.")
 @click.option(
     "--round-dollars",
     type=click.FloatRange(0.001, 1000),

@@ -6,17 +6,9 @@ import shlex
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from saccade.errors import SaccadeError, describe
+from saccade.errors import SaccadeError, validating
 from saccade.files import read_text
 from saccade.settings import AnySpelling, spelling
 
@@ -173,9 +165,8 @@ class Listing(_Record):
 
 def parse(kind: type[M], text: str, where: object) -> M:
     try:
-        return kind.model_validate(json.loads(text))
-    except ValidationError as error:
-        raise SaccadeError(f"{where}: {describe(error)}") from error
+        with validating(where):
+            return kind.model_validate(json.loads(text))
     except (ValueError, RecursionError) as error:
         raise SaccadeError(f"{where} is not valid JSON: {error}") from error
 

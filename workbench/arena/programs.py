@@ -65,9 +65,8 @@ class ProgramBackend(ABC):
 
     async def attempt(self, assignment: Assignment) -> Attempt:
         context, folder = assignment.context, assignment.workspace.root
-        prompt = "\n\n".join(
-            filter(None, [_RULES, context.skills.text, context.notes, assignment.request])
-        )
+        parts = [_RULES, context.skills.text, context.notes, assignment.request]
+        prompt = "\n\n".join(filter(None, parts))
         with tempfile.TemporaryDirectory(prefix="saccade-home-") as home:
             arguments, own = self._arguments(assignment, Path(home))
             environment = {name: os.environ[name] for name in _PROXIES if name in os.environ}
@@ -123,9 +122,8 @@ class ClaudeCode(ProgramBackend):
         at_a_limit = ending.startswith("error_max")
         if last.get("is_error") and not at_a_limit:
             raise ModelUnavailable(f"claude failed: {str(last.get('result') or ending)[:400]}")
-        read = sum(
-            counts.get(f"{k}input_tokens", 0) for k in ("", "cache_read_", "cache_creation_")
-        )
+        kinds = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+        read = sum(counts.get(kind, 0) for kind in kinds)
         usage = Usage(0, read or None, counts.get("output_tokens"), last.get("total_cost_usd"))
         error = f"claude stopped with {ending}" if at_a_limit else None
         return Attempt(last.get("result") or "", usage, last.get("num_turns"), error)
@@ -163,9 +161,8 @@ class Codex(ProgramBackend):
         dollars = None
         with suppress(LookupError):
             dollars = float(genai_prices.calc_price(tokens, self.model).total_price)
-        return Attempt(
-            "".join(said[-1:]), Usage(0, counts["input_tokens"], counts["output_tokens"], dollars)
-        )
+        usage = Usage(0, counts["input_tokens"], counts["output_tokens"], dollars)
+        return Attempt("".join(said[-1:]), usage)
 
 
 PROGRAMS: dict[str, type[ProgramBackend]] = {"claude-code": ClaudeCode, "codex": Codex}

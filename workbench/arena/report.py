@@ -16,6 +16,15 @@ from workbench.experiment.figures import Scores, describe_evolver, pair_up
 from workbench.experiment.learner import Learner
 from workbench.tables import show_table
 
+_COLUMNS = {
+    "macro": ("macro", ".1%"),
+    "micro": ("micro", ".1%"),
+    "rounds": ("rounds", "d"),
+    "errors": ("errors", "d"),
+    "input_tokens": ("tokens in", ",d"),
+    "dollars": ("dollars", ".3f"),
+}
+
 Scored = Mapping[str, Sequence[RoundResult]]
 
 
@@ -82,18 +91,8 @@ def show(figures: Mapping[str, Any]) -> None:
             click.echo("  " + one_line(f"{line}; failed {', '.join(failed)}" if failed else line))
         if evolver := row.get("evolver"):
             click.echo(f"  Evolver: {describe_evolver(evolver)}")
-    show_table(
-        f"\n{figures['backend']}, {figures['model']}",
-        {row["name"]: row for row in figures["settings"]},
-        {
-            "macro": ("macro", ".1%"),
-            "micro": ("micro", ".1%"),
-            "rounds": ("rounds", "d"),
-            "errors": ("errors", "d"),
-            "input_tokens": ("tokens in", ",d"),
-            "dollars": ("dollars", ".3f"),
-        },
-    )
+    rows = {row["name"]: row for row in figures["settings"]}
+    show_table(f"\n{figures['backend']}, {figures['model']}", rows, _COLUMNS)
     for pair in figures["pairs"]:
         comparison = Comparison(**{k: v for k, v in pair.items() if k not in ("from", "to")})
         click.echo(f"{pair['from']} to {pair['to']}: {comparison}")

@@ -136,9 +136,8 @@ class ArenaRun:
         context = await learner.retrieve(id, round.question)
         shown = frames if show_frames else []
         request, started = _request(round, shown), time.monotonic()
-        attempt = await self._backend.attempt(
-            Assignment(request, files, frames, show_frames, context, self._plan.round_dollars)
-        )
+        task = Assignment(request, files, frames, show_frames, context, self._plan.round_dollars)
+        attempt = await self._backend.attempt(task)
         seconds = time.monotonic() - started
         if attempt.error:
             grade = Grade(False)

@@ -1,1 +1,1 @@
-"""`saccade bench`: each measured figure in the docs, beside its baseline."""
+"""The benchmarks: each measured figure in the docs, beside its baseline."""

@@ -10,11 +10,11 @@ from typing import Any
 import click
 
 from cloud_bridge.cli.options import config_option
-from saccade.commands import json_option, run_until_stopped
+from saccade.commands import PATH, json_option, run_until_stopped
 from saccade.errors import SaccadeError
 from saccade.files import require_writable
 from workbench.eval.cli import run_or_price
-from workbench.options import FILE, bridge_settings, eval_options, experiment_settings
+from workbench.options import bridge_settings, eval_options, experiment_settings
 from workbench.tables import show_report
 
 labels_option = click.option(
@@ -44,9 +44,9 @@ def _videos(place: Path) -> list[Path]:
 
 
 @bench.command()
-@click.argument("videos", type=FILE)
+@click.argument("videos", type=PATH)
 @labels_option
-@click.option("--plot", type=FILE, default="gate.png", show_default=True)
+@click.option("--plot", type=PATH, default="gate.png", show_default=True)
 @click.option("--hours", type=click.IntRange(1, 100), help="Also loop the videos for this long.")
 @json_option
 def gate(videos: Path, labels: Path | None, plot: Path, hours: int | None, as_json: bool) -> None:
@@ -69,7 +69,7 @@ def gate(videos: Path, labels: Path | None, plot: Path, hours: int | None, as_js
 
 
 @bench.command()
-@click.option("--videos", type=FILE, help="What the camera sees, in a loop.")
+@click.option("--videos", type=PATH, help="What the camera sees, in a loop.")
 @click.option("--hours", type=click.FloatRange(0.001, 240), default=24.0, show_default=True)
 @click.option("--kills", type=click.IntRange(0, 10_000), default=200, show_default=True)
 @click.option("--speed", type=click.FloatRange(1, 200), default=60.0, show_default=True)
@@ -90,7 +90,7 @@ def soak(
     With --kills 0 the link is good too. With --speed 1 as well, it measures the processor's load
     and the writes to the card.
     """
-    from workbench.bench.soak import report, run
+    from workbench.bench.soak import run
     from workbench.bench.soak.plan import SoakPlan
     from workbench.demo import SAMPLE
 
@@ -100,7 +100,7 @@ def soak(
     with tempfile.TemporaryDirectory(prefix="saccade-soak-") as folder:
         plan = SoakPlan(folder=Path(folder), hours=hours, speed=speed, sound_card=sound_card)
         results = run_until_stopped(run.SoakRun(plan, _videos(videos or SAMPLE), kills, seed).run())
-    show_report(results, report.show, as_json)
+    show_report(results, run.show, as_json)
     sys.exit(0 if results and run.passed(results) else 1)
 
 
@@ -114,7 +114,7 @@ def soak(
     help="Give it again for more sizes of fleet.",
 )
 @click.option("--seconds", type=click.IntRange(5, 86_400), default=300, show_default=True)
-@click.option("--videos", type=FILE, help="Where the pictures come from, in place of the sample.")
+@click.option("--videos", type=PATH, help="Where the pictures come from, in place of the sample.")
 @json_option
 def load(devices: tuple[int, ...], seconds: int, videos: Path | None, as_json: bool) -> None:
     """Have many glasses upload and ask at once, beside one alone. A stand-in answers."""
@@ -127,7 +127,7 @@ def load(devices: tuple[int, ...], seconds: int, videos: Path | None, as_json: b
 
 
 @bench.command()
-@click.argument("videos", type=FILE)
+@click.argument("videos", type=PATH)
 @labels_option
 @click.option("--model", metavar="NAME", default="gemini-3-flash-preview", show_default=True)
 @config_option
@@ -152,8 +152,8 @@ def memory(as_json: bool) -> None:
 
 
 @bench.command()
-@click.argument("folder", type=FILE)
-@click.option("--out", type=FILE, default="paper-results", show_default=True)
+@click.argument("folder", type=PATH)
+@click.option("--out", type=PATH, default="paper-results", show_default=True)
 @eval_options
 def paper(
     folder: Path, out: Path, limit: int | None, dry_run: bool, as_json: bool, **models: Any
@@ -182,9 +182,9 @@ def paper(
 
 
 @bench.command()
-@click.argument("videos", type=FILE)
-@click.option("--questions", type=FILE, help="A .jsonl of questions, and where each is answered.")
-@click.option("--keep", type=FILE, help="A folder for the index, which the next run then uses.")
+@click.argument("videos", type=PATH)
+@click.option("--questions", type=PATH, help="A .jsonl of questions, and where each is answered.")
+@click.option("--keep", type=PATH, help="A folder for the index, which the next run then uses.")
 @json_option
 def recall(videos: Path, questions: Path | None, keep: Path | None, as_json: bool) -> None:
     """Join the videos into one day, and look in it for the moments that questions are about."""
@@ -208,7 +208,7 @@ def latency(turns: int, embedded: bool, as_json: bool) -> None:
 
 
 @bench.command()
-@click.argument("speech", type=FILE)
+@click.argument("speech", type=PATH)
 @click.option("--wake-word", default="alexa", show_default=True)
 @click.option("--sound-card", is_flag=True, help="Play to the default one, looped to its input.")
 @json_option

@@ -104,11 +104,10 @@ def _as_the_bridge_gets_it(settings: ConversationSettings, sound: Samples) -> Sa
 
 
 def _error_rate(references: Sequence[str], heard: Sequence[str]) -> float:
-    words = [
-        [re.findall(r"[\w']+", text.lower()) for text in texts] for texts in (references, heard)
-    ]
-    errors = sum(Levenshtein.distance(*pair) for pair in zip(*words, strict=True))
-    return errors / (sum(map(len, words[0])) or 1)
+    wanted = [re.findall(r"[\w']+", text.lower()) for text in references]
+    got = [re.findall(r"[\w']+", text.lower()) for text in heard]
+    errors = sum(Levenshtein.distance(*pair) for pair in zip(wanted, got, strict=True))
+    return errors / (sum(map(len, wanted)) or 1)
 
 
 async def measure(folder: Path, wake_word: str, sound_card: bool) -> dict[str, Any]:
@@ -116,12 +115,10 @@ async def measure(folder: Path, wake_word: str, sound_card: bool) -> dict[str, A
     path = folder / "transcripts.jsonl"
     try:
         rows = [json.loads(line) for line in read_text(path, 10**7).splitlines() if line.strip()]
-        references = {folder / row["file"]: str(row["text"]) for row in rows}
+        listed = {folder / row["file"]: str(row["text"]) for row in rows}
     except (ValueError, KeyError, TypeError) as error:
         raise SaccadeError(f"each line of {path} must be JSON with a file and a text") from error
-    references = {
-        file: text for file, text in references.items() if folder / "wake" not in file.parents
-    }
+    references = {file: listed[file] for file in listed if folder / "wake" not in file.parents}
     waking = await asyncio.to_thread(_waking, folder, settings)
     whisper, speaker = EmbeddedTranscriber(WHISPER), PortAudioSpeaker("default")
     await whisper.load()

@@ -40,14 +40,12 @@ DATASETS = {
 }
 
 
-def plans(
-    folder: Path, bridge: BridgeSettings, limit: int | None
-) -> Iterator[tuple[str, EvalPlan]]:
-    present = [name for name in DATASETS if (folder / name).is_dir()]
+def plans(root: Path, bridge: BridgeSettings, limit: int | None) -> Iterator[tuple[str, EvalPlan]]:
+    present = [name for name in DATASETS if (root / name).is_dir()]
     if not present:
-        raise SaccadeError(f"{folder} has none of the folders {', '.join(DATASETS)}")
+        raise SaccadeError(f"{root} has none of the folders {', '.join(DATASETS)}")
     for name in present:
-        each, media = DATASETS[name], folder / name
+        each, media = DATASETS[name], root / name
         files = [path for path in media.glob(each.file) if path.name[0] != "."]
         if len(files) != 1:
             raise SaccadeError(f"{media} must hold one file of questions named {each.file}")

@@ -34,18 +34,16 @@ _COLUMNS = {
     "dollars": ("dollars", ".4f"),
     "saved_on_all": ("saved on all", ".1%"),
     "saved_on_uniform": ("on uniform 8", ".0%"),
-    "recall": ("view recall", ".3f"),
+    "recall": ("scene recall", ".3f"),
 }
 
 
-def measure(
-    videos: Sequence[Path], folder: Path | None, settings: BridgeSettings
-) -> dict[str, Any]:
+def measure(videos: Sequence[Path], folder: Path | None, bridge: BridgeSettings) -> dict[str, Any]:
     """Price each way of choosing frames. Only Saccade's has skills and a fresh photo to pay for."""
-    model = choose_model(settings.model, to_call=False)
-    limits = settings.answers.keyframes, model.capabilities.max_pictures
+    model = choose_model(bridge.model, to_call=False)
+    limits = bridge.answers.keyframes, model.capabilities.max_pictures
     model.capabilities.max_pictures = MAX_PICTURES
-    answerer = Answerer(model, SkillRanker(Embedder().embed), settings.answers)
+    answerer = Answerer(model, SkillRanker(Embedder().embed), bridge.answers)
     labeller, seeds = Labeller(folder), seed_bank()
     tokens, kept = defaultdict(list), defaultdict(list)
     for video in videos:
@@ -81,7 +79,7 @@ def measure(
 
 
 def show(results: dict[str, Any]) -> None:
-    title = "A question to {model}; {clips} clips, {views} model-labelled views".format(**results)
+    title = "A question to {model}; {clips} clips, {views} model-labelled scenes".format(**results)
     if results["picture_tokens_guessed"]:
         title += "; its rule for pictures is a guess"
     show_table(title, results["ways"], _COLUMNS)

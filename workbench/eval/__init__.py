@@ -1,1 +1,1 @@
-"""`saccade eval`: published question sets, put to the code that answers a wearer."""
+"""The evaluation on published question sets, which are put to the code that answers a wearer."""

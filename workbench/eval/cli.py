@@ -7,18 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from saccade.commands import PATH
 from saccade.errors import SaccadeError
 from saccade.files import require_writable
 from saccade.gate import GateSettings
 from saccade.settings import spelling
-from workbench.options import (
-    FILE,
-    bank_option,
-    eval_options,
-    experiment_settings,
-    gate_option,
-    load_bank,
-)
+from workbench.options import bank_option, eval_options, experiment_settings, gate_option, load_bank
 from workbench.progress import run_resumable
 from workbench.tables import show_report
 
@@ -44,15 +38,15 @@ def _parse_where(typed: Sequence[str]) -> dict[str, set[str]]:
 
 
 @click.command("eval")
-@click.argument("questions", type=FILE)
-@click.option("--media", type=FILE, help="The folder of videos.  [default: that of QUESTIONS]")
+@click.argument("questions", type=PATH)
+@click.option("--media", type=PATH, help="The folder of videos.  [default: that of QUESTIONS]")
 @click.option("--frames", multiple=True, help="gate, fill-N, uniform-N or all.  [default: gate]")
 @click.option(
     "--learning",
     multiple=True,
     help="plain, seeds, memory, cat or guide.  [default: seeds; plain for the embedded model]",
 )
-@click.option("--answers", type=FILE, help="EgoSchema's answers, if not beside QUESTIONS.")
+@click.option("--answers", type=PATH, help="EgoSchema's answers, if not beside QUESTIONS.")
 @click.option("--where", multiple=True, metavar="FIELD=VALUE", help="Such as duration=long.")
 @click.option(
     "--scorer",
@@ -62,8 +56,8 @@ def _parse_where(typed: Sequence[str]) -> dict[str, set[str]]:
     help="For questions without options.",
 )
 @bank_option
-@click.option("--out", type=FILE, help="A folder in which to keep every answer, and the plot.")
-@click.option("--plot", type=FILE, metavar="PNG", help="Draw each setting's accuracy and tokens.")
+@click.option("--out", type=PATH, help="A folder in which to keep every answer, and the plot.")
+@click.option("--plot", type=PATH, metavar="PNG", help="Draw each setting's accuracy and tokens.")
 @gate_option
 @eval_options
 def evaluate(

@@ -1,4 +1,4 @@
-"""`--dry-run`: the price of a run. Videos are read and prompts built, but no model is called."""
+"""The price of a run (`--dry-run`). Videos are read and prompts built, but no model is called."""
 
 import asyncio
 from collections import defaultdict

@@ -8,18 +8,10 @@ from pathlib import Path
 from string import ascii_uppercase as LETTERS
 from typing import Annotated, Any, ClassVar
 
-from pydantic import (
-    AfterValidator,
-    AliasChoices,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-)
+from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
 from cloud_bridge.core.query import MAX_QUESTION_CHARS
-from saccade.errors import SaccadeError, describe, one_line
+from saccade.errors import SaccadeError, one_line, validating
 from saccade.settings import spelling
 from workbench.eval.records import Record, read_json, read_records
 
@@ -208,17 +200,15 @@ class Ungraded(_Row):
             raise ValueError("meta.frame_times_s needs one time for each image")
         images = tuple(name.replace("\\", "/") for name in self.images)
         source, group = Source(images=images, times=tuple(times)), self.group_key or self.id
-        return Item(
-            self.id, group, source, _lines(self.question), self.options or [], self._references()
-        )
+        question = _lines(self.question)
+        return Item(self.id, group, source, question, self.options or [], self._references())
 
     def _references(self) -> list[str]:
         """The answers as text. A list holds alternatives, unless it is all numbers, like a box."""
         given = self.answer
         several = isinstance(given, list) and any(isinstance(each, str) for each in given)
-        texts = (
-            t if isinstance(t, str) else json.dumps(t) for t in (given if several else [given])
-        )
+        answers = given if several else [given]
+        texts = (each if isinstance(each, str) else json.dumps(each) for each in answers)
         return [] if given is None else [*map(one_line, texts)]
 
 
@@ -229,14 +219,11 @@ class ViewCraft(Ungraded):
         item = super().item()
         options, references = [*item.options], [*filter(None, item.references)]
         letters = [*LETTERS[: len(options)]]
-        if (
-            options
-            and len(references) == 1
-            and (references[0] in letters or references[0] not in options)
-        ):
-            named = [each for each in options if each.casefold() == references[0].casefold()]
-            if references[0] in letters or not named:
-                named = [*self._choice("", "", item.source, options, references[0]).references]
+        key = references[0] if len(references) == 1 else None
+        if options and key and (key in letters or key not in options):
+            named = [each for each in options if each.casefold() == key.casefold()]
+            if key in letters or not named:
+                named = [*self._choice("", "", item.source, options, key).references]
             references = named[:1]
         if options and not set(references) <= set(options):
             raise ValueError("the answer is not one of the options")
@@ -262,11 +249,12 @@ def read_items(path: Path, answers: Path | None = None, graded: bool = True) -> 
             record["answer"] = key.get(str(record.get("q_uid")).strip())
     items: dict[str, Item] = {}
     for place, record in records.items():
+        where = f"{path}, {place}, read as {kind.title}"
         try:
-            item = (kind if graded else Ungraded).model_validate(record).item()
+            with validating(where):
+                item = (kind if graded else Ungraded).model_validate(record).item()
         except ValueError as error:
-            cause = describe(error) if isinstance(error, ValidationError) else error
-            raise SaccadeError(f"{path}, {place}, read as {kind.title}: {cause}") from error
+            raise SaccadeError(f"{where}: {error}") from error
         if item.id in items:
             raise SaccadeError(f"{path}, {place}: an earlier question has the id {item.id}")
         items[item.id] = replace(item, fields=record)

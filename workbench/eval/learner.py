@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from typing import Literal
 
 from cloud_bridge.answering.answerer import Answerer, EmptyReply
 from cloud_bridge.core.evidence import Evidence
@@ -54,8 +53,7 @@ class EvalLearner(Learner):
         return result
 
     def _learn(self, item: Item, case: EvalCase, shown: Sequence[Evidence], passed: bool) -> None:
-        verdict: Literal["right", "wrong"] = "right" if passed else "wrong"
         feedback = FeedbackRecorder(self.wearer, self._answerer.ranker.embed)
         with self.wearer.database.write():
             self.wearer.cases.add(case, shown)
-            feedback.judge(case, verdict, item.references, case.asked_at + 1)
+            feedback.judge(case, "right" if passed else "wrong", item.references, case.asked_at + 1)

@@ -35,9 +35,8 @@ class MediaLibrary:
             inside = [Path(folder, name) for name in sorted(folders) if name[0] != "."]
             # EPIC-KITCHENS comes as a folder of frames for each video, too many to list.
             unpacked = [path for path in inside if _EPIC.fullmatch(path.name)]
-            folders[:] = [
-                p.name for p in inside if p not in unpacked and p.resolve() not in visited
-            ]
+            others = (path for path in inside if path not in unpacked)
+            folders[:] = [path.name for path in others if path.resolve() not in visited]
             for path in (Path(folder, name) for name in sorted(files)):
                 if path.suffix.lower() in VIDEO_SUFFIXES:
                     self._videos.setdefault(path.stem.lower(), path)

@@ -110,9 +110,8 @@ def plot(report: dict[str, Any], path: Path) -> None:
     figure = Figure(figsize=(9, 1.6 + 0.4 * len(rows)), layout="constrained")
     scores, costs = figure.subplots(1, 2, sharey=True, width_ratios=(3, 2))
     names = [row["name"] for row in rows]
-    scores.hlines(
-        names, *zip(*(row["interval"] for row in rows), strict=True), color="#56b4e9", lw=3
-    )
+    lows, highs = zip(*(row["interval"] for row in rows), strict=True)
+    scores.hlines(names, lows, highs, color="#56b4e9", lw=3)
     scores.plot([row["accuracy"] for row in rows], names, "o", color="#0072b2")
     if report["chance"]:
         scores.axvline(report["chance"], color="#777777", linestyle=":", label="chance")

@@ -1,1 +1,1 @@
-"""`saccade evolve`: ViewCraft's evolver, run on a task's files."""
+"""ViewCraft's evolver, run on a task's files by `saccade evolve`."""

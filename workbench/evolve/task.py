@@ -110,9 +110,8 @@ def load_task(task: TaskFile, scorer: TaskScorer) -> EvolutionTask:
     asking = task.model_dump(include={"answer_style", "split_ratios", "budget"})
     data = content_hash([[item.fields for item in items], digests, scorer.identity, asking])
     splits = _splits(task, items, examples)
-    return EvolutionTask(
-        starting_skill(task.initial_skill), splits, task.evolution, data, task.seed
-    )
+    start = starting_skill(task.initial_skill)
+    return EvolutionTask(start, splits, task.evolution, data, task.seed)
 
 
 def starting_skill(folder: Path | None) -> Skill:

@@ -16,11 +16,9 @@ def pair_up(scores: Mapping[str, Scores]) -> list[dict[str, Any]]:
     """Compare each two arms that differ in their frames or their learning, but not in both."""
     pairs = []
     for (first, these), (second, those) in itertools.combinations(scores.items(), 2):
-        shared = [
-            (score, those[id][0], group) for id, (score, group) in these.items() if id in those
-        ]
-        if shared and set(first.split()) & set(second.split()):
-            comparison = compare(*map(list, zip(*shared, strict=True)))
+        both = [(score, those[id][0], group) for id, (score, group) in these.items() if id in those]
+        if both and set(first.split()) & set(second.split()):
+            comparison = compare(*map(list, zip(*both, strict=True)))
             pairs.append({"from": first, "to": second} | asdict(comparison))
     return pairs
 

@@ -97,9 +97,8 @@ class SampledVideo:
         if policy.kind == "gate":
             return gated(min(keyframes, most - len(photo))) or [self._last]
         buffer = self._seconds if policy.kind == "all" else self._dense
-        others = without_photo(
-            Evidence(frame_id(t), jpeg, self._end - t) for t, jpeg in buffer.frames
-        )
+        sampled = (Evidence(frame_id(t), jpeg, self._end - t) for t, jpeg in buffer.frames)
+        others = without_photo(sampled)
         if policy.kind == "fill":
             return _fill(gated(count), others, policy.count)
         return [*photo, *(others if policy.kind == "all" else evenly(others, count))[::-1]]

@@ -80,15 +80,14 @@ def _line(fields: Mapping[str, object]) -> str:
 
 
 def _record(number: int, case: EvalCase) -> str:
-    return _line(
-        {
-            "failure": number,
-            "question": case.question,
-            "options": case.options,
-            "wrong_answer": case.answer,
-            "right_answer": case.references[0] if case.references else "not given",
-        }
-    )
+    fields = {
+        "failure": number,
+        "question": case.question,
+        "options": case.options,
+        "wrong_answer": case.answer,
+        "right_answer": case.references[0] if case.references else "not given",
+    }
+    return _line(fields)
 
 
 def read_reply(reply: str) -> list[Skill]:

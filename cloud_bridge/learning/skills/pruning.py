@@ -59,10 +59,9 @@ def prune(wearer: Wearer, model: str) -> list[Proposal]:
             if lags and skill.digest in known:
                 reason = f"right in {right} of {count} with {model}, against a mean of {mean:.0%}"
                 seed = Proposal(files=dict(skill.files), status="added", reason="")
-                archived.append(
-                    entries.get(skill.digest, seed).now("archived", reason, since=asked)
-                )
-                wearer.proposals.put(archived[-1])
+                entry = entries.get(skill.digest, seed).now("archived", reason, since=asked)
+                archived.append(entry)
+                wearer.proposals.put(entry)
                 bank = bank.without(name)
                 wearer.set_bank(bank, f"archived {name}: {reason}", utility.judged)
         wearer.proposals.set_mark("pruned_at_question", asked)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from cloud_bridge.learning.examples import Example, Splits
-from cloud_bridge.learning.runner import Results
+from cloud_bridge.learning.runner import Results, mean_tokens
 from cloud_bridge.learning.views.resumable import JournalRunner
 from saccade.errors import SaccadeError
 from saccade.skills.skill import SKILL_FILE, Skill, parse_skill
@@ -27,10 +27,9 @@ async def baseline(runner: JournalRunner, result: Skill, splits: Splits) -> Resu
 
 
 def _tokens(results: Results) -> float:
-    counts = [each.input_tokens for each in results.values()]
-    if None in counts:
+    if (tokens := mean_tokens(results)) is None:
         raise SaccadeError("a baseline needs token counts, and this model's server gives none")
-    return sum(filter(None, counts)) / len(counts)
+    return tokens
 
 
 async def _plain(

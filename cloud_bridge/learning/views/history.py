@@ -67,3 +67,19 @@ class RunHistory(BaseModel):
     test_uses: int = 0
     calls: int = 0
     dollars: float | None = None
+
+    def summary(self) -> str:
+        """The run in a few lines, for a terminal."""
+        lines = [] if self.changed else ["No proposal was accepted, so the result is the start."]
+        for name, arm in self.test.items():
+            tokens = "unknown" if arm.input_tokens is None else f"{arm.input_tokens:,.0f}"
+            lines.append(
+                f"{name}: {arm.score:.3f} on {arm.questions} test questions; {arm.pictures:.1f} "
+                f"pictures, {tokens} input tokens, {arm.view_share:.0%} of the originals' bytes"
+            )
+            if name != "start":
+                lines.append(f"  against the start: {arm.against_start}")
+        if self.test_uses > 1:
+            lines.append(f"This test split has now scored {self.test_uses} different results.")
+        cost = "an unknown cost" if self.dollars is None else f"${self.dollars:.2f}"
+        return "\n".join([*lines, f"{self.calls:,} model calls, for {cost}"])

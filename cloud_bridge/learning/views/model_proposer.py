@@ -3,6 +3,7 @@
 import asyncio
 import json
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic import ValidationError
@@ -40,20 +41,20 @@ _KEYS = {
 }
 
 
+@dataclass(frozen=True)
 class ModelProposer:
     """A proposer that shows a model the failures as they were sent, but never a right answer."""
 
-    def __init__(self, writer: VisionModel, runner: JournalRunner, rules: EvolutionRules) -> None:
-        self._writer = writer
-        self._runner = runner
-        self._rules = rules
+    writer: VisionModel
+    runner: JournalRunner
+    rules: EvolutionRules
 
     async def propose(self, state: EvolutionState) -> SkillEdit | None:
         if not (failures := await self._failures(state)):
             return None
         facts, pictures = await asyncio.to_thread(self._evidence, state, failures)
         this, book, aim = state.rounds[-1], state.book, None
-        if self._rules.strategy_book:
+        if self.rules.strategy_book:
             if not this.submissions:
                 facts["strategy_book"] = [each.model_dump() for each in book.strategies.values()]
                 _add_strategies(await self._ask(prompts.DIAGNOSE, facts, pictures), book)
@@ -65,12 +66,12 @@ class ModelProposer:
             for each in past.submissions
         ][-REFUSALS:]
         facts["submission"] = len(this.submissions) + 1
-        reply = await self._ask(prompts.propose(self._rules.scope), facts, pictures)
-        return read_edit(reply, aim.id if aim else None, self._runner.answerer.policy.takes_skills)
+        reply = await self._ask(prompts.propose(self.rules.scope), facts, pictures)
+        return read_edit(reply, aim.id if aim else None, self.runner.answerer.policy.takes_skills)
 
     async def _failures(self, state: EvolutionState) -> dict[Example, Labels]:
         """The worst examples, and then any right ones that rested on thin evidence."""
-        batch, coverage = state.batch, CoverageJudge(self._runner)
+        batch, coverage = state.batch, CoverageJudge(self.runner)
         wrong = sorted((e for e in batch if batch[e].score < 1), key=lambda e: batch[e].score)
         chosen = await coverage.labels({each: batch[each] for each in wrong[:TRACES]})
         if len(wrong) < TRACES:
@@ -81,11 +82,11 @@ class ModelProposer:
     def _evidence(
         self, state: EvolutionState, failures: dict[Example, Labels]
     ) -> tuple[dict[str, Any], list[Picture]]:
-        answerer, batch = self._runner.answerer, state.batch
+        answerer, batch = self.runner.answerer, state.batch
         pictures = [
             Picture(f"Sent in trace {number}. {each.caption}", each.jpeg)
             for number, example in enumerate([*failures][:_ILLUSTRATED], 1)
-            for each in self._runner.pictures(batch[example])[-_PICTURES_EACH:]
+            for each in self.runner.pictures(batch[example])[-_PICTURES_EACH:]
         ]
         facts = {
             "round": state.rounds[-1].number,
@@ -107,7 +108,7 @@ class ModelProposer:
             "actions": [{"action": each.kind, "note": each.note} for each in result.actions],
             "views": [
                 "{} {} x {} px".format(each.caption, *size_of(each.jpeg))
-                for each in self._runner.pictures(result)
+                for each in self.runner.pictures(result)
             ],
             "interface_fault": result.fault,
             "evidence_visible": labels,
@@ -116,7 +117,7 @@ class ModelProposer:
     async def _ask(self, instructions: str, facts: dict[str, Any], pictures: list[Picture]) -> str:
         text = json.dumps(facts, ensure_ascii=False, indent=1)
         prompt = Prompt(instructions, pictures[::-1], text, reply_tokens=_REPLY_TOKENS)
-        return await whole_reply(self._writer, prompt)
+        return await whole_reply(self.writer, prompt)
 
 
 def _add_strategies(reply: str, book: StrategyBook) -> None:

@@ -46,8 +46,6 @@ def splits_for(wearer: Wearer, bank: Bank, skill: Skill, answerer: Answerer) -> 
 
 def occasions_of(wearer: Wearer, cases: list[EvalCase]) -> list[list[EvalCase]]:
     """Group the questions that are minutes apart, or whose pictures are nearly the same."""
-    if not cases:
-        return []
     views = [image_descriptor(wearer.cases.evidence(case.id)[0].picture) for case in cases]
     times, homes = np.array([case.asked_at for case in cases]), np.arange(len(cases))
     for view, time in zip(views, times, strict=True):

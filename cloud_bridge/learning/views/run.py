@@ -13,7 +13,7 @@ from typing import Any
 
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.learning.examples import SPLITS, Splits, batches, capped
-from cloud_bridge.learning.runner import Results, mean_score, paired, scores
+from cloud_bridge.learning.runner import Results, mean_score, mean_tokens, paired, scores
 from cloud_bridge.learning.views.acceptance import LEAST_NET_REPAIRS, AcceptanceTest
 from cloud_bridge.learning.views.baseline import baseline
 from cloud_bridge.learning.views.history import HeldOutResult, RunHistory
@@ -97,9 +97,8 @@ async def evolve(
                 )
             room = override(answerer.settings, skill_tokens=_ROOM_FOR_ANY_SKILL, hot_skills=1)
             answerer = Answerer(CachedModel(answerer.model, journal), answerer.ranker, room)
-            return await _run(
-                task, JournalRunner(answerer, journal), CachedModel(writer, journal), folder
-            )
+            runner = JournalRunner(answerer, journal)
+            return await _run(task, runner, CachedModel(writer, journal), folder)
 
 
 def _require_own(folder: Path) -> None:
@@ -114,9 +113,8 @@ async def _run(
     rules, splits, journal = task.rules, task.splits, runner.journal
     search = rules.proposer == "search"
     proposer: Proposer = SearchProposer(runner) if search else ModelProposer(writer, runner, rules)
-    rounds = ViewEvolver(
-        task.start, proposer, AcceptanceTest(runner, splits.gate, rules.rule), rules
-    )
+    test = AcceptanceTest(runner, splits.gate, rules.rule)
+    rounds = ViewEvolver(task.start, proposer, test, rules)
     state = rounds.state
     history = RunHistory(
         skill=task.start.name,
@@ -156,13 +154,12 @@ async def _run(
 
 
 def _arm(results: Results, start: Results) -> HeldOutResult:
-    tokens = [each.input_tokens for each in results.values()]
     view_bytes = fmean(each.view_bytes for each in results.values())
     return HeldOutResult(
         questions=len(results),
         score=mean_score(results),
         pictures=fmean(each.pictures for each in results.values()),
-        input_tokens=None if None in tokens else sum(filter(None, tokens)) / len(tokens),
+        input_tokens=mean_tokens(results),
         view_bytes=view_bytes,
         view_share=view_bytes / fmean(each.original_bytes for each in results),
         against_start=paired(scores(start), scores(results)),

@@ -54,9 +54,8 @@ class SearchProposer:
         if not racers or self._gains[racers[0][0].id] <= TIE:
             return None
         best = racers[0][0]
-        state.book.add(
-            Strategy(id=best.id, failure_mode=best.failure_mode, mechanism=best.mechanism)
-        )
+        strategy = Strategy(id=best.id, failure_mode=best.failure_mode, mechanism=best.mechanism)
+        state.book.add(strategy)
         rationale = "; ".join(filter(None, [base.rationale, best.mechanism]))
         return SkillEdit(rationale, {**base.settings, **best.settings}, strategy=best.id)
 
@@ -64,9 +63,8 @@ class SearchProposer:
         """The mutations to race: those not yet raced, and then those that did best."""
         racers: dict[str, tuple[Mutation, Skill]] = {}
         hurt = {id for id, each in state.book.strategies.items() if each.status == "hurt"}
-        for mutation in sorted(
-            BUILTIN_MUTATIONS, key=lambda m: (self._raced[m.id], -self._gains.get(m.id, 0))
-        ):
+        order = {m.id: (self._raced[m.id], -self._gains.get(m.id, 0)) for m in BUILTIN_MUTATIONS}
+        for mutation in sorted(BUILTIN_MUTATIONS, key=lambda m: order[m.id]):
             try:
                 skill = await asyncio.to_thread(apply, SkillEdit("", mutation.settings), start)
                 if mutation.id not in hurt and meaning(skill) not in {*state.tried, *racers}:

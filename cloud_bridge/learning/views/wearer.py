@@ -16,7 +16,6 @@ from cloud_bridge.learning.views.edits import changes
 from cloud_bridge.learning.views.journal import FILE_NAME
 from cloud_bridge.learning.views.occasions import splits_for
 from cloud_bridge.learning.views.rules import EvolutionRules
-from cloud_bridge.learning.views.summary import summary
 from cloud_bridge.models.choice import choose_model
 from cloud_bridge.settings import BridgeSettings
 from cloud_bridge.storage.wearers import Wearer
@@ -50,7 +49,7 @@ async def evolve_views(
     async with sole_evolver(wearer):
         await asyncio.to_thread(_start_afresh_unless, folder, [conditions, rules.rounds])
         new, history = await run.evolve(task, answerer, capped(writer), folder)
-        lines = [summary(history), f"The report is {folder / 'report.html'}"]
+        lines = [history.summary(), f"The report is {folder / 'report.html'}"]
         if history.changed:
             if not (has_interface(old.files) or changes(task.start, new)):
                 new = parse_skill({SKILL_FILE: new.files[SKILL_FILE]})
@@ -59,9 +58,8 @@ async def evolve_views(
             change = await PairedRunner(answerer).compare(bank, swap(bank), task.splits.test)
             lines.append(f"With the whole bank, on the test questions: {change}")
             if change.gain >= -TIE:
-                bank = await asyncio.to_thread(
-                    wearer.change_bank, swap, f"evolved {name}: {change}"
-                )
+                reason = f"evolved {name}: {change}"
+                bank = await asyncio.to_thread(wearer.change_bank, swap, reason)
             verdict = "is as it was" if change.gain < -TIE else f"is now {bank.version}"
             lines.append(f"The bank {verdict}")
         await asyncio.to_thread(_drop_journal, folder)

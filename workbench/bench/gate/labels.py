@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 import cv2
 import numpy as np
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from cloud_bridge.models.download import fetch
-from saccade.errors import SaccadeError, describe
+from saccade.errors import SaccadeError, validating
 from saccade.files import read_text
 from saccade.frames import Frame
 from saccade.pictures import Pixels
@@ -67,10 +67,8 @@ class Labeller:
 
 
 def read_labels(path: Path) -> ClipLabels:
-    try:
+    with validating(path):
         return ClipLabels.model_validate_json(read_text(path, _MAX_FILE_BYTES))
-    except ValidationError as error:
-        raise SaccadeError(f"{path}: {describe(error)}") from error
 
 
 @cache

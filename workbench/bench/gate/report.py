@@ -23,14 +23,12 @@ _HOURS = {"core": ("of a core", ".3%"), "resident_mb": ("resident, MB", ".1f")}
 
 
 def show(results: dict[str, Any]) -> None:
-    rows = results["selectors"]
-    title = "{clips} clips, {minutes:.1f} minutes, {views} model-labelled views".format(**results)
+    rows, stills = results["selectors"], results["stills"]
+    title = "{clips} clips, {minutes:.1f} minutes, {views} model-labelled scenes".format(**results)
     show_table(title, rows, _CHOICE)
     show_table("Bytes against JPEG-50 at 1 fps, and time for a frame on one thread", rows, _COST)
-    kinds = {k: (k, ".0%" if k in CHANGES else ".0f") for k in results["stills"]["fixation"]}
-    show_table(
-        "Still scenes: frames an hour, then changes kept within 3 s", results["stills"], kinds
-    )
+    kinds = {k: (k, ".0%" if k in CHANGES else ".0f") for k in stills["fixation"]}
+    show_table("Still scenes: frames an hour, then changes kept within 3 s", stills, kinds)
     if hours := results.get("hours"):
         show_table("In a loop", {f"hour {n}": hour for n, hour in enumerate(hours, 1)}, _HOURS)
 
@@ -51,7 +49,7 @@ def plot(results: dict[str, Any], path: Path) -> None:
             label = None if name in results["curves"] else name
             axes.plot(rates[-1], row["recall"], marker, color=colour, label=label)
     axes.set(xlim=(0, max(2500, 1.1 * max(rates))), ylim=(0, 1.02))
-    axes.set(xlabel="Frames kept in an hour", ylabel="Share of the views shown")
+    axes.set(xlabel="Frames kept in an hour", ylabel="Share of the scenes shown")
     axes.set_title("Lines vary the threshold or the period; dots are the defaults", fontsize=10)
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right")

@@ -43,11 +43,10 @@ class GateBenchmark:
     def __init__(self, label_folder: Path | None) -> None:
         cv2.setNumThreads(1)
         self._labeller = Labeller(label_folder)
-        learned, handmade = (
-            CachedExtractor(LearnedExtractor()),
-            CachedExtractor(HandmadeExtractor()),
-        )
-        self._extractors = {"fixation": learned, "handmade": handmade}
+        self._extractors = {
+            "fixation": CachedExtractor(LearnedExtractor()),
+            "handmade": CachedExtractor(HandmadeExtractor()),
+        }
         self._sweeps = {
             name: {
                 t: SelectorTrial(partial(FixationGate, GateSettings(threshold=t), each), each)

@@ -62,9 +62,8 @@ def film(footage: Footage, seconds: float, noise: float = 4, start: float = 0) -
     for t in np.arange(start, start + seconds, 1 / FPS).tolist():
         x, y = random.integers(SIZE)
         grain = _grain()[y : y + LORES_HEIGHT, x : x + LORES_WIDTH]
-        yield PictureFrame(
-            t, (footage(t) + np.float32(noise) * grain).clip(0, 255).astype(np.uint8)
-        )
+        noisy = footage(t) + np.float32(noise) * grain
+        yield PictureFrame(t, noisy.clip(0, 255).astype(np.uint8))
 
 
 def needless_frames(gate: Gate, picture: Pixels, nuisance: str, seconds: float) -> int:

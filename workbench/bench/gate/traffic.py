@@ -11,6 +11,7 @@ from saccade.pictures import fit
 from saccade.preview import LONG_EDGE, preview, ssim
 
 _ID = "0123456789ab-1234"
+_STATUS = wire.DeviceStatus(bank=20 * "0", watched_s=99_999, metered_mb=9.9, daily_mb=50)
 
 
 class Traffic:
@@ -40,9 +41,7 @@ class Traffic:
             upload = wire.Upload.model_construct(
                 now=clock.device_time(now),
                 progress=wire.UploadCursor(store=_ID[:8], mark=999),
-                status=wire.DeviceStatus(
-                    bank=20 * "0", watched_s=99_999, metered_mb=9.9, daily_mb=50
-                ),
+                status=_STATUS,
                 records=self._batch,
             )
             receipt = wire.Receipt(stored=[_ID] * len(self._batch), refused={}, bank=_ID, utc=now)

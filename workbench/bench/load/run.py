@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, closing, suppress
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,7 @@ PERIOD_S = 60
 _ALONE_PERIOD_S = 2.5  # or one device would give too few answers for a percentile
 _PAST = 240  # keyframes; more than fill SQLite's cache
 _START_S = 600
+_LISTENING = re.compile(r"Listening on (\S+) with")
 
 
 async def measure(fleets: Sequence[int], seconds: float, videos: Sequence[Path]) -> dict[str, Any]:
@@ -61,7 +63,8 @@ async def _measure_fleet(
         period_s = PERIOD_S if size > 1 else _ALONE_PERIOD_S
         await asyncio.gather(*(each.run(seconds, period_s) for each in fleet))
         cores = (sum(process.cpu_times()[:2]) - busy) / (time.monotonic() - began)
-        used = {"cores": cores, "resident_mb": megabytes(process.pid)["resident_mb"]}
+        memory = await asyncio.to_thread(megabytes, process.pid)
+        used = {"cores": cores, "resident_mb": memory["resident_mb"]}
     return await asyncio.to_thread(_audit, data, [each.log for each in fleet]) | used
 
 
@@ -80,9 +83,7 @@ def _prepare(data: Path, size: int, material: FleetMedia, model_url: str) -> lis
         first.bank()
         store_previews(first, previews, time.time() - _PAST * gap_s)
         ids = first.index.waiting(CaptionDescriber.space, 0, _PAST, most_novel=False)
-        first.index.add(
-            CaptionDescriber.space, {id: entries[n % len(entries)] for n, id in enumerate(ids)}
-        )
+        first.index.add(CaptionDescriber.space, dict(zip(ids, cycle(entries))))
     for number in range(1, size + 1):
         shutil.copyfile(_database(data, 0), _database(data, number))
     with closing(DeviceRegistry(data)) as devices:
@@ -96,15 +97,15 @@ def _database(data: Path, number: int) -> Path:
 @asynccontextmanager
 async def _bridge(data: Path) -> AsyncIterator[tuple[str, psutil.Process]]:
     log, program = data / "log", Path(sys.executable).with_name("saccade-bridge")
-    with log.open("w") as errors:
+    with await asyncio.to_thread(log.open, "w") as errors:
         bridge = await asyncio.create_subprocess_exec(
             program, "serve", "--data", data, stderr=errors
         )
     try:
         deadline = time.monotonic() + _START_S
-        while not (listening := re.search(r"Listening on (\S+) with", log.read_text())):
+        while not (listening := _LISTENING.search(said := await asyncio.to_thread(log.read_text))):
             if bridge.returncode is not None or time.monotonic() > deadline:
-                raise SaccadeError(f"the bridge did not start: {log.read_text()[-600:]}")
+                raise SaccadeError(f"the bridge did not start: {said[-600:]}")
             await asyncio.sleep(0.2)
         yield listening[1], psutil.Process(bridge.pid)
     finally:

@@ -1,1 +1,1 @@
-"""`saccade bench memory`: how fast memories are ranked, and whether facts reach their questions."""
+"""The memory benchmark: how fast memories are ranked, and whether facts reach their questions."""

@@ -1,1 +1,1 @@
-"""`saccade bench recall`: finding a moment in a day of video."""
+"""The recall benchmark: finding a moment in a day of video."""

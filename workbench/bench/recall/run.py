@@ -5,11 +5,12 @@ import json
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from cloud_bridge.intents.search import parse_search
 from cloud_bridge.models.embedded import VISION, EmbeddedModel
@@ -18,7 +19,7 @@ from cloud_bridge.retrieval.indexer import Indexer
 from cloud_bridge.retrieval.search import IndexSearch
 from cloud_bridge.settings import IndexSettings, StorageSettings
 from cloud_bridge.storage.wearers import Wearer
-from saccade.errors import SaccadeError, describe
+from saccade.errors import SaccadeError, validating
 from saccade.files import read_text
 from saccade.gate import GateSettings
 from workbench import day
@@ -28,6 +29,7 @@ from workbench.tables import show_table
 
 QUESTIONS = Path(__file__).with_name("questions.jsonl")
 CHOSEN = 4
+_MAX_KEYFRAMES = 1_000_000
 
 Clips = dict[str, tuple[float, float]]
 
@@ -50,10 +52,8 @@ class RecallQuestion(BaseModel):
 def read_questions(path: Path) -> list[RecallQuestion]:
     questions = []
     for number, line in enumerate(read_text(path, 10_000_000).splitlines(), 1):
-        try:
+        with validating(f"{path}, line {number}"):
             questions += [RecallQuestion.model_validate_json(line)] if line.strip() else []
-        except ValidationError as error:
-            raise SaccadeError(f"{path}, line {number}: {describe(error)}") from error
     return questions
 
 
@@ -76,6 +76,33 @@ def _join(videos: Sequence[Path], wearer: Wearer, record: Path) -> Clips:
     return clips
 
 
+def _recalls(
+    wearer: Wearer, search: IndexSearch, questions: Sequence[RecallQuestion], clips: Clips
+) -> dict[str, Any]:
+    """For each way of choosing frames, the share of the moments shown and the questions missed."""
+    end = max(stop for _, stop in clips.values())
+    keyframes = [each.at.utc for each in wearer.timeline.before(end, _MAX_KEYFRAMES)]
+
+    def searched(question: str, count: int = CHOSEN) -> list[float]:
+        parsed = parse_search(question, end, None)
+        found = search.find(wearer, parsed, end, count) if parsed else []
+        return [each.at.utc for each in found]
+
+    ways: dict[str, Callable[[str], Sequence[float]]] = {
+        f"search, {CHOSEN}": searched,
+        "search, first only": lambda question: searched(question, 1),
+        f"latest {CHOSEN}": lambda _: keyframes[-CHOSEN:],
+        f"uniform {CHOSEN}": lambda _: [(i + 0.5) * end / CHOSEN for i in range(CHOSEN)],
+        "any keyframe": lambda _: keyframes,
+    }
+    rows = {}
+    for name, choose in ways.items():
+        hits = [each.shown_at(choose(each.question), clips) for each in questions]
+        missed = [each.question for each, hit in zip(questions, hits, strict=True) if not hit]
+        rows[name] = {"recall": fmean(hits), "missed": missed}
+    return rows
+
+
 async def measure(
     videos: Sequence[Path], questions: Sequence[RecallQuestion], keep: Path | None, scratch: Path
 ) -> dict[str, Any]:
@@ -85,37 +112,21 @@ async def measure(
     if not questions:
         raise SaccadeError("there are no questions")
     describer, folder = EmbeddingDescriber(), keep or scratch
-    with closing(Wearer(folder / "day.db", StorageSettings())) as wearer:
+    with closing(await asyncio.to_thread(Wearer, folder / "day.db", StorageSettings())) as wearer:
         clips = await asyncio.to_thread(_join, videos, wearer, folder / "videos.json")
         end = max(stop for _, stop in clips.values())
-        keyframes = [each.at.utc for each in wearer.timeline.before(end, 1_000_000)]
+        stored = await asyncio.to_thread(wearer.timeline.before, end, _MAX_KEYFRAMES)
         await describer.load()
         indexer = Indexer(describer, EmbeddedModel(VISION), IndexSettings())
-        waiting = len(wearer.index.waiting(describer.space, 0, len(keyframes), most_novel=False))
+        unindexed = partial(wearer.index.waiting, describer.space, 0, len(stored), most_novel=False)
+        waiting = len(await asyncio.to_thread(unindexed))
         started = time.process_time()
         await day.index_all(wearer, indexer, waiting)
         indexing_s = (time.process_time() - started) / waiting if waiting else None
-        search = IndexSearch(describer)
-
-        def searched(question: str, count: int = CHOSEN) -> list[float]:
-            parsed = parse_search(question, end, None)
-            found = search.find(wearer, parsed, end, count) if parsed else []
-            return [each.at.utc for each in found]
-
-        ways: dict[str, Callable[[str], Sequence[float]]] = {
-            f"search, {CHOSEN}": searched,
-            "search, first only": lambda question: searched(question, 1),
-            f"latest {CHOSEN}": lambda _: keyframes[-CHOSEN:],
-            f"uniform {CHOSEN}": lambda _: [(i + 0.5) * end / CHOSEN for i in range(CHOSEN)],
-            "any keyframe": lambda _: keyframes,
-        }
-        rows = {}
-        for name, choose in ways.items():
-            hits = [each.shown_at(choose(each.question), clips) for each in questions]
-            missed = [each.question for each, hit in zip(questions, hits, strict=True) if not hit]
-            rows[name] = {"recall": fmean(hits), "missed": missed}
-        speed = time_search(wearer, describer, [each.question for each in questions], scratch)
-    counts = {"questions": len(questions), "keyframes": len(keyframes), "minutes": end / 60}
+        search, asked = IndexSearch(describer), [each.question for each in questions]
+        rows = await asyncio.to_thread(_recalls, wearer, search, questions, clips)
+        speed = await asyncio.to_thread(time_search, wearer, describer, asked, scratch)
+    counts = {"questions": len(questions), "keyframes": len(stored), "minutes": end / 60}
     return counts | {"ways": rows, "indexing_cpu_s": indexing_s, "speed": speed}
 
 

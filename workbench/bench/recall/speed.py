@@ -36,18 +36,15 @@ def time_search(
             LEFT JOIN entry_words ON entry_words.rowid = seq"""
         ).fetchall()
     embed, descriptors = Embedder().embed, [descriptor for *_, descriptor in rows]
-    entries = {
-        "embeddings": [
-            IndexEntry(np.frombuffer(v, np.int8).astype(np.float32), w) for v, w, _ in rows
-        ],
-        "captions": [IndexEntry(embed(question), question) for question in questions],
-    }
+    embedded = [IndexEntry(np.frombuffer(v, np.int8).astype(np.float32), w) for v, w, _ in rows]
+    captioned = [IndexEntry(embed(question), question) for question in questions]
+    kinds = (("embeddings", local, embedded), ("captions", CaptionDescriber(embed), captioned))
     results = {}
-    for name, describer in (("embeddings", local), ("captions", CaptionDescriber(embed))):
+    for name, describer, entries in kinds:
         times = {}
         for length, days in (("day", 1), ("week", 7)):
             with closing(Wearer(scratch / f"{name}-{length}.db", StorageSettings())) as wearer:
-                end = _fill(wearer, describer.space, entries[name], descriptors, days)
+                end = _fill(wearer, describer.space, entries, descriptors, days)
                 times[length] = _milliseconds(wearer, IndexSearch(describer), questions, end)
         for row, pick in ((name, median), (f"{name}, first after a start", lambda each: each[0])):
             day, week = pick(times["day"]), pick(times["week"])

@@ -65,9 +65,7 @@ class RecordLog:
             }
 
         corrections = [turns[id] for id in self._said(script.CORRECTION) & turns.keys()]
-        judged = {
-            turn.feedback.about for turn in corrections if turn.feedback and turn.feedback.about
-        }
+        judged = {t.feedback.about for t in corrections if t.feedback and t.feedback.about}
         remembered = judged & {*_ids(plan.wearer, "memories")}
         views = [view for turn in turns.values() if turn.answer for view in turn.answer.views]
         return {

@@ -68,9 +68,8 @@ class _ReplayCamera(Camera):
         number = int(min(self._plan.seconds(), self._plan.hours * 3600) * FPS) % self._frames
         lores = np.fromfile(self._plan.footage, np.uint8, FRAME_BYTES, offset=number * FRAME_BYTES)
         self._photos_due -= 1
-        return PiFrame(
-            _Request(lores.reshape(-1, LORES_WIDTH), self._photos_due >= 0), (WIDTH, HEIGHT)
-        )
+        request = _Request(lores.reshape(-1, LORES_WIDTH), labelled=self._photos_due >= 0)
+        return PiFrame(request, (WIDTH, HEIGHT))
 
     def focus(self) -> None:
         self._photos_due = PHOTO_TRIES

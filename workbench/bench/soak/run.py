@@ -15,6 +15,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
+import click
+
 from cloud_bridge.storage.devices import DeviceRegistry
 from saccade.errors import SaccadeError
 from saccade.video import read_video
@@ -23,9 +25,12 @@ from workbench.bench.soak.audit import RecordLog
 from workbench.bench.soak.link import FaultyLink
 from workbench.bench.soak.meter import ResourceMeter
 from workbench.bench.soak.plan import FPS, SoakPlan
+from workbench.tables import show_table
 
 MAX_FOOTAGE_S = 2400
 SETTLING_S = 300
+_FATES = ("stored", "arrived", "erased", "lost", "doubled", "unerased")
+_MEMORY = {"anonymous_mb": ("anonymous", ".0f"), "resident_mb": ("resident", ".0f")}
 
 
 class SoakRun:
@@ -42,9 +47,8 @@ class SoakRun:
         self._kills: Counter[str] = Counter()
         frames = (frame for video in videos for frame in read_video(video, FPS))
         with plan.footage.open("wb") as file:
-            file.writelines(
-                f.lores.tobytes() for f in itertools.islice(frames, MAX_FOOTAGE_S * FPS)
-            )
+            for frame in itertools.islice(frames, MAX_FOOTAGE_S * FPS):
+                file.write(frame.lores.tobytes())
         with closing(DeviceRegistry(plan.folder)) as devices, socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             plan.token, plan.bridge_port = devices.pair("soak"), probe.getsockname()[1]
@@ -137,3 +141,24 @@ def passed(results: dict[str, Any]) -> bool:
     whole = not any(row["lost"] or row["doubled"] or row["unerased"] for row in kinds)
     whole &= corrections["of_an_answer"] == corrections["remembered"]
     return bool(whole and results["databases_sound"] and results["records"]["keyframes"]["stored"])
+
+
+def show(results: dict[str, Any]) -> None:
+    def listed(counts: dict[str, int]) -> str:
+        return ", ".join(f"{name} {count:,}" for name, count in counts.items()) or "none"
+
+    def say(template: str) -> None:
+        click.echo(template.format(**results))
+
+    say("{hours:g} simulated hours; the gate saw {frames_seen:,} frames")
+    click.echo(f"Kills: {listed(results['kills'])}. Link faults: {listed(results['link'])}")
+    columns = {key: (key, ",") for key in _FATES}
+    show_table("Records", results["records"], columns)
+    say("{erasures} erasures; {views_rendered} views rendered by the glasses")
+    click.echo(f"Corrections: {listed(results['corrections']).replace('_', ' ')}")
+    click.echo(f"The databases are {'sound' if results['databases_sound'] else 'DAMAGED'}")
+    say("Tracebacks in the logs: {tracebacks}")
+    hours = {f"hour {number}": hour for number, hour in enumerate(results["memory"], 1)}
+    show_table("Peak memory of the device's processes, MB", hours, _MEMORY)
+    if "core" in results:
+        say("{core:.1%} of a core; {written_mb_per_hour:.0f} MB written an hour")
