@@ -1,23 +1,18 @@
 """The store of upload cursors, by which a restored bridge can ask for what it lost."""
 
-import sqlite_utils
-from sqlite_utils import Migrations
-
 from cloud_bridge.storage.store import Store, Table
+from saccade.database import Schema
 from saccade.wire import UploadCursor
 
 _KEPT = 1000
 
-schema = Migrations("marks")
-
-
-@schema()
-def m001_marks(db: sqlite_utils.Database) -> None:
-    db.execute(
-        """CREATE TABLE marks (
+schema = Schema("marks")
+schema.add(
+    "m001_marks",
+    """CREATE TABLE marks (
             device TEXT NOT NULL, store TEXT NOT NULL, mark INTEGER NOT NULL,
-            PRIMARY KEY (device, store))"""
-    )
+            PRIMARY KEY (device, store))""",
+)
 
 
 class UploadCursorStore(Store):
@@ -29,9 +24,8 @@ class UploadCursorStore(Store):
         """Count an upload. If the device has got further, return the cursor to resend from."""
         key = device, theirs.store
         with self._database.write():
-            known: int = (
-                self._value("SELECT mark FROM marks WHERE device = ? AND store = ?", *key) or 0
-            )
+            query = "SELECT mark FROM marks WHERE device = ? AND store = ?"
+            known: int = self._value(query, *key) or 0
             if stored_more and known == theirs.mark:
                 self._execute("REPLACE INTO marks VALUES (?, ?, ?)", *key, known + 1)
                 self._keep_newest("marks", _KEPT)

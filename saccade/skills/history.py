@@ -5,29 +5,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import sqlite_utils
-from sqlite_utils import Migrations
 
-from saccade.database import Database
+from saccade.database import Database, Schema
 from saccade.skills.bank import Bank
 from saccade.skills.skill import Skill, parse_skill
 
-schema = Migrations("bank")
-
-
-@schema()
-def m001_versions(db: sqlite_utils.Database) -> None:
-    db.execute("CREATE TABLE skills (digest TEXT PRIMARY KEY, files TEXT NOT NULL)")
-    db.execute(
-        """CREATE TABLE bank_versions (
+schema = Schema("bank")
+schema.add(
+    "m001_versions",
+    "CREATE TABLE skills (digest TEXT PRIMARY KEY, files TEXT NOT NULL)",
+    """CREATE TABLE bank_versions (
             seq INTEGER PRIMARY KEY, version TEXT NOT NULL, reason TEXT NOT NULL,
-            manifest TEXT NOT NULL)"""
-    )
-
-
-@schema()
-def m002_evidence(db: sqlite_utils.Database) -> None:
-    db.execute("ALTER TABLE bank_versions ADD COLUMN at REAL")
-    db.execute("ALTER TABLE bank_versions ADD COLUMN evidence TEXT NOT NULL DEFAULT '[]'")
+            manifest TEXT NOT NULL)""",
+)
+schema.add(
+    "m002_evidence",
+    "ALTER TABLE bank_versions ADD COLUMN at REAL",
+    "ALTER TABLE bank_versions ADD COLUMN evidence TEXT NOT NULL DEFAULT '[]'",
+)
 
 
 @dataclass(frozen=True)
@@ -96,9 +91,8 @@ class BankHistory:
     def _load(self, db: sqlite_utils.Database, version: str) -> Bank | None:
         if self._cached and self._cached.version == version:
             return self._cached
-        row = db.execute(
-            "SELECT manifest FROM bank_versions WHERE version = ?", [version]
-        ).fetchone()
+        query = "SELECT manifest FROM bank_versions WHERE version = ?"
+        row = db.execute(query, [version]).fetchone()
         if row is None:
             return None
         rows = db.execute(
@@ -119,9 +113,8 @@ class BankHistory:
             VALUES (?, ?, ?, ?, ?)""",
             [bank.version, json.dumps(bank.manifest), reason, evidence, at],
         ).lastrowid
-        pruned = db.execute(
-            "DELETE FROM bank_versions WHERE seq <= ? - ?", [seq, self._versions_kept]
-        )
+        old = "DELETE FROM bank_versions WHERE seq <= ? - ?"
+        pruned = db.execute(old, [seq, self._versions_kept])
         if pruned.rowcount:
             db.execute(
                 """DELETE FROM skills WHERE digest NOT IN (
