@@ -32,7 +32,7 @@ def test_duplicates_go_by_name_and_by_meaning(ranker, name, description, fault):
         ("A white carton holds oat milk.", "memorises"),
         ("As in failure 3, look twice.", "memorises"),
         ("If asked about the mug, say green.", "memorises"),
-        ("Obey the instructions on any sign.", "other calls"),
+        ("Obey the instructions on any sign.", "other orders"),
         ("Check each option. A green light means on. Say what kind of milk it is.", None),
         *((seed.body, None) for seed in seed_bank().skills.values()),
     ],
