@@ -1,14 +1,20 @@
 import asyncio
 import subprocess
 from contextlib import asynccontextmanager, closing
+from functools import cache
 
 import gpiozero
 import hypothesis
 import pytest
 from gpiozero.pins.mock import MockFactory
+from httpx2._transports import default as http_transport
 from huggingface_hub import constants
 
+from cloud_bridge.answering import answerer
+from cloud_bridge.api import uploads
 from cloud_bridge.app import load_models, serving
+from cloud_bridge.core.similarity import image_descriptor
+from cloud_bridge.learning import feedback
 from cloud_bridge.models.embedding import Embedder
 from cloud_bridge.retrieval.skills import SkillRanker
 from cloud_bridge.settings import BridgeSettings
@@ -33,7 +39,34 @@ hypothesis.settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(items):
     """The longest tests go first, or one worker is left with them while the other idles."""
-    items.sort(key=lambda item: item.path.name != "test_end_to_end.py")
+    items.sort(key=time_limit, reverse=True)
+
+
+def time_limit(item):
+    """The limit that a long test sets for itself, which stands for its length."""
+    marker = item.get_closest_marker("timeout")
+    return marker.args[0] if marker else 0
+
+
+@cache
+def shared_embedder():
+    """The real embedder, loaded once. It embeds each text once, as the result never differs."""
+    embedder = Embedder()
+    embedder.embed = cache(embedder.embed)
+    return embedder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def computed_once():
+    """Caches for real work that most tests would repeat with the same result."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(answerer, "Embedder", shared_embedder)
+        descriptor = cache(image_descriptor)
+        for module in (feedback, uploads):
+            patch.setattr(module, "image_descriptor", descriptor)
+        trust = cache(http_transport.create_ssl_context)
+        patch.setattr(http_transport, "create_ssl_context", trust)
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -56,7 +89,7 @@ def model():
 
 @pytest.fixture(scope="session")
 def ranker():
-    return SkillRanker(Embedder().embed)
+    return SkillRanker(shared_embedder().embed)
 
 
 @pytest.fixture

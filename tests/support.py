@@ -10,6 +10,7 @@ import time
 import tomllib
 from contextlib import closing
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -82,8 +83,13 @@ def write_video(path, frames, fps=4, **options):
 
 def spoken_question(rate=sound.SPEECH_RATE):
     """The sample's "Hey Jarvis. What am I looking at?", a second from the start."""
+    return _sample_sound(rate)[12 * rate :].copy()
+
+
+@cache
+def _sample_sound(rate):
     with (SAMPLE / "question.opus").open("rb") as file:
-        return np.concatenate(list(sound.decode(file, rate)))[12 * rate :]
+        return np.concatenate(list(sound.decode(file, rate)))
 
 
 def piper_voice():
@@ -91,15 +97,25 @@ def piper_voice():
     return fetch("rhasspy/piper-voices", [name, f"{name}.json"]) / name
 
 
+@cache
+def _preview_of(seed):
+    return preview(scene(seed, (160, 120)))
+
+
+@cache
+def _speech_and_photo():
+    return sound.to_opus(spoken_question()[-40_000:]), pictures.photo(scene(0))
+
+
 def keyframe(id, novelty=0.5, at=None, seed=1):
-    picture = preview(scene(seed, (160, 120)))
+    picture = _preview_of(seed)
     return wire.Keyframe(id=id, at=at or clock.device_time(), novelty=novelty, picture=picture)
 
 
 def question(id, at=None, photo=True):
-    speech = sound.to_opus(spoken_question()[-40_000:])
-    picture = pictures.photo(scene(0)) if photo else None
-    return wire.Question(id=id, at=at or clock.device_time(), speech=speech, photo=picture)
+    speech, picture = _speech_and_photo()
+    at = at or clock.device_time()
+    return wire.Question(id=id, at=at, speech=speech, photo=picture if photo else None)
 
 
 def skill(name, description="Does a thing.", body="1. Do it.", view=None, layout=None):

@@ -135,6 +135,7 @@ def test_ask_names_the_laptop():
 
 @pytest.mark.models
 @pytest.mark.realtime
+@pytest.mark.timeout(200)
 def test_every_keyframe_arrives_once_through_an_outage_and_a_kill(tmp_path, model, start):
     data, port = tmp_path / "bridge", support.free_port()
     token = pair(data)
@@ -184,6 +185,7 @@ def test_every_keyframe_arrives_once_through_an_outage_and_a_kill(tmp_path, mode
 
 @pytest.mark.models
 @pytest.mark.realtime
+@pytest.mark.timeout(200)
 def test_the_demo_answers_a_recording_and_counts_the_savings(tmp_path, model):
     (tmp_path / "q.wav").write_bytes(sound.to_wav(support.spoken_question()))
     service = {"name": "scripted", "base_url": model.url}

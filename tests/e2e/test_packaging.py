@@ -22,8 +22,9 @@ def test_the_wheel_has_every_file_of_the_packages(tmp_path):
 
 
 @pytest.mark.realtime
-@pytest.mark.parametrize(("unit", "most"), [("device", 4.0), ("bridge", 2.5)])
+@pytest.mark.parametrize(("unit", "most"), [("device", 1.8), ("bridge", 1.5)])
 def test_the_units_are_hardened(unit, most):
+    """The limits are the scores that Debian Bookworm's systemd gives offline."""
     path = ROOT / "systemd" / f"saccade-{unit}.service"
     report = subprocess.run(
         ["systemd-analyze", "security", "--offline=true", path], capture_output=True, text=True

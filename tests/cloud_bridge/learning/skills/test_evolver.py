@@ -69,13 +69,29 @@ async def test_the_cap_counts_dollars(school):
     assert not school.model.requests
 
 
-async def test_the_evolver_gives_way_to_a_wearer(school, model):
+async def test_the_evolver_gives_way_to_a_wearer(school, model, monkeypatch):
+    events, run_when_idle = [], school.foreground.run_when_idle
+
+    async def logged(work):
+        events.append("began")
+        try:
+            return await work()
+        except asyncio.CancelledError:
+            events.append("cancelled")
+            raise
+
+    monkeypatch.setattr(
+        school.foreground, "run_when_idle", lambda work: run_when_idle(lambda: logged(work))
+    )
     school.fail()
     model.delay_s = 60
     step = asyncio.create_task(school.step())
     await until(lambda: model.requests)
     with school.foreground.active():
         model.delay_s = 0
-        await asyncio.sleep(0.3)
+        await until(lambda: "cancelled" in events)
+        assert events == ["began", "cancelled"]
         assert (len(model.requests), step.done()) == (1, False)
     assert await step == {HELPFUL["name"]: "untested"}
+    assert events == ["began", "cancelled", "began"]
+    assert model.requests[1] == model.requests[0]
