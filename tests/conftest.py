@@ -144,6 +144,8 @@ class Bridge:
     def settings(self, **server):
         server = {"port": self.port} | server
         tables = {"server": server, "index": self.index, "agent": self.agent}
+        # A nightly round would call the model in tests that happen to run early in the morning.
+        tables["evolver"] = {"nightly": False}
         return BridgeSettings(model=self.service, transcriber=self.service, **tables)
 
     @asynccontextmanager
