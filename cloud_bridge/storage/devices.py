@@ -9,11 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-import sqlite_utils
-from sqlite_utils import Migrations
-
 from cloud_bridge.storage.store import Store, Table
-from saccade.database import Database
+from saccade.database import Database, Schema
 from saccade.errors import SaccadeError
 
 FILE_NAME = "devices.db"
@@ -23,26 +20,20 @@ SESSIONS_EACH = 20
 Role = Literal["glasses", "program", "owner"]
 """May send records and talk; may only ask typed questions; may only use the page."""
 
-schema = Migrations("devices")
-
-
-@schema()
-def m001_devices(db: sqlite_utils.Database) -> None:
-    db.execute(
-        """CREATE TABLE devices (
+schema = Schema("devices")
+schema.add(
+    "m001_devices",
+    """CREATE TABLE devices (
             name TEXT PRIMARY KEY, wearer TEXT NOT NULL, token_hash TEXT UNIQUE,
-            paired_at REAL NOT NULL)"""
-    )
-
-
-@schema()
-def m002_roles(db: sqlite_utils.Database) -> None:
-    db.execute("ALTER TABLE devices ADD COLUMN role TEXT NOT NULL DEFAULT 'glasses'")
-    db.execute("ALTER TABLE devices ADD COLUMN by_owner INTEGER NOT NULL DEFAULT 0")
-    db.execute(
-        """CREATE TABLE sessions (
-            token_hash TEXT PRIMARY KEY, key_hash TEXT NOT NULL, began REAL NOT NULL)"""
-    )
+            paired_at REAL NOT NULL)""",
+)
+schema.add(
+    "m002_roles",
+    "ALTER TABLE devices ADD COLUMN role TEXT NOT NULL DEFAULT 'glasses'",
+    "ALTER TABLE devices ADD COLUMN by_owner INTEGER NOT NULL DEFAULT 0",
+    """CREATE TABLE sessions (
+            token_hash TEXT PRIMARY KEY, key_hash TEXT NOT NULL, began REAL NOT NULL)""",
+)
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,10 @@
 """The device's tables: their migrations, and how each is erased and exported."""
 
 import math
-import secrets
 import sqlite3
 from dataclasses import dataclass
 
-import sqlite_utils
-from sqlite_utils import Migrations
-
+from saccade.database import Schema
 from saccade.skills import history
 from saccade.wire import Question, Record
 
@@ -52,51 +49,51 @@ TABLES: dict[str, Erasable | Kept] = {
 }
 """The declaration of every table. Erasure and retention go by this alone."""
 
-schema = Migrations("device")
-budget_schema = Migrations("allowance")
+schema, budget_schema = Schema("device"), Schema("allowance")
 SCHEMAS = (schema, history.schema, budget_schema)
 
 
-@schema()
-def m001_outbox(db: sqlite_utils.Database) -> None:
-    db.execute("CREATE TABLE counts (name TEXT PRIMARY KEY, value INTEGER NOT NULL)")
-    db.execute("INSERT INTO counts VALUES ('bytes_held', 0)")
-    _create_timed_table(db, "outbox", "novelty REAL NOT NULL,")
-    db.execute("CREATE INDEX outbox_by_novelty ON outbox (novelty)")
-    _create_timed_table(db, "questions")
-    _create_timed_table(db, "originals")
+def _timed_table(table: str, more_columns: str = "") -> list[str]:
+    """The SQL for a table of bodies, each with an id and a device time, whose bytes are counted.
+
+    Released migrations call this, so what it creates must never change.
+    """
+    create = f"""CREATE TABLE {table} (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, boot TEXT NOT NULL, t REAL NOT NULL,
+            {more_columns} body BLOB NOT NULL)"""
+    return [create] + [
+        f"""CREATE TRIGGER {table}_{event} AFTER {event} ON {table} BEGIN
+            UPDATE counts SET value = value {change} WHERE name = 'bytes_held'; END"""
+        for event, change in (("insert", "+ length(new.body)"), ("delete", "- length(old.body)"))
+    ]
 
 
-@schema()
-def m002_kinds(db: sqlite_utils.Database) -> None:
-    db.execute("ALTER TABLE outbox ADD COLUMN kind TEXT NOT NULL DEFAULT 'keyframe'")
-
-
-@schema()
-def m003_sent(db: sqlite_utils.Database) -> None:
-    columns = "mark INTEGER NOT NULL, novelty REAL NOT NULL, kind TEXT NOT NULL,"
-    _create_timed_table(db, "sent", columns)
-    db.execute("CREATE TABLE progress (store TEXT NOT NULL, mark INTEGER NOT NULL)")
-    db.execute("INSERT INTO progress VALUES (?, 0)", [secrets.token_hex(4)])
-
-
-@schema()
-def m004_photos(db: sqlite_utils.Database) -> None:
-    _create_timed_table(db, "photos")
-
-
-@schema()
-def m005_boots(db: sqlite_utils.Database) -> None:
-    db.execute(
-        "CREATE TABLE boots (seq INTEGER PRIMARY KEY, boot TEXT NOT NULL UNIQUE, started REAL)"
-    )
-    for table in ("outbox", "questions", "originals", "sent", "photos"):
-        db.execute(f"CREATE INDEX {table}_by_time ON {table} (boot, t)")
-
-
-@budget_schema()
-def m001_spending(db: sqlite_utils.Database) -> None:
-    db.execute("CREATE TABLE spending (utc REAL NOT NULL, bytes INTEGER NOT NULL)")
+schema.add(
+    "m001_outbox",
+    "CREATE TABLE counts (name TEXT PRIMARY KEY, value INTEGER NOT NULL)",
+    "INSERT INTO counts VALUES ('bytes_held', 0)",
+    *_timed_table("outbox", "novelty REAL NOT NULL,"),
+    "CREATE INDEX outbox_by_novelty ON outbox (novelty)",
+    *_timed_table("questions"),
+    *_timed_table("originals"),
+)
+schema.add("m002_kinds", "ALTER TABLE outbox ADD COLUMN kind TEXT NOT NULL DEFAULT 'keyframe'")
+schema.add(
+    "m003_sent",
+    *_timed_table("sent", "mark INTEGER NOT NULL, novelty REAL NOT NULL, kind TEXT NOT NULL,"),
+    "CREATE TABLE progress (store TEXT NOT NULL, mark INTEGER NOT NULL)",
+    "INSERT INTO progress VALUES (lower(hex(randomblob(4))), 0)",
+)
+schema.add("m004_photos", *_timed_table("photos"))
+_TIMED = ("outbox", "questions", "originals", "sent", "photos")
+schema.add(
+    "m005_boots",
+    "CREATE TABLE boots (seq INTEGER PRIMARY KEY, boot TEXT NOT NULL UNIQUE, started REAL)",
+    *(f"CREATE INDEX {table}_by_time ON {table} (boot, t)" for table in _TIMED),
+)
+budget_schema.add(
+    "m001_spending", "CREATE TABLE spending (utc REAL NOT NULL, bytes INTEGER NOT NULL)"
+)
 
 
 def insert(db: sqlite3.Connection, table: str, of: Record | Question, body: bytes) -> None:
@@ -107,20 +104,3 @@ def insert(db: sqlite3.Connection, table: str, of: Record | Question, body: byte
         row |= {"kind": of.kind, "novelty": novelty}
     columns, places = ", ".join(row), ", ".join(f":{name}" for name in row)
     db.execute(f"INSERT OR IGNORE INTO {table} ({columns}) VALUES ({places})", row)
-
-
-def _create_timed_table(db: sqlite_utils.Database, table: str, more_columns: str = "") -> None:
-    """Create a table of bodies, each with an id and a device time, whose bytes are counted.
-
-    Released migrations call this, so what it creates must never change.
-    """
-    db.execute(
-        f"""CREATE TABLE {table} (
-            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, boot TEXT NOT NULL, t REAL NOT NULL,
-            {more_columns} body BLOB NOT NULL)"""
-    )
-    for event, change in (("insert", "+ length(new.body)"), ("delete", "- length(old.body)")):
-        db.execute(
-            f"""CREATE TRIGGER {table}_{event} AFTER {event} ON {table} BEGIN
-            UPDATE counts SET value = value {change} WHERE name = 'bytes_held'; END"""
-        )

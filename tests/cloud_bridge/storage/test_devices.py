@@ -2,18 +2,20 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+import sqlite_utils
 
 from cloud_bridge.storage import backup, devices
 from cloud_bridge.storage.devices import Caller, DeviceRegistry, plain_name
 from device.sync.client import LinkDown
-from saccade.database import Database
+from saccade.database import Database, Schema
 from saccade.errors import SaccadeError
 from tests.support import ask, question
 
 
 def test_pairings_from_before_roles_open_and_restore_as_glasses(tmp_path):
-    first = devices.Migrations("devices")
-    first(name="m001_devices")(devices.m001_devices)
+    first = Schema("devices")
+    oldest = devices.schema.pending(sqlite_utils.Database(memory=True))[0]
+    first(name=oldest.name)(oldest.fn)
     Database(tmp_path / "old" / devices.FILE_NAME, first).close()
     with closing(sqlite3.connect(tmp_path / "old" / devices.FILE_NAME)) as db, db:
         db.execute("INSERT INTO devices VALUES ('ada', 'ada', ?, 0)", [devices._hash("token")])
