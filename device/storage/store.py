@@ -126,7 +126,7 @@ class DeviceStore:
                         _count(db, "bytes_sent", length)
 
     @retried
-    def add_question(self, question: wire.Question, original: bytes | None = None) -> None:
+    def add_question(self, question: wire.Question) -> None:
         with self.database.write() as db:
             if db["questions"].count >= MAX_WAITING_QUESTIONS:
                 raise SaccadeError(
@@ -135,11 +135,25 @@ class DeviceStore:
                 )
             insert(db.conn, "questions", question, wire.pack(question))
             _count(db, "questions_stored")
-            if original:
+            self._evict(db)
+
+    @retried
+    def add_photo(self, question: wire.Question, original: bytes) -> None:
+        """Add its photo and the original to a stored question, unless that has been erased."""
+        with self.database.write() as db:
+            if _replace_question(db, question):
                 insert(db.conn, "photos", question, original)
                 old = "DELETE FROM photos WHERE seq <= (SELECT max(seq) FROM photos) - ?"
                 db.execute(old, [PHOTOS_KEPT])
-            self._evict(db)
+                self._evict(db)
+
+    @retried
+    def erase_photo(self, question: wire.Question) -> None:
+        """Erase a question's photo and its original, and leave its speech."""
+        with self.database.write() as db:
+            _replace_question(db, question.model_copy(update={"photo": None}))
+            db.execute("DELETE FROM photos WHERE id = ?", [question.id])
+        self.database.scrub()
 
     @retried
     def original(self, id: str, keyframes: bool = True) -> bytes | None:
@@ -246,6 +260,19 @@ def _findable(db: sqlite_utils.Database, table: str, record: R, seq: int) -> R:
     if db.execute(f"SELECT seq FROM {table} WHERE id = ?", [record.id]).fetchone() != (seq,):
         raise wire.BadMessage(f"the record {record.id} is garbled")
     return record
+
+
+def _replace_question(db: sqlite_utils.Database, question: wire.Question) -> bool:
+    """Rewrite a question in its place in the queue. False means that it is not stored."""
+    # Not an UPDATE, which the triggers that count the store's bytes do not see.
+    delete = "DELETE FROM questions WHERE id = ? RETURNING seq, id, boot, t"
+    rows = db.execute(delete, [question.id]).fetchall()
+    for row in rows:
+        db.execute(
+            "INSERT INTO questions (seq, id, boot, t, body) VALUES (?, ?, ?, ?, ?)",
+            [*row, wire.pack(question)],
+        )
+    return bool(rows)
 
 
 def _count(db: sqlite_utils.Database, name: str, more: int = 1) -> None:

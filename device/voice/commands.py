@@ -12,6 +12,7 @@ from device.sync.uploader import Uploader
 from device.system.faults import FaultReporter
 from device.voice import ocr
 from device.voice.gestures import Gesture
+from device.voice.lengths import spoken_length
 from device.voice.playback import SpeechHandle, SpeechQueue
 from device.voice.preferences import LOUDNESS, PACE, Preferences
 from saccade import wire
@@ -55,7 +56,7 @@ class CommandHandler:
             what = "what you asked earlier" if late else "that"
             self.speech_queue.warn(f"These glasses can't do {what}. They may need an update.")
         elif action := command.late if late else command.live:
-            handle.invites_follow_up = command.invites_follow_up
+            handle.invites_follow_up |= command.invites_follow_up
             with self.faults.spoken():
                 await action(self)
         if asked.erasure:
@@ -89,7 +90,7 @@ class CommandHandler:
     async def say_usage(self) -> None:
         used_mb, daily_mb = await self.uploader.usage()
         amount = "no" if used_mb < 0.05 else f"{used_mb:.1f} megabytes of"
-        budget = "" if daily_mb is None else f" Your allowance is {daily_mb:g} megabytes."
+        budget = "" if daily_mb is None else f" Your data budget is {daily_mb:g} megabytes."
         self.speech_queue.say(f"You have used {amount} mobile data in the last 24 hours.{budget}")
 
     async def pause(self) -> None:
@@ -135,10 +136,14 @@ class CommandHandler:
     async def _erase(self, erasure: wire.Erasure) -> None:
         await self.clear_caches()
         await asyncio.to_thread(self.store.erase, erasure)
-        minutes = (erasure.spans[0].end - erasure.spans[0].start) / 60
-        count, unit = (minutes / 60, "hour") if minutes > 119 else (minutes, "minute")
-        length = unit if round(count, 1) == 1 else f"{round(count, 1):g} {unit}s"
-        self.speech_queue.say(f"I have forgotten the {length} before you asked.")
+        span = erasure.spans[0]
+        length = spoken_length(span.end - span.start).removeprefix("1 ")  # "the minute"
+        # A range ends before its turn if the bridge had to ask for its length.
+        if (gap_s := erasure.at.t - span.end) >= 1:
+            when = f"that ended {spoken_length(gap_s)} before you answered"
+        else:
+            when = "before you asked"
+        self.speech_queue.say(f"I have forgotten the {length} {when}.")
 
     async def _save_preferences(self) -> None:
         with self.faults.spoken():

@@ -26,12 +26,13 @@ class OfflineQueue:
 
     It scans all of them for commands, then lets the keyframes go up, and then has them answered.
     No picture goes up while it `may_hold_commands`, since any of those may be "forget".
-    The session gives it `converse` and `settle`, the steps that a live turn takes too.
+    The session gives it `converse`, `settle` and `erase_photo`, steps that a live turn takes too.
     `resting` is set when every question has been answered, or has just been tried.
     """
 
     converse: Callable[[DeviceTurn], Awaitable[None]]
     settle: Callable[[DeviceTurn], Awaitable[None]]
+    erase_photo: Callable[[DeviceTurn], Awaitable[None]]
     uploader: Uploader
     store: DeviceStore
     speech_queue: SpeechQueue
@@ -119,5 +120,10 @@ class OfflineQueue:
             return None
         handle = SpeechHandle(self.speech_queue)
         turn = DeviceTurn(question, handle, late=True, commands_only=commands_only)
-        await self.converse(turn)
+        turn.photo_stored = question.photo is not None
+        try:
+            await self.converse(turn)
+        finally:
+            if turn.asks_nothing:  # now, since the link may fail before the turn is settled
+                await self.erase_photo(turn)
         return turn

@@ -1,6 +1,7 @@
 """The voice session, which takes each live turn from the wake word to the end of its reply."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
@@ -28,6 +29,8 @@ MAX_LIVE_TURNS = 8
 MAX_FOLLOW_UPS = 5  # in a row, or a television could keep the glasses talking all evening
 RECEIPT_S = 4.0
 
+log = logging.getLogger(__name__)
+
 
 @dataclass
 class VoiceSession:
@@ -35,6 +38,9 @@ class VoiceSession:
 
     A turn goes up while it is being spoken. One that cannot is left to the offline queue. Each
     turn and each gesture runs as a job of its own, whose faults are spoken and go no further.
+
+    A turn's speech is stored at once. Its photo stays in memory, and is stored only if the turn is
+    a question, or has to wait for the link before that is known.
     """
 
     settings: ConversationSettings
@@ -49,13 +55,18 @@ class VoiceSession:
 
     def __post_init__(self) -> None:
         self._offline_queue = OfflineQueue(
-            self._converse, self._settle, self.uploader, self.store, self.speech_queue, self.faults
+            self._converse,
+            self._settle,
+            self._erase_photo,
+            self.uploader,
+            self.store,
+            self.speech_queue,
+            self.faults,
         )
         self._jobs = asyncio.Queue[Callable[[], Awaitable[None]]](2 * MAX_LIVE_TURNS)
         self._utterance: Utterance | None = None
         self._last_played: SpeechHandle | None = None
         self._last_answered: str | None = None
-        self._storing = asyncio.Lock()
         self._follow_ups = 0
         self.machine = self.speech_queue.machine
         self.asked = self.answered = 0
@@ -134,7 +145,7 @@ class VoiceSession:
             await job()
 
     async def _take_turn(self, utterance: Utterance) -> None:
-        """Send a live turn as it is spoken, store its question meanwhile, and then settle it."""
+        """Send a live turn as it is spoken, store its speech meanwhile, and then settle it."""
         turn, unsettled = utterance.turn, False
         streaming = asyncio.create_task(self._stream(utterance))
         try:
@@ -142,7 +153,7 @@ class VoiceSession:
                 self.asked += 1
                 turn.handle.begin()
                 unsettled = True
-                stored = await self._store_question(utterance)
+                stored = await self._store_speech(turn)
                 if await self._wait_for_reply(turn, streaming, stored):
                     if turn.command and turn.command.erasure:
                         with suppress(*FAULTS):  # or a queued command might be erased unheard
@@ -156,9 +167,6 @@ class VoiceSession:
                 self._offline_queue.wake()
             self.machine.close_turn(turn.question.id)
             self.uploader.hurry()
-        if turn.handle.invites_follow_up:
-            await turn.handle.wait_for_playout()
-            self._last_played = turn.handle
 
     async def _stream(self, utterance: Utterance) -> None:
         """Stream a turn. If no reply comes, send it again whole: the link may be back by then."""
@@ -171,7 +179,8 @@ class VoiceSession:
 
     async def _converse(self, turn: DeviceTurn, messages: Messages | None = None) -> None:
         """Send a turn, whole unless `messages` carry it, and speak each reply as it comes."""
-        replies = self.client.converse(messages or turn.in_one_message(), self._render)
+        render = partial(self._render, turn)
+        replies = self.client.converse(messages or turn.in_one_message(), render)
         async with aclosing(replies):
             async for reply in replies:
                 self.faults.clear("link")
@@ -181,19 +190,31 @@ class VoiceSession:
                 ):
                     self._last_answered = turn.question.id  # which "that's wrong" would be about
 
-    async def _render(self, want: wire.WantViews) -> wire.RenderedViews:
-        async with self._storing:  # the original may still be on its way to the store
-            return await self.renderer.render(want)
+    async def _render(self, turn: DeviceTurn, want: wire.WantViews) -> wire.RenderedViews:
+        in_memory = {turn.question.id: turn.original} if turn.original else {}
+        return await self.renderer.render(in_memory, want)
 
-    async def _store_question(self, utterance: Utterance) -> bool:
-        """Return whether it was stored. One that was not is still answered, if the link works."""
-        photo = utterance.photo.result()
-        original = photo.original if photo else None
+    async def _store_speech(self, turn: DeviceTurn) -> bool:
+        """Return whether it was stored. If not, the turn is still answered while the link works."""
+        without_photo = turn.question.model_copy(update={"photo": None})
         with self.faults.spoken():
-            async with self._storing:
-                await asyncio.to_thread(self.store.add_question, utterance.turn.question, original)
+            await asyncio.to_thread(self.store.add_question, without_photo)
             return True
         return False
+
+    async def _store_photo(self, turn: DeviceTurn) -> None:
+        if turn.original and not (turn.photo_stored or turn.asks_nothing):
+            turn.photo_stored = True
+            with self.faults.spoken():
+                await asyncio.to_thread(self.store.add_photo, turn.question, turn.original)
+
+    async def _erase_photo(self, turn: DeviceTurn) -> None:
+        if turn.photo_stored:
+            try:
+                await asyncio.to_thread(self.store.erase_photo, turn.question)
+                turn.photo_stored = False
+            except FAULTS as fault:  # the health monitor speaks for the store
+                log.warning("Cannot erase the photo of a turn that asked nothing: %s", fault)
 
     async def _wait_for_reply(
         self, turn: DeviceTurn, streaming: asyncio.Task[None], stored: bool
@@ -203,21 +224,30 @@ class VoiceSession:
         if not (streaming.done() or turn.received):
             self._say_offline(LinkDown(f"the bridge was silent for {RECEIPT_S:g} s"), stored)
             turn.late = True
+            await self._store_photo(turn)
         try:
             await streaming
         except LinkDown as fault:
+            await (self._erase_photo(turn) if turn.asks_nothing else self._store_photo(turn))
             if not turn.late:
                 self._say_offline(fault, stored)
             return False
         return True
 
     async def _settle(self, turn: DeviceTurn) -> None:
-        """Carry out a turn's command, if it has one, and take its question out of the store."""
-        if turn.command:
-            await self.commands.execute(turn.command, turn.handle, turn.late)
+        """Carry out a turn's command, keep only a question's photo, and take out its speech."""
+        await turn.carry_out(self.commands)
+        if turn.handle.invites_follow_up and not self._jobs.full():
+            self._jobs.put_nowait(partial(self._invite_follow_up, turn.handle))
+        # Not before the reply is whole: a write would hold the store while views are rendered.
+        await (self._store_photo(turn) if turn.asks_question else self._erase_photo(turn))
         await asyncio.to_thread(self.store.settle_question, turn.question.id)
         if turn.done:
             self.answered += 1
+
+    async def _invite_follow_up(self, handle: SpeechHandle) -> None:
+        await handle.wait_for_playout()
+        self._last_played = handle
 
     def _say_offline(self, fault: LinkDown, stored: bool) -> None:
         self.faults.report("link", fault, aloud=False)

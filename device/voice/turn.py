@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from device.capture.loop import QuestionPhoto
 from device.system import clock
-from device.voice.commands import COMMANDS
+from device.voice.commands import COMMANDS, CommandHandler
 from device.voice.playback import SpeechHandle
 from device.voice.turn_detector import SpeechChunk
 from saccade import wire
@@ -28,22 +28,46 @@ def _log_words(label: str, text: str) -> None:
     log.info("%s: %s", label, f"{len(text.split())} words" if private else one_line(text))
 
 
+def _why_no_photo(question: wire.Question) -> str:
+    if question.source_px:  # a photo was taken, and the power went before it was stored
+        return "I lost the photo for that, so this may be from earlier pictures."
+    camera = "paused" if question.paused else "not working"
+    return f"The camera is {camera}, so this is from earlier pictures."
+
+
 @dataclass
 class DeviceTurn:
     """A question, live or from the offline queue, and what the bridge has replied so far.
 
     It is `late` if the wearer no longer waits for the reply. With `commands_only` the bridge only
     looks for a command in it. `received` is set by the first reply, and `done` by a good last one.
+    A live turn holds its photo's `original`. `photo_stored` is whether the store has the photo.
     """
 
     question: wire.Question
     handle: SpeechHandle
     late: bool = False
     commands_only: bool = False
+    original: bytes | None = None
+    photo_stored: bool = False
     received: bool = False
-    command: wire.DeviceCommand | None = None
+    heard: wire.Heard | None = None
     answer: list[str] = field(default_factory=list)
     done: bool = False
+
+    @property
+    def command(self) -> wire.DeviceCommand | None:
+        return self.heard.command if self.heard else None
+
+    @property
+    def asks_nothing(self) -> bool:
+        """Whether the bridge has said that this is no question, and so needs no photo."""
+        return self.heard is not None and self.heard.no_question
+
+    @property
+    def asks_question(self) -> bool:
+        """Whether the bridge has said that this is a question. Of noise, it says neither."""
+        return self.heard is not None and not self.heard.no_question
 
     def update_question(self, **fields: object) -> None:
         self.question = self.question.model_copy(update=fields)
@@ -71,16 +95,18 @@ class DeviceTurn:
         """Speak one of the bridge's replies, and note what it says of the turn."""
         self.received = True
         match reply:
-            case wire.Heard(text=text, no_question=no_question):
+            case wire.Heard(text=text):
                 _log_words("Heard", text)
-                self.command = reply.command
+                self.heard = reply
                 if self.late and not self.command:
-                    self.handle.say(f"Earlier you {'said' if no_question else 'asked'}: {text}")
-                if not no_question and not self.question.photo:
-                    camera = "paused" if self.question.paused else "not working"
-                    self.handle.say(f"The camera is {camera}, so this is from earlier pictures.")
+                    self._recall(reply)
+                if self.asks_question and not self.question.photo:
+                    self.handle.say(_why_no_photo(self.question))
             case wire.Notice(text=text):
                 self.handle.queue.say(text)
+            case wire.Sentence(text=text) if self.command:
+                _log_words("Answer", text)
+                self.answer.append(text)  # for `carry_out`
             case wire.Sentence(text=text):
                 _log_words("Answer", text)
                 if not self.answer:
@@ -96,7 +122,28 @@ class DeviceTurn:
                     self.handle.queue.warn(reply.spoken)
             case wire.Done():
                 self.done = True
-                self.handle.invites_follow_up = bool(self.answer) and not self.late
+                self.handle.invites_follow_up = self._asks_wearer() or (
+                    bool(self.answer) and not (self.late or self.command)
+                )
+
+    async def carry_out(self, commands: CommandHandler) -> None:
+        """Carry out the command, if there is one, and then say the sentences that came with it."""
+        if not (self.heard and self.command):
+            return
+        if self.late and self.answer:
+            self._recall(self.heard)
+        await commands.execute(self.command, self.handle, self.late)
+        if self.answer:
+            self.handle.queue.last_answer = self.answer
+        for sentence in self.answer:
+            self.handle.say(sentence)
+
+    def _recall(self, heard: wire.Heard) -> None:
+        self.handle.say(f"Earlier you {'said' if heard.no_question else 'asked'}: {heard.text}")
+
+    def _asks_wearer(self) -> bool:
+        """Whether the bridge ends by asking for something, such as the length of an erasure."""
+        return self.asks_nothing and bool(self.answer) and self.answer[-1].endswith("?")
 
 
 class Utterance:
@@ -151,7 +198,7 @@ class Utterance:
         elif await self.complete():
             yield self.turn.ask()
 
-    async def _add_photo(self, take_photo: TakePhoto) -> QuestionPhoto | None:
+    async def _add_photo(self, take_photo: TakePhoto) -> None:
         if photo := await take_photo():
             self.turn.update_question(photo=photo.reduced, source_px=photo.long_edge)
-        return photo
+            self.turn.original = photo.original

@@ -55,7 +55,19 @@ async def test_small_print_is_read_from_a_crop_and_the_original_stays(
 async def test_the_preview_serves_if_the_original_is_gone(reading, room, monkeypatch):
     monkeypatch.setattr("device.storage.store.PHOTOS_KEPT", 0)
     reading.wearer.set_bank(Bank([READ]), "test")
-    assert (await answer_to_a_question(reading, room)).views == ["crop from the preview"]
+    async with worn(reading):  # only a question that has waited needs the stored original
+        room.ask()
+        await until(lambda: room.has_said("I'll keep your question"))
+    async with reading.up(), worn(reading) as glasses:
+        await until(lambda: glasses.session.answered)
+    assert reading.wearer.turns.latest(1)[0].answer.views == ["crop from the preview"]
+
+
+@pytest.mark.realtime
+async def test_a_live_question_is_rendered_from_memory(reading, room, monkeypatch):
+    monkeypatch.setattr("device.storage.store.PHOTOS_KEPT", 0)
+    reading.wearer.set_bank(Bank([READ]), "test")
+    assert (await answer_to_a_question(reading, room)).views == ["crop from the original"]
 
 
 async def test_no_request_fetches_a_whole_original(store):
@@ -65,11 +77,12 @@ async def test_no_request_fetches_a_whole_original(store):
                 raise SaccadeError("no such skill")
             return READ
 
-    store.add_question(question("q1"), pictures.encode(LABEL, "jpeg", 88))
+    store.add_question(asked := question("q1"))
+    store.add_photo(asked, pictures.encode(LABEL, "jpeg", 88))
     renderer = OriginalRenderer(store, OneSkill())
     requests = [wire.ViewRequest(id="q1", long_edge=4096)]
     want = wire.WantViews(number=0, bank="b", skill=READ.digest, requests=requests)
-    (view,) = (await renderer.render(want)).views
+    (view,) = (await renderer.render({}, want)).views
     assert cv2.imdecode(np.frombuffer(view.picture, np.uint8), 0).size <= 0.51 * 2304 * 1296
-    assert (await renderer.render(want.model_copy(update={"skill": "other"}))).views == [None]
+    assert (await renderer.render({}, want.model_copy(update={"skill": "other"}))).views == [None]
     renderer.close()

@@ -27,7 +27,8 @@ def full(store):
         store.apply_receipt(wire.Receipt(stored=[f"sent{t}"], refused={}, bank="b", utc=0))
         store.add_keyframe(keyframe(f"unsent{t}", at=at(t)), b"original")
         asked = wire.Question(id=f"asked{t}", at=at(t), speech=b"speech", photo=None)
-        store.add_question(asked, b"original")
+        store.add_question(asked)
+        store.add_photo(asked, b"original")
     for name in ERASABLE:
         assert {row["t"] for row in rows(store, name)} == {100, 900}, f"put rows in {name} here"
     return store

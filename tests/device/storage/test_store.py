@@ -68,3 +68,13 @@ def test_every_record_is_waiting_sent_or_counted_as_dropped(steps):
     assert counts["questions_waiting"] == steps.count("ask")
     assert counts["bytes_held"] <= 5000 or counts["keyframes_waiting"] == 0
     assert len(set(ids)) == len(ids)
+
+
+def test_a_photo_keeps_its_question_in_place_and_needs_it_to_be_there(store):
+    first, erased = (question(id).model_copy(update={"photo": b"photo"}) for id in "ac")
+    store.add_question(question("a"))
+    store.add_question(question("b"))
+    store.add_photo(first, b"original")
+    store.add_photo(erased, b"original")
+    assert (store.waiting_questions(), store.question("a")) == (["a", "b"], first)
+    assert (store.original("a"), store.original("c")) == (b"original", None)

@@ -93,7 +93,8 @@ async def test_only_a_judged_original_is_shared_and_erasing_its_memory_removes_i
 
     monkeypatch.setattr(network, "is_metered", is_metered)
     for id in ("q1", "q2"):
-        store.add_question(question(id), pictures.encode(LABEL, "jpeg", 88))
+        store.add_question(asked := question(id))
+        store.add_photo(asked, pictures.encode(LABEL, "jpeg", 88))
     async with bridge.up(), bridge.link(share_originals=shares) as link:
         talk = Talk(link, model)
         for words in ("What is this?", "What is that?", "No, it's a dog."):

@@ -22,7 +22,7 @@ async def test_commands_call_no_model_and_outlast_a_restart(bridge, model, room)
             assert await room.say(glasses, model, "Say that again.") == answer
             used = await room.say(glasses, model, "How much data have I used?")
             assert re.fullmatch(
-                r"You have used 0\.\d megabytes .* allowance is 50 megabytes.", used
+                r"You have used 0\.\d megabytes .* data budget is 50 megabytes.", used
             )
         async with worn(bridge) as glasses:
             assert await room.say(glasses, model, "Repeat.") == "I have nothing to repeat."
