@@ -6,17 +6,16 @@ from pathlib import Path
 
 import click
 
-from saccade.commands import json_option
+from saccade.commands import PATH, json_option
 from saccade.errors import SaccadeError, one_line
 from saccade.files import read_text
-from workbench.options import FILE
 
 MAX_FILE_BYTES = 5_000_000
 
 
 @click.command()
 @click.argument("text", nargs=-1)
-@click.option("--file", type=FILE, help="A text file with one phrase on each line.")
+@click.option("--file", type=PATH, help="A text file with one phrase on each line.")
 @json_option
 def understand(text: tuple[str, ...], file: Path | None, as_json: bool) -> None:
     """Show what the glasses would take each phrase to mean, just after an ordinary answer."""

@@ -221,3 +221,19 @@ def hearing(speech: Path, wake_word: str, sound_card: bool, as_json: bool) -> No
 
     results = run_until_stopped(hearing.measure(speech, wake_word, sound_card))
     show_report(results, hearing.show, as_json)
+
+
+@bench.command()
+@click.argument("phrases", type=PATH, required=False)
+@click.option("--spoken/--no-spoken", default=True, help="Also have Piper speak them to Whisper.")
+@click.option("--voice", type=PATH, help="A Piper voice's .onnx file, in place of LJSpeech.")
+@json_option
+def intents(phrases: Path | None, spoken: bool, voice: Path | None, as_json: bool) -> None:
+    """Score and time the intent stage.
+
+    PHRASES is a .jsonl whose lines have a text and its kind. By default, 50 that come with Saccade.
+    """
+    from workbench.bench.intents import run
+
+    listed = run.read_phrases(phrases or run.PHRASES)
+    show_report(run_until_stopped(run.measure(listed, spoken, voice)), run.show, as_json)
