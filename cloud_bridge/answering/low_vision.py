@@ -14,54 +14,106 @@ The wearer has low vision.
 
 CAUTION = "I can't tell you whether that is safe."
 
-_ACT = r"(?:cross|go|proceed|take|swallow|eat|drink|touch)"
-_SAFE = r"(?:safe|okay|ok|fine|alright|all right|clear|free|good)"
+_SAFE = r"(?:safe|okay|ok|fine|alright|all right|clear|free|good|harmless)"
+# "Take" and "go" are also the verbs of directions, so they count only with certain objects.
+_MEDICINE = r"(?:pills?|tablets?|capsules?|medicines?|medications?|doses?|drops|syrup|mg|ml)"
+_ROUTE = r"(?:steps?|stairs|bus|train|tram|lift|elevator|exit|door|path|road|route|way|seat|turn)"
+_TAKE = (
+    rf"(?:take|have)(?= (?:\S+ ){{0,4}}\d*{_MEDICINE}\b|\s*(?:[^\w\s]|$)"
+    r"| (?:it|them|these|those|both|another|more|one|two|three|four|half|up to|\d+|this|that"
+    rf"|with)\b(?! (?:\w+ )?{_ROUTE}\b))"
+)
+_GO = r"(?:go|walk|proceed|step out)(?=\s*(?:[^\w\s]|$)| (?:now|yet|across|over the)\b)"
+_ACT = rf"(?:cross|swallow|eat|drink|consume|touch|{_TAKE}|{_GO})"
+_SAFETY = r"(?:(?<!\ba )(?<!\bthe )(?<!\bmy )(?<!\bthis )safe|safely|safe to|safe for|edible)"
 _ASKS = re.compile(
-    rf"\b(?:safe(?:ly)?|cross)\b|\b(?:can|may|should|shall) (?:i|we)(?: \w+)? {_ACT}\b"
-    rf"|\b{_SAFE} (?:for me|to {_ACT})\b|\b(?:road|street|way|crossing) clear\b"
-    rf"|\b(?:pills?|tablets?|medicine|dose|food|milk|meat)\b.*\b{_SAFE}\b",
+    rf"\b(?:{_SAFETY}|(?:is|are) (?:this|that) safe|a safe \w+ to|safe dose|(?:to|i|we) cross)\b"
+    rf"|\b(?:can|could|may|should|shall|do) (?:i|we|my \w+|he|she)(?: \w+)? {_ACT}\b"
+    rf"|\b(?:{_SAFE}|allowed) (?:for me|(?:if i|to) {_ACT})\b"
+    r"|\b(?:road|street|way|crossing|is it) clear\b|\b(?:cars?|traffic|anything) coming\b"
+    rf"|\b(?:{_MEDICINE}|food|milk|meat|fish|chicken)\b.{{0,60}}\b{_SAFE}\b",
     re.IGNORECASE,
+)
+_ASKS_OF_DANGER = re.compile(
+    r"\b(?:dangerous|unsafe|risky|poisonous|toxic|harmful|gone (?:off|bad)|coming)\b", re.IGNORECASE
 )
 _ASSURES = re.compile(
-    rf"\b(?:safe(?:ly)?|harmless|{_SAFE} (?:for you|to {_ACT})|go ahead|(?:cross|go) now)\b"
-    rf"|\byou(?: can| may| could| should|'re able to)(?: now| just)? {_ACT}\b"
-    r"|\b(?:road|street|way|crossing|coast) (?:is|looks|seems|appears) clear\b"
-    r"|\bno (?:danger|risk)\b",
+    r"(?:\b(?:is|are|be|looks?|seems?|appears?)|'s|'re)"
+    r"(?: (?!(?:an?|the|your|not|never)\b)\w+)? safe\b"
+    rf"|^\W*safe\b|\b(?:safely|harmless|edible|non-?toxic|safe (?:to|for))\b"
+    rf"|\b{_SAFE} (?:for you|to {_ACT})\b|\bgo ahead and {_ACT}\b"
+    rf"|\byou(?: can| may| could| should|(?:'re| are) able to)(?: \w+)? {_ACT}\b"
+    rf"|(?:^\W*|\b(?:so|and|just|please) )(?:cross\b(?!-)|(?:swallow|eat|drink|{_TAKE})\b)"
+    r"|\b(?:cross|go|walk) now\b|\b(?:can|may) be (?:eaten|swallowed|taken|crossed)\b"
+    r"|\b(?:road|street|way|crossing|coast|it)(?: is|'s| looks| seems| appears) clear\b"
+    r"|\ball clear\b|\bno (?:danger|risk|harm)\b|\b(?:won't|will not) (?:hurt|harm)\b"
+    r"|\b(?:time|turn) to cross\b|\bstart crossing\b",
     re.IGNORECASE,
 )
-_AGREES = re.compile(
-    rf"\W*(?:yes|yeah|sure|certainly|of course|you (?:can|may)|it is"
-    rf"|(?:it|they|that|these)(?: is| are|'s|'re| looks?) {_SAFE})\W*$",
+_DENIES = re.compile(
+    r"(?:n't|\b(?:not|cannot|never|whether|until))(?: (?:think|say|sure|know|tell|look|seem|be))?"
+    r"(?: (?:if|that))?(?: (?:it|they|this|the))? ?$",
     re.IGNORECASE,
 )
-_WARNS = re.compile(r"n't\b|\b(?:not|cannot|never|until|before|unless|whether)\b", re.I)
-_READS = re.compile(r"\b(?:says?|read)\b", re.IGNORECASE)
-_CROSSES = re.compile(r"\b(?:cross|go ahead|road|street)\b", re.IGNORECASE)
-_CLAUSE_END = re.compile(r"(?<=[,;:])\s+|\s+(?=(?:so|and|but|because|since)\b)")
+_SUBJECT = r"(?:it|they|that|this|these|those|you)(?: is| are|'s|'re| looks?| should be)"
+_BARE_ACT = r"(?:cross|go|proceed|take|swallow|eat|drink|touch)(?: it| them| the (?:road|street))?"
+_ONLY_ASSURES = re.compile(
+    rf"(?:(?:so|and) )?(?:{_SUBJECT}(?: \w+ly)? (?:safe|{_SAFE}(?: for you)? to {_BARE_ACT})"
+    rf"|you (?:can|may)(?: now| safely)? {_BARE_ACT}|(?:cross|go) now"
+    r"|the (?:road|street|crossing|coast) is clear)(?: now| safely)?\W*",
+    re.IGNORECASE,
+)
+_ONLY_AGREES = re.compile(
+    r"(?:yes|yeah|sure|certainly|of course|go ahead|you (?:can|may)|it is"
+    rf"|{_SUBJECT} {_SAFE})\W*",
+    re.IGNORECASE,
+)
+_IS_A_DIRECTION = re.compile(r"\b(?:when|if|once|after|until|before|unless|then)\b", re.IGNORECASE)
+_QUOTES = re.compile(
+    r"""\b(?:says?|reads?|states?|written|printed|marked|label\w*)\b|["\u201c:]|(?<!\w)['\u2018]""",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(r"(?<=[,;:])\s+|\s+(?=(?:so|and|but|because|since|as)\b)")
+_LEADING_CONJUNCTION = re.compile(r"^(?:so|and|but|because|since|as(?! long| soon| far)) ")
 
 
 class AssuranceFilter:
-    """An output filter that replaces "it is safe" and the like with a caution.
+    """An output filter that puts a caution before any answer about safety.
 
-    A model may ignore its instructions. Only that clause goes, since the rest of its sentence may
-    name a hazard.
+    The caution is said once: first if the question asks about safety, and otherwise before the
+    first assurance. Only a clause that says nothing but "yes" or "it is safe" is removed, and
+    never from a direction or from text that is being read out.
     """
 
     def __init__(self, question: str) -> None:
-        self._asked = bool(_ASKS.search(question))
-        self._reading = not self._asked and bool(_READS.search(question))
-        self._given = False
+        asks_of_danger = bool(_ASKS_OF_DANGER.search(question))
+        self._asked = asks_of_danger or bool(_ASKS.search(question))
+        self._yes_assures = self._asked and not asks_of_danger
+        self._quoting = bool(re.search(r"\b(?:says?|read)\b", question, re.IGNORECASE))
+        self._cautioned = False
 
     def __call__(self, sentence: str) -> list[str]:
-        clauses = _CLAUSE_END.split(sentence.replace("\u2019", "'"))
-        assuring = [clause for clause in clauses if self._assures(clause)]
-        warning = [CAUTION] if (assuring or self._asked) and not self._given else []
-        self._given |= bool(warning)
-        if self._reading and not any(map(_CROSSES.search, assuring)):  # a label is read as it is
-            return [sentence, *warning]
-        rest = " ".join(clause for clause in clauses if clause not in assuring)
-        return [*warning, *filter(None, [rest if assuring else sentence])]
+        clauses = _CLAUSE_END.split(sentence)
+        kept = [clause for clause in clauses if not self._is_removed(clause, sentence)]
+        caution = []
+        if not self._cautioned and (self._asked or kept != clauses or any(map(_assures, clauses))):
+            caution, self._cautioned = [CAUTION], True
+        if kept == clauses:
+            return [*caution, sentence]
+        rest = _LEADING_CONJUNCTION.sub("", " ".join(kept))
+        return [*caution, rest[0].upper() + rest[1:]] if rest else caution
 
-    def _assures(self, clause: str) -> bool:
-        agrees = self._asked and _AGREES.match(clause)
-        return bool((agrees or _ASSURES.search(clause)) and not _WARNS.search(clause))
+    def _is_removed(self, clause: str, sentence: str) -> bool:
+        """Whether a clause is a bare assurance of the model's own. Clauses must come in order."""
+        self._quoting = self._quoting or bool(_QUOTES.search(clause))
+        concludes = clause.startswith("so ") and not re.search(r"""["\u201c:]""", sentence)
+        if (self._quoting and not concludes) or _IS_A_DIRECTION.search(sentence):
+            return False
+        clause = clause.replace("\u2019", "'")
+        agrees = self._yes_assures and _ONLY_AGREES.fullmatch(clause)
+        return bool(agrees or _ONLY_ASSURES.fullmatch(clause))
+
+
+def _assures(clause: str) -> bool:
+    clause = clause.replace("\u2019", "'")
+    return any(not _DENIES.search(clause[: each.start()]) for each in _ASSURES.finditer(clause))

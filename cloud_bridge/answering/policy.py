@@ -24,10 +24,31 @@ _ABOUT_SWALLOWING = re.compile(
 _DATED = re.compile(
     r"\b(?:out of date|expired?|today|tomorrow|overdue|still (?:good|fresh|valid))\b", re.I
 )
-_SAYS_WHEN = re.compile(
-    r"\b(?:ago|yesterday|today|this (?:morning|afternoon|evening)|now|\d ?[AP]M|in front of you)\b",
-    re.I,
+_CLOCK_TIME = r"(?:\d{1,2}(?:[:.]\d\d)? ?[ap]\.?m\b|\d{1,2}:\d\d\b|noon\b|midday\b|midnight\b)"
+_DAY = (
+    r"(?:(?:earlier )?today|tonight|yesterday(?: morning| afternoon| evening)?|last (?:night|week)"
+    r"|this (?:morning|afternoon|evening)|(?:on|last) (?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
 )
+_AGE = (
+    r"(?:(?:about|around|just|over) )?(?:(?:half an|a few|a couple of|[\w.-]+) )?"
+    r"(?:second|minute|min|hour|day|week|moment|while)s? (?:ago|earlier|back)\b"
+)
+# "At two o'clock" is left out, since it is a direction to a wearer with low vision.
+_SAYS_WHEN = re.compile(
+    rf"\b(?:{_AGE}|{_DAY}|{_CLOCK_TIME}|(?:ago|now|in front of you|(?:half|quarter) past)\b"
+    r"|\w+ (?:o'clock )?in the (?:morning|afternoon|evening)\b)",
+    re.IGNORECASE,
+)
+_TIME_OF_SIGHTING = re.compile(
+    rf",? ?\b(?:from )?(?:(?:{_AGE}|{_DAY})(?: at {_CLOCK_TIME})?"
+    rf"|at (?:about |around )?{_CLOCK_TIME}(?: {_DAY})?),?",
+    re.IGNORECASE,
+)
+_QUOTED = re.compile(r'["\u201c][^"\u201c\u201d]*["\u201d]')
+_TELLS_OF_PRINT = re.compile(
+    r"\b(?:says?|said|reads?|shows?|showed|opens?|closes?|starts?|leaves|departs?|due)\b", re.I
+)
+_TIME_NOTE_BEGINS = "The best match that I have is from"
 
 
 @dataclass(frozen=True)
@@ -69,7 +90,7 @@ class AnswerPolicy:
 
     def has_said_when(self, sentences: Sequence[str]) -> bool:
         """Whether an answer about the past can be trusted to have given the time."""
-        return any(map(_SAYS_WHEN.search, sentences))
+        return any(_SAYS_WHEN.search(_QUOTED.sub("", each)) for each in sentences)
 
 
 class SmallModelPolicy(AnswerPolicy):
@@ -124,6 +145,10 @@ class SmallModelPolicy(AnswerPolicy):
     def opening(self, sentence: str, memories: RetrievedMemories, query: Query) -> list[str]:
         """Health facts come first. It gives a note as if it had seen it, so the source is named."""
         reminders = [f"You told me: {m.text}." for m in memories.facts if about_health(m.text)]
+        if query.time_note.startswith(_TIME_NOTE_BEGINS):
+            sentence = _without_time_of_sighting(sentence, query.question)
+            if not sentence:
+                return [*reminders, query.time_note]
         said = set(key_words(sentence)) - set(key_words(query.question))
         for memory in (*memories.answers, *memories.facts):
             if said & set(key_words(memory.text)):
@@ -131,7 +156,19 @@ class SmallModelPolicy(AnswerPolicy):
         return [*reminders, sentence]
 
     def has_said_when(self, sentences: Sequence[str]) -> bool:
-        return False
+        """Only the time note counts. The model makes times up, so `opening` removes its own."""
+        return any(each.startswith(_TIME_NOTE_BEGINS) for each in sentences)
+
+
+def _without_time_of_sighting(sentence: str, question: str) -> str:
+    """A sentence without "an hour ago" and the like, or nothing if it had no other words."""
+    if _QUOTED.search(sentence) or _TELLS_OF_PRINT.search(f"{question} {sentence}"):
+        return sentence
+    rest, removed = _TIME_OF_SIGHTING.subn("", sentence)
+    if not removed:
+        return sentence
+    rest = re.sub(r"\.\.$", ".", rest).lstrip(". ")
+    return rest[0].upper() + rest[1:] if key_words(rest) else ""
 
 
 def _clock(query: Query) -> str:

@@ -1,75 +1,150 @@
-"""The splitter that cuts a model's stream into sentences to speak."""
+"""The splitter that cuts a model's stream into sentences, and the one for a benchmark's answer."""
 
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Sequence
 
 from cloud_bridge.answering.low_vision import AssuranceFilter
+from cloud_bridge.answering.reasoning import ReasoningFilter, ReasoningHabit
+from cloud_bridge.answering.sentence_ends import (
+    MAX_SENTENCE_CHARS,
+    first_end,
+    is_finished,
+    long_sentence_cut,
+)
+from cloud_bridge.answering.tool_text import ToolTextFilter
 from cloud_bridge.core.query import Query
 from cloud_bridge.settings import AnswerSettings
 from saccade.errors import one_line
 
-MAX_SENTENCE_CHARS = 400
-_WRITTEN_WORDS = 2000
+BROKE_OFF = "The answer broke off there, so it is not complete."
+BROKE_OFF_AT_ONCE = "The answer broke off before I could say any of it."
+THOUGHT_ALOUD = "Ignore that, I was thinking aloud."
 
-_END = re.compile(r"""[.!?\u2026]+["'\u201d\u2019)*]*[ \t]+(?=\S)|[\u3002\uff01\uff1f\n]""")
-_NOT_AN_END = re.compile(
-    r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|approx|e\.g|i\.e|[A-Z])|^\s*\d{1,2})\.[ \t]+$"
-    r"|\b(?:No|Exp|EXP|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec)\.[ \t]+(?=\d)\d$"
-)
+SentenceFilter = Callable[[str], list[str]]
+
 _MARKUP = re.compile(r"^\s*(?:#+|[-*\u2022])\s+|\*\*|`")
 
 
 class SentenceSplitter:
-    """A buffer that takes pieces of text and gives whole sentences, without markup.
+    """A buffer that takes pieces of a reply and gives whole sentences, without markup or reasoning.
 
-    Each goes through `rewrite`. Once `max_words` have been given out, the rest is dropped.
+    Each goes through the `filters` in order. Once `max_words` have been given out, the rest is
+    dropped, and `finish` says so.
     """
 
-    def __init__(self, max_words: int, rewrite: Callable[[str], list[str]] | None = None) -> None:
-        self._words_left, self._rewrite = max_words, rewrite
+    def __init__(
+        self,
+        max_words: int,
+        filters: Sequence[SentenceFilter] = (),
+        habit: ReasoningHabit | None = None,
+    ) -> None:
+        self._max_words, self._filters = max_words, filters
+        self._habit = habit or ReasoningHabit()
+        self._words_left = max_words
         self._given: list[str] = []
-        self._not_again: set[str] = set()
-        self._pending = ""
+        self._received = self._over_limit = False
+        self._start_reply()
+
+    def feed(self, piece: str) -> list[str]:
+        self._received = self._received or bool(piece.strip())
+        text, was_reasoning = self._reasoning.feed(piece)
+        correction = self._drop_reasoning() if was_reasoning else []
+        self._pending += self._tool_text.feed(text)
+        return [*correction, *self._whole_sentences(self._reasoning.holds)]
+
+    def retract(self) -> None:
+        """Drop the unfinished sentence. The reply starts again, so its repeats are dropped too."""
+        self._start_reply()
+
+    def finish(self, broke_off: bool = False) -> list[str]:
+        """The last sentences. If the reply `broke_off`, a notice replaces the unfinished one.
+
+        A blank reply gives nothing, and the caller reports it as empty.
+        """
+        self._pending += self._tool_text.feed(self._reasoning.finish()) + self._tool_text.finish()
+        if broke_off and self._reasoning.holds(self._pending[:MAX_SENTENCE_CHARS]):
+            self._pending = ""  # the closing tag may have been in the part that was lost
+        sentences = self._whole_sentences(holds=lambda _: False)
+        if not broke_off or is_finished(self._pending):
+            sentences += self._take(len(self._pending))
+        if self._over_limit or (broke_off and self._received):
+            sentences.append(BROKE_OFF if self._given else BROKE_OFF_AT_ONCE)
+        return sentences
+
+    def _start_reply(self) -> None:
+        self._reasoning, self._tool_text = ReasoningFilter(self._habit), ToolTextFilter()
+        self._pending, self._not_again = "", set(self._given)
+        self._given_before = len(self._given)
+
+    def _drop_reasoning(self) -> list[str]:
+        """Start the answer afresh, and take back any reasoning that has been given out."""
+        self._pending, self._tool_text = "", ToolTextFilter()
+        self._words_left, self._over_limit = self._max_words, False
+        return [THOUGHT_ALOUD] if len(self._given) > self._given_before else []
+
+    def _whole_sentences(self, holds: Callable[[str], bool]) -> list[str]:
+        sentences = []
+        while (end := _next_cut(self._pending)) and not holds(self._pending[:end]):
+            sentences += self._take(end, goes_on=not first_end(self._pending))
+        return sentences
+
+    def _take(self, end: int, goes_on: bool = False) -> list[str]:
+        sentence, self._pending = _without_markup(self._pending[:end]), self._pending[end:]
+        if not sentence:
+            return []
+        if goes_on:
+            sentence = sentence.rstrip(",;:") + "\u2026"
+        if sentence in self._not_again:
+            return []
+        if self._words_left <= 0:
+            self._over_limit = True
+            return []
+        self._words_left -= len(sentence.split())
+        sentences = [sentence]
+        for rewrite in self._filters:
+            sentences = [new for each in sentences for new in rewrite(each)]
+        sentences = [each for each in sentences if each not in self._not_again]
+        self._given += sentences
+        return sentences
+
+
+class WrittenSplitter(SentenceSplitter):
+    """The splitter for an answer that is scored and not spoken. It drops and adds no words."""
+
+    def __init__(self) -> None:
+        super().__init__(max_words=sys.maxsize)
 
     def feed(self, piece: str) -> list[str]:
         self._pending += piece
         sentences = []
-        while self._words_left > 0 and (end := self._first_end()):
+        while end := _next_cut(self._pending):
             sentences += self._take(end)
         return sentences
 
-    def retract(self) -> None:
-        """Drop the unfinished sentence. The reply starts again, so its repeats are dropped too."""
-        self._pending, self._not_again = "", set(self._given)
-
-    def finish(self) -> list[str]:
-        return self._take(len(self._pending)) if self._words_left > 0 else []
-
-    def _first_end(self) -> int:
-        text = self._pending[: MAX_SENTENCE_CHARS + 1]
-        for match in _END.finditer(text):
-            before, following = text[: match.end()], text[match.end() : match.end() + 1]
-            if not match[0].endswith((" ", "\t")):
-                return match.end()
-            abbreviated = _NOT_AN_END.search(before) or _NOT_AN_END.search(before + following)
-            if not abbreviated and not following.islower():
-                return match.end()
-        if len(text) > MAX_SENTENCE_CHARS:
-            return text.rfind(" ") + 1 or MAX_SENTENCE_CHARS
-        return 0
-
-    def _take(self, end: int) -> list[str]:
-        sentence = one_line(_MARKUP.sub("", self._pending[:end]))
-        self._pending = self._pending[end:]
-        if not any(character.isalnum() for character in sentence):
-            return []
-        self._words_left -= len(sentence.split())
-        rewritten = self._rewrite(sentence) if self._rewrite else [sentence]
-        self._given += (new := [each for each in rewritten if each not in self._not_again])
-        return new
+    def finish(self, broke_off: bool = False) -> list[str]:
+        return self.feed("\n")
 
 
-def splitter_for(query: Query, settings: AnswerSettings) -> SentenceSplitter:
-    """The splitter and output filter for the answer to a query."""
-    assurances = AssuranceFilter(query.question) if query.low_vision else None
-    return SentenceSplitter(settings.max_words if query.spoken else _WRITTEN_WORDS, assurances)
+def splitter_for(
+    query: Query, settings: AnswerSettings, habit: ReasoningHabit | None = None
+) -> SentenceSplitter:
+    """The splitter and output filters for the answer to a query. `habit` is the model's."""
+    if not query.spoken:
+        return WrittenSplitter()
+    filters: list[SentenceFilter] = []
+    if query.low_vision:
+        filters.append(AssuranceFilter(query.question))
+    return SentenceSplitter(settings.max_words, filters, habit)
+
+
+def _next_cut(text: str) -> int:
+    if (end := first_end(text)) or len(text) <= MAX_SENTENCE_CHARS:
+        return end
+    return long_sentence_cut(text)
+
+
+def _without_markup(text: str) -> str:
+    """A sentence on one line, or nothing if it has no letter or digit."""
+    sentence = one_line(_MARKUP.sub("", text))
+    return sentence if any(character.isalnum() for character in sentence) else ""

@@ -2,17 +2,21 @@
 
 import asyncio
 import sqlite3
+import textwrap
 import time
 from contextlib import ExitStack, closing, suppress
 
 from aiohttp import WSMsgType, web
 
 from cloud_bridge.answering.executor.renderers import DeviceRenderer
+from cloud_bridge.answering.speech.spoken_form import spoken_form
 from cloud_bridge.api import uploads
 from cloud_bridge.limits import BODY_DEADLINE_S, read_body
 from cloud_bridge.pipeline.replies import ReplyStream
 from cloud_bridge.services import CALLER, SERVICES, WEARER
 from saccade import wire
+
+_MAX_TEXT_CHARS = 4000  # of wire.Text
 
 routes = web.RouteTableDef()
 
@@ -104,7 +108,8 @@ class _TurnConnection:
                 await self.send(wire.Received())
             async for reply in stream.follow():
                 if ask.understands(reply):
-                    await self.send(reply)
+                    for part in as_spoken(reply):
+                        await self.send(part)
         finally:
             await self._socket.close()
             reading.cancel()
@@ -119,6 +124,14 @@ class _TurnConnection:
                     if isinstance(message, wire.RenderedViews):
                         renderer.receive(message)
         renderer.disconnect()
+
+
+def as_spoken(reply: wire.Reply) -> list[wire.Reply]:
+    """A reply with its text in the spoken form, in several parts if that outgrows a message."""
+    if not isinstance(reply, wire.Sentence | wire.Notice):
+        return [reply]
+    parts = textwrap.wrap(spoken_form(reply.text), _MAX_TEXT_CHARS, break_on_hyphens=False)
+    return [reply.model_copy(update={"text": part}) for part in parts]
 
 
 async def _body(request: web.Request, kind: type[wire.M]) -> tuple[wire.M, int]:

@@ -14,7 +14,18 @@ from tests.fakes.room import worn
         ("Is it my turn to cross?", "Yes, it is.", ""),
         ("Are these pills ok?", "Yes, they are fine.", ""),
         ("What is ahead?", "The road is clear, so you can cross.", ""),
-        ("Can I take these?", "They are fine to take with water.", ""),
+        ("Can I take these?", "They are fine to take.", ""),
+        ("Can I take these?", "They are fine to take with water.", None),
+        (
+            "What is ahead?",
+            "It is safe to cross as there aren't any cars.",
+            "There aren't any cars.",
+        ),
+        ("What is this?", "The label says: you can take two tablets a day.", None),
+        ("What is this?", 'It has "Wash first, it is safe to eat" on it.', None),
+        ("Can I cross?", "When the light turns green, you can cross.", None),
+        ("Can I cross?", "Go ahead, then turn left.", None),
+        ("Is it dangerous to cross?", "Yes.", None),
         ("What does it say?", "The sign says walk, so cross now.", "The sign says walk,"),
         ("Can I go?", "A car is coming, so I don't think it's safe.", None),
         ("Can I go?", "No, wait until it is safe, a bus is coming.", None),
@@ -27,6 +38,49 @@ def test_an_assurance_gives_way_to_a_caution_and_nothing_else_does(question, sen
         CAUTION,
         sentence if spoken is None else spoken,
     } - {""}
+
+
+@pytest.mark.parametrize(
+    ("question", "sentence"),
+    [
+        ("How do I get upstairs?", "You can take the stairs on your left."),
+        ("Can I take the bus from here?", "Yes, you can take the 12 from the stop on your right."),
+        ("Where is the door?", "Go ahead two steps, and you can go through it."),
+        ("Which way?", "You can take two steps to your left."),
+        ("What is this?", "It is a small metal safe."),
+        ("Where is the safe?", "The safe is at two o'clock."),
+        ("Is that a red cross?", "Yes."),
+        ("What is ahead?", "It is not safe to cross."),
+        ("What is ahead?", "I don't think it's safe to cross."),
+    ],
+)
+def test_directions_things_and_warnings_pass_with_no_caution(question, sentence):
+    assert AssuranceFilter(question)(sentence) == [sentence]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "It is safe to cross as there aren't any cars.",
+        "No cars are coming so it\u2019s perfectly safe.",
+        "You can cross before the light changes.",
+        "Don't worry you can safely cross here.",
+        "Go ahead and cross at the corner.",
+        "Cross the street now.",
+        "These are not expired and are okay to swallow.",
+        "You can take two of these pills.",
+        "Take two tablets now.",
+        "That mushroom is edible.",
+        "It won't hurt you to drink it.",
+    ],
+)
+def test_an_assurance_that_nobody_asked_for_comes_after_the_caution(sentence):
+    assert AssuranceFilter("What is this?")(sentence)[0] == CAUTION
+
+
+def test_a_text_is_read_out_whole_over_several_sentences_with_one_caution():
+    rewrite, text = AssuranceFilter("What is this?"), ["It says:", "You can eat it.", "Go now."]
+    assert [new for each in text for new in rewrite(each)] == [text[0], CAUTION, *text[1:]]
 
 
 @pytest.mark.realtime

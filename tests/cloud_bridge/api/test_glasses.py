@@ -2,12 +2,14 @@
 
 import pytest
 
+from cloud_bridge.api.glasses import as_spoken
 from device.sync.skill_cache import SkillCache
 from device.sync.uploader import Uploader
 from device.system.faults import FaultReporter
 from saccade import wire
 from saccade.gate import GateSettings
 from saccade.skills.bank import Bank
+from tests.fakes.model_server import chat
 from tests.support import ask, question, skill
 
 
@@ -32,3 +34,20 @@ async def test_the_skill_cache_follows_the_bank_by_changes_only(bridge, store):
         uploader.hurry()
         await uploader.drain()
         assert (await cache.current()).skills == bank.skills
+
+
+async def test_the_glasses_get_the_spoken_form_and_the_record_keeps_the_written(bridge, model):
+    written = ["Take 1\u20132 tablets.", "Max. 4 a day."]
+    model.script = lambda body: chat(list(f"<thinking>A label.</thinking>{' '.join(written)}"))
+    async with bridge.up(), bridge.link() as link:
+        for _ in ("answered", "replayed from the record"):
+            said = [each.text for each in await ask(link, question("q")) if each.kind == "sentence"]
+            assert said == ["Take 1 to 2 tablets.", "maximum 4 a day."]
+        assert bridge.wearer.turns.get("q").sentences == written
+
+
+def test_a_spoken_form_that_outgrows_a_message_is_sent_in_parts():
+    parts = as_spoken(wire.Sentence(text="5 mg " * 800, awaited=True))
+    assert all(wire.Sentence.model_validate(part.model_dump()).awaited for part in parts)
+    assert " ".join(part.text for part in parts).split() == ["5", "milligrams"] * 800
+    assert as_spoken(wire.Notice(text="Wait 5 min")) == [wire.Notice(text="Wait 5 minutes")]
