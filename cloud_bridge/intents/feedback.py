@@ -22,7 +22,13 @@ class FeedbackRecognizer:
         if count := grammar.starts("forget", words):
             return Intent("remember", "forget", self._tidy(words[count:]))
         if not (count := grammar.starts("remember", words)):
-            return None
+            told = words[: len(words) - grammar.ends("remember_that", words)]
+            follows = 2 < len(told) < len(words) and words.pauses_after(len(told))
+            return (
+                Intent("remember", "remember", told.said)
+                if follows and not words.has_question_mark
+                else None
+            )
         fact = words[count:]
         if fact[:1].text == "to":  # "remember to buy milk" is a reminder, or work on a list
             return None
@@ -53,6 +59,8 @@ class FeedbackRecognizer:
         denies, states = len(answer) < len(words), grammar.starts("states", answer)
         if (says_no or denies) and self._points_elsewhere(words):
             return Intent("ask")
+        if count := grammar.starts("corrects", words):
+            return self._correction(words[count:])
         if says_no or (objects and (denies or states)) or (denies and states):
             return self._correction(words)
         if states and answer_awaited and not agrees:

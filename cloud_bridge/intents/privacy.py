@@ -16,8 +16,9 @@ def recognize_privacy(grammar: Grammar, words: Words) -> Intent | None:
     matches = [m for piece in _pieces(grammar, words) if (m := _match(grammar, piece))]
     names = {match.name for match in matches}
     lengths = [_seconds(grammar, m) for m in matches if m.name == "erase"]
-    if lengths:
-        seconds = next(filter(None, lengths), None)
+    clauses = map(grammar.bare, grammar.clauses(words))
+    if lengths or ("pause" in names and any(grammar.starts("erases_that", c) for c in clauses)):
+        seconds = max(filter(None, lengths), default=None)  # a clause ends before "and a half"
         return Intent("privacy", "erase", words.said, seconds=seconds, pause="pause" in names)
     return next((Intent("privacy", n) for n in ("pause", "watch", "status") if n in names), None)
 
@@ -44,7 +45,7 @@ def _match(grammar: Grammar, piece: Words) -> SentenceMatch | None:
         if (match := grammar.match("privacy", form)) is None:
             continue
         # "How do I stop recording?" is a question, and "the last item" is no length of time.
-        if grammar.starts("question", form) and match.name != "status":
+        if grammar.starts("informational", form) and match.name != "status":
             return None
         if match.name != "pause" and grammar.ends("reported", Words.of(match.slots.get("any", ""))):
             return None  # "I always forget the last hour"

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+_HESITATIONS = ("um", "umm", "uh", "uhm", "er", "erm")
 _PAUSE = re.compile(r"[,.;:!?\u2026\u2013\u2014](?!\w)|\s-\s|[\u2013\u2014]")
 
 
@@ -65,6 +66,12 @@ class Words:
         return [self[start:end] for start, end in itertools.pairwise([*starts, len(self)])]
 
     def unstuttered(self) -> "Words":
-        """Without words that repeat the one before, as in "stop stop watching"."""
-        groups = itertools.groupby(self._words, key=lambda word: word.text)
+        """Without "um", and without words that repeat the one before, as in "stop stop it"."""
+        spoken: list[_Word] = []
+        for word in self._words:
+            if word.text not in _HESITATIONS:
+                spoken.append(word)
+            elif spoken and spoken[-1].after.strip() == ",":  # those commas part no clauses
+                spoken[-1] = spoken[-1]._replace(after=" ")
+        groups = itertools.groupby(spoken, key=lambda word: word.text)
         return Words(tuple([*group][-1] for _, group in groups))

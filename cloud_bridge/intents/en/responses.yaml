@@ -7,6 +7,7 @@ camera_on: The camera is on.
 camera_off: The camera is off.
 camera_broken: The camera is on, but it gave me no picture.
 unsure_pause: That sounded private. Say "start watching" when you want the camera back.
+unsure_paused: If you want the camera back, say "start watching" to me.
 # These do not end in a length of time, which an echo could then give as the reply.
 how_far_back: I haven't erased anything yet. How many minutes or hours should I erase?
 too_far_back: I haven't erased anything, since a week is the most. How many days should I erase?

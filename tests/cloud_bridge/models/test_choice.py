@@ -10,7 +10,7 @@ from tests.support import spoken_question
 @pytest.fixture
 def providers(model, monkeypatch):
     """A bridge without PyTorch, whose SDKs all lead to the scripted server."""
-    monkeypatch.setattr(choice, "can_embed", lambda: False)
+    monkeypatch.setattr(choice, "has_local_extra", lambda: False)
     monkeypatch.setenv("OPENAI_BASE_URL", model.url)
     monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", model.root)
     monkeypatch.setenv("ANTHROPIC_BASE_URL", model.root)
