@@ -44,6 +44,7 @@ class SentenceSplitter:
         self._words_left = max_words
         self._given: list[str] = []
         self._received = self._over_limit = False
+        self._pending = ""
         self._start_reply()
 
     def feed(self, piece: str) -> list[str]:

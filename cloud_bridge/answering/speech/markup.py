@@ -30,7 +30,7 @@ _EMOJI_MODIFIERS = re.compile(r"[\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff]")
 
 
 def plain_text(text: str) -> str:
-    # A voice does not drop its pitch at a comma, so a cut sentence does not sound whole.
+    """Text on one line, without markup or emoji, and with one way to write each number."""
     text = " ".join("".join(map(_plain, _EMOJI_MODIFIERS.sub("", text))).split())
     for pattern, replacement in _MARKUP:
         text = pattern.sub(replacement, text)
