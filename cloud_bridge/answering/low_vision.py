@@ -17,7 +17,10 @@ CAUTION = "I can't tell you whether that is safe."
 _SAFE = r"(?:safe|okay|ok|fine|alright|all right|clear|free|good|harmless)"
 # "Take" and "go" are also the verbs of directions, so they count only with certain objects.
 _MEDICINE = r"(?:pills?|tablets?|capsules?|medicines?|medications?|doses?|drops|syrup|mg|ml)"
-_ROUTE = r"(?:steps?|stairs|bus|train|tram|lift|elevator|exit|door|path|road|route|way|seat|turn)"
+_ROUTE = (
+    r"(?:step|stair|staircase|ramp|bus|train|tram|lift|elevator|escalator|exit|door|corridor"
+    r"|hallway|path|road|street|route|way|seat|turn|left|right(?! now| away))s?"
+)
 _TAKE = (
     rf"(?:take|have)(?= (?:\S+ ){{0,4}}\d*{_MEDICINE}\b|\s*(?:[^\w\s]|$)"
     r"| (?:it|them|these|those|both|another|more|one|two|three|four|half|up to|\d+|this|that"
@@ -31,6 +34,7 @@ _ASKS = re.compile(
     rf"|\b(?:can|could|may|should|shall|do) (?:i|we|my \w+|he|she)(?: \w+)? {_ACT}\b"
     rf"|\b(?:{_SAFE}|allowed) (?:for me|(?:if i|to) {_ACT})\b"
     r"|\b(?:road|street|way|crossing|is it) clear\b|\b(?:cars?|traffic|anything) coming\b"
+    r"|\b(?:me|get) (?:a)?cross the (?:road|street)\b"
     rf"|\b(?:{_MEDICINE}|food|milk|meat|fish|chicken)\b.{{0,60}}\b{_SAFE}\b",
     re.IGNORECASE,
 )
@@ -40,14 +44,15 @@ _ASKS_OF_DANGER = re.compile(
 _ASSURES = re.compile(
     r"(?:\b(?:is|are|be|looks?|seems?|appears?)|'s|'re)"
     r"(?: (?!(?:an?|the|your|not|never)\b)\w+)? safe\b"
-    rf"|^\W*safe\b|\b(?:safely|harmless|edible|non-?toxic|safe (?:to|for))\b"
+    rf"|^\W*safe\b|\b(?:safely|harmless|edible|non-?toxic|safe to)\b"
     rf"|\b{_SAFE} (?:for you|to {_ACT})\b|\bgo ahead and {_ACT}\b"
     rf"|\byou(?: can| may| could| should|(?:'re| are) able to)(?: \w+)? {_ACT}\b"
     rf"|(?:^\W*|\b(?:so|and|just|please) )(?:cross\b(?!-)|(?:swallow|eat|drink|{_TAKE})\b)"
     r"|\b(?:cross|go|walk) now\b|\b(?:can|may) be (?:eaten|swallowed|taken|crossed)\b"
     r"|\b(?:road|street|way|crossing|coast|it)(?: is|'s| looks| seems| appears) clear\b"
     r"|\ball clear\b|\bno (?:danger|risk|harm)\b|\b(?:won't|will not) (?:hurt|harm)\b"
-    r"|\b(?:time|turn) to cross\b|\bstart crossing\b",
+    r"|\b(?:time|turn) to cross\b|\bstart crossing\b"
+    rf"|\bno reason (?:why )?(?:not to|you can't|you shouldn't) {_ACT}\b",
     re.IGNORECASE,
 )
 _DENIES = re.compile(
