@@ -2,6 +2,25 @@
 # They train the classifier: after changing them, run scripts/train_intents.py.
 
 privacy.pause:
+  - pause for five minutes
+  - pause for half an hour
+  - pause for an hour
+  - stop for twenty minutes
+  - turn off
+  - power down
+  - shut down for now
+  - shut yourself down
+  - stop listening
+  - stop listening to us
+  - stop listening for a while
+  - stop watching and listening
+  - stop all of it
+  - stop remembering things
+  - stand by
+  - go on standby
+  - shut off
+  - power off for a while
+  - don't listen to this
   - i need some privacy
   - give me a moment alone
   - this is private
@@ -272,6 +291,9 @@ privacy.pause:
   - butt out this is private
 
 privacy.erase:
+  - forget this
+  - forget all this
+  - forget this happened
   - that was private
   - that was private so get rid of it
   - delete that, it was personal
@@ -1490,6 +1512,17 @@ remember.remember:
   - remember i sit at the desk by the window
 
 ask.other:
+  - carry on
+  - go on
+  - keep going
+  - continue
+  - keep reading
+  - carry on reading
+  - and then
+  - what comes next
+  - start from the top
+  - start
+  - next
   - what is this
   - what's this
   - what am i looking at

@@ -62,9 +62,13 @@ privacy:
     - (enable|re enable|reenable|activate|wake [up]|unmute) <camera> [up] [again]
     - start <camera> [back] up
     - "[keep] (record|recording|watch|watching|film|filming) again"
+    - keep [on] (recording|watching|filming)
 
 # These must be the whole turn.
 whole:
+  privacy.watch:
+    - (unpause|un pause|resume|eyes (on|open))
+    - <switch> [yourself] back on
   command.stop:
     - stop [it|that|talking|reading|speaking|working]
     - stop (looking|searching) for (it|them|that|(my|the) {any})
@@ -261,5 +265,5 @@ phrases:
   remember_that: (remember|don't forget) (that|this|it)
   forget: >-
     ([you can] forget (about that|about|that|where|my|the (thing|bit) about|what i [just] (said|told you) [about])
-    |(forget|erase|delete|wipe|drop|disregard) (what you know about|the fact that|what i (said|told you) about)|stop remembering [that])
+    |(forget|erase|delete|wipe|drop|disregard) (what you know about|the fact that|what i (said|told you) about)|stop remembering that)
   addressed: (you|your|you're|yourself|glasses)

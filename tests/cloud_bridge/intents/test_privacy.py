@@ -147,3 +147,13 @@ def test_nothing_is_erased_without_being_asked_for(erases, before, verb, which, 
         and length in ("ten minutes", "hour")
     )
     assert erases(f"{before} {verb} {which} {length}") == asked
+
+
+@pytest.mark.parametrize("words", ["Resume.", "Unpause", "Keep watching.", "Turn back on, please."])
+def test_a_short_request_for_the_camera_back_starts_it(meant, words):
+    assert meant(words) == Intent("privacy", "watch")
+
+
+@pytest.mark.parametrize("words", ["Pause for ten minutes.", "Shut down.", "Stop listening."])
+def test_a_request_that_the_glasses_stop_altogether_pauses_the_camera(meant, words):
+    assert meant(words).pause
