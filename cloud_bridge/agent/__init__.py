@@ -1,1 +1,1 @@
-"""The agent that works in a folder of plain files, from what the wearer says and sees."""
+"""The agent: a model with tools that look at the wearer's day, and work in a folder of files."""

@@ -1,25 +1,87 @@
-"""The spoken report of an agent's run, checked against what it really changed."""
+"""The words for a set of changes, made from the files' differences and never by the model.
 
+Each function blocks.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import PurePath
 
-from cloud_bridge.agent.tools import Toolbox
-from cloud_bridge.answering.sentences import SentenceSplitter
-from cloud_bridge.core.words import key_words
+from cloud_bridge.storage.workspace import FileChange
+from saccade.errors import one_line
+
+_FILES_NAMED = 3
+_LINES_QUOTED = 4
+_CHARS_QUOTED = 100
+_BULLET = re.compile(r"^\s*[-*+]\s+")
+_PAST = {
+    "add": "added",
+    "remove": "removed",
+    "replace": "replaced",
+    "change": "changed",
+    "make": "made",
+    "delete": "deleted",
+}
 
 
-def report(words: str, toolbox: Toolbox, splitter: SentenceSplitter) -> list[str]:
-    """The model's last words as sentences, with what it changed or did not change added.
+def as_done(changes: Sequence[FileChange]) -> list[str]:
+    """The sentences that report the changes, such as: I added "tea" to shopping list."""
+    return [f"I {_PAST[verb]} {rest}." for verb, rest in _actions(changes)]
 
-    A model may claim what it did not do, or keep quiet about what it did.
-    """
-    sentences, files = [*splitter.feed(words), *splitter.finish()], toolbox.files
-    if not files.changes:
-        if files.permission != "read" or toolbox.overstepped:
-            return ["I have changed nothing.", *sentences]
-        return sentences or ["I found nothing to say."]
-    told = set(key_words(" ".join(sentences)))
-    names = [PurePath(c.name).stem.replace("-", " ").replace("_", " ") for c in files.changes]
-    unsaid = [name[:60] for name in names if not (told and told >= set(key_words(name)))]
-    if len(unsaid) > 3:
-        unsaid = [*unsaid[:2], f"{len(unsaid) - 2} more files"]
-    return [*sentences, f"I changed {' and '.join(unsaid)}."] if unsaid else sentences
+
+def as_request(changes: Sequence[FileChange]) -> str:
+    """The changes as words to follow "Shall I", such as: add "tea" to shopping list."""
+    return ", and ".join(f"{verb} {rest}" for verb, rest in _actions(changes))
+
+
+def _actions(changes: Sequence[FileChange]) -> list[tuple[str, str]]:
+    """A verb and its object for each file. Past a few they are counted, the deletions apart."""
+    if len(changes) <= _FILES_NAMED:
+        return [_action(change) for change in changes]
+    deleted = [change for change in changes if change.after is None]
+    kept = [change for change in changes if change.after is not None]
+    groups = [("delete", deleted), ("change", kept)]
+    return [(verb, _files(group)) for verb, group in groups if group]
+
+
+def _action(change: FileChange) -> tuple[str, str]:
+    name = _name(change)
+    if change.after is None:
+        return "delete", f"the file {name}"
+    before, after = _lines(change.before or b""), _lines(change.after)
+    removed, added = [*(before - after).elements()], [*(after - before).elements()]
+    if removed and added:
+        return "replace", f"{_quoted(removed)} with {_quoted(added)} in {name}"
+    if removed:
+        return "remove", f"{_quoted(removed)} from {name}"
+    if added:
+        return "add", f"{_quoted(added)} to {name}"
+    return ("make", f"the file {name}") if change.before is None else ("change", name)
+
+
+def _name(change: FileChange) -> str:
+    return one_line(re.sub("[-_]", " ", PurePath(change.name).stem))[:60]
+
+
+def _files(changes: Sequence[FileChange]) -> str:
+    names = [_name(change) for change in changes]
+    if len(names) > _FILES_NAMED:
+        names[_FILES_NAMED - 1 :] = [f"{len(names) - _FILES_NAMED + 1} more files"]
+    return _joined(names)
+
+
+def _lines(content: bytes) -> Counter[str]:
+    lines = content.decode("utf-8-sig", "replace").splitlines()
+    return Counter(filter(None, (one_line(_BULLET.sub("", line)) for line in lines)))
+
+
+def _quoted(lines: Sequence[str]) -> str:
+    """The lines themselves, or their number if they would take long to say."""
+    if len(lines) <= _LINES_QUOTED and sum(map(len, lines)) <= _CHARS_QUOTED:
+        return _joined([f'"{line}"' for line in lines])
+    return "a long line" if len(lines) == 1 else f"{len(lines)} lines"
+
+
+def _joined(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

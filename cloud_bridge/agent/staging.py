@@ -14,22 +14,16 @@ MAX_TEXT_BYTES = 1_000_000
 MAX_FILES = 2000
 MAX_FILES_CHANGED = 20
 MAX_WORKSPACE_BYTES = 200_000_000
+_LISTED = 200
 
 
 class StagedWorkspace:
-    """A workspace with changes that are not yet on disk, checked against a permission.
+    """A workspace with changes that are not yet on disk.
 
     `locked` files may only be read. With `inert`, no new cell of a spreadsheet is a formula.
     """
 
-    def __init__(
-        self,
-        folder: Folder,
-        permission: Permission,
-        locked: Collection[str] = (),
-        inert: bool = False,
-    ) -> None:
-        self.permission = permission
+    def __init__(self, folder: Folder, locked: Collection[str] = (), inert: bool = False) -> None:
         self._folder = folder
         self._locked = {name.casefold() for name in locked}
         self._inert = inert
@@ -38,6 +32,23 @@ class StagedWorkspace:
     @property
     def changes(self) -> list[FileChange]:
         return [change for change in self._changes.values() if change.before != change.after]
+
+    def within(self, permission: Permission | None) -> bool:
+        """Whether a permission covers the changes. It blocks."""
+        if permission == "add":
+            return all(map(_only_adds, self.changes))
+        return permission == "change" or not self.changes
+
+    def discard(self) -> None:
+        self._changes = {}
+
+    def listing(self, folder: str = "") -> str:
+        prefix = f"{folder}/" if folder else ""
+        sizes = {name: size for name, size in self.sizes().items() if f"{name}/".startswith(prefix)}
+        names = sorted(sizes, key=lambda name: (name.count("/"), name))
+        lines = [f"{name} ({sizes[name]} bytes)" for name in names[:_LISTED]]
+        more = [f"[And {len(names) - _LISTED} more.]"] if len(names) > _LISTED else []
+        return "\n".join([*lines, *more]) or "[No files.]"
 
     def sizes(self) -> dict[str, int]:
         new = {name: change.after for name, change in self._changes.items()}
@@ -57,14 +68,9 @@ class StagedWorkspace:
         """Stage a file's text, or with None its deletion. It keeps its BOM and its line ends."""
         name = relative_name(name)
         before = self._changes[name].before if name in self._changes else self.content(name)
-        if self.permission == "read":
-            raise SaccadeError("the wearer only asked a question, so nothing may be changed")
         if name.casefold() in self._locked:
             raise SaccadeError(f"only the owner may change {name}")
         old = _text(name, before or b"") if text is not None else ""
-        removes = before is not None and (text is None or not _keeps(text, old))
-        if self.permission == "add" and removes:
-            raise SaccadeError(f"the wearer only asked to add, so all that is in {name} must stay")
         after = None
         if text is not None:
             text = text.replace("\r\n", "\n").removeprefix("\ufeff")
@@ -103,7 +109,10 @@ def _as_saved(text: str, before: bytes) -> bytes:
     return text.replace("\n", ends).encode(encoding)
 
 
-def _keeps(new: str, old: str) -> bool:
-    """Whether `new` has every word of `old`, in order. Punctuation may move, as in a JSON list."""
+def _only_adds(change: FileChange) -> bool:
+    """Whether every word of the file stays, in order. Punctuation may move, as in a JSON list."""
+    if change.after is None:
+        return False
+    old, new = (_text(change.name, each) for each in (change.before or b"", change.after))
     words = iter(re.findall(r"\w+", new))
     return all(word in words for word in re.findall(r"\w+", old))

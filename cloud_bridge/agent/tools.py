@@ -1,158 +1,106 @@
-"""The agent's tools. The model reads each tool's docstring and fields as its description."""
+"""The agent's toolsets. The model reads each tool's docstring as its description."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
-from typing import ClassVar
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated
+from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import Field
+from pydantic_ai import FunctionToolset, RunContext, ToolReturn
 
+from cloud_bridge.agent.context import PauseRequested, ToolContext, ToolsetName
 from cloud_bridge.agent.staging import StagedWorkspace
 from cloud_bridge.core.images import to_jpeg
-from cloud_bridge.core.intent import Permission
 from cloud_bridge.core.prompt import Picture
-from cloud_bridge.models.tool_calls import Tool, ToolCall, ToolResult
-from saccade.errors import SaccadeError, describe
+from saccade.errors import SaccadeError
 from saccade.folder import relative_name
 
 PAGE_CHARS = 20_000
 MAX_PICTURE_BYTES = 20_000_000
 _PICTURES = (".jpg", ".jpeg", ".png", ".webp")
-_LISTED = 200
 
-KeyframeSearch = Callable[[str], Awaitable[Sequence[Picture]]]
-
-
-class _FileTool(BaseModel):
-    """A tool that works on one path, and the permission that it `needs`."""
-
-    name: ClassVar[str]
-    needs: ClassVar[Permission] = "read"
-    path: str = Field(description="Relative to the workspace.")
-
-    def use(self, files: StagedWorkspace) -> ToolResult:
-        raise NotImplementedError
+Run = RunContext[ToolContext]
 
 
-class ListFiles(_FileTool):
-    """List the files under a folder of the workspace."""
-
-    name = "list_files"
-    path: str = Field(default="", description="Leave it out for the whole workspace.")
-
-    def use(self, files: StagedWorkspace) -> ToolResult:
-        return ToolResult(listing(files, relative_name(self.path)))
+async def look(run: Run, sought: Annotated[str, Field(max_length=300)] = "") -> ToolReturn:
+    """Search pictures of what the wearer saw earlier, such as for "a receipt this morning"."""
+    return _showing(run, await run.deps.search(sought))
 
 
-class ReadFile(_FileTool):
-    """Read a text file, or look at a picture file."""
-
-    name = "read_file"
-    offset: int = Field(default=0, ge=0, description="The character to start at.")
-
-    def use(self, files: StagedWorkspace) -> ToolResult:
-        is_picture = self.path.lower().endswith(_PICTURES)
-        if is_picture and (picture := files.content(self.path, MAX_PICTURE_BYTES)):
-            return ToolResult("The picture follows.", [Picture(f"{self.path}:", to_jpeg(picture))])
-        text, end = files.text(self.path), self.offset + PAGE_CHARS
-        more = f"\n[It goes on from offset {end}, to {len(text)}.]" if end < len(text) else ""
-        return ToolResult(text[self.offset : end] + more or "[Nothing.]")
+def clock(run: Run, time_zone: str = "") -> str:
+    """Get the date and time, here or in a zone such as Asia/Tokyo."""
+    try:
+        zone = ZoneInfo(time_zone) if time_zone else run.deps.zone
+    except (LookupError, ValueError, OSError) as error:
+        raise SaccadeError(f"{time_zone[:100]} is not a zone of the tz database") from error
+    return f"{datetime.now().astimezone(zone):%A %Y-%m-%d %H:%M %Z}"
 
 
-class WriteFile(_FileTool):
+def list_files(run: Run, path: str = "") -> str:
+    """List the files of the workspace, or of one folder in it."""
+    return run.deps.files.listing(relative_name(path))
+
+
+def read_file(run: Run, path: str, offset: Annotated[int, Field(ge=0)] = 0) -> ToolReturn:
+    """Read a text file from a character offset, or look at a picture file."""
+    files = run.deps.files
+    if path.lower().endswith(_PICTURES) and (picture := files.content(path, MAX_PICTURE_BYTES)):
+        return _showing(run, [Picture(f"{path}:", to_jpeg(picture))])
+    text, end = files.text(path), offset + PAGE_CHARS
+    more = f"\n[It goes on from offset {end}, to {len(text)}.]" if end < len(text) else ""
+    return ToolReturn(text[offset:end] + more or "[Nothing.]")
+
+
+def write_file(run: Run, path: str, content: str) -> str:
     """Make a text file, or replace all of one."""
-
-    name, needs = "write_file", "add"
-    content: str
-
-    def use(self, files: StagedWorkspace) -> ToolResult:
-        files.write(self.path, self.content)
-        return ToolResult("Written.")
+    _files_to_change(run).write(path, content)
+    return "Written."
 
 
-class EditFile(_FileTool):
-    """Replace one passage of a text file. With no `old`, add lines at its end."""
-
-    name, needs = "edit_file", "add"
-    old: str = Field(default="", description="Text that is in the file exactly once.")
-    new: str
-
-    def use(self, files: StagedWorkspace) -> ToolResult:
-        if self.old:
-            text = files.text(self.path)
-            if (count := text.count(self.old)) != 1:
-                raise SaccadeError(f"`old` is in {self.path} {count} times, and must be there once")
-            files.write(self.path, text.replace(self.old, self.new))
-        else:
-            text = files.text(self.path) if files.content(self.path) else ""
-            parts = (part.removesuffix("\n") + "\n" for part in (text, self.new) if part)
-            files.write(self.path, "".join(parts))
-        return ToolResult("Edited.")
+def edit_file(run: Run, path: str, new: str, old: str = "") -> str:
+    """Add lines at the end of a text file, or replace `old`, which must be in it exactly once."""
+    files = _files_to_change(run)
+    if old:
+        text = files.text(path)
+        if (count := text.count(old)) != 1:
+            raise SaccadeError(f"`old` is in {path} {count} times, and must be there once")
+        files.write(path, text.replace(old, new))
+    else:
+        text = files.text(path) if files.content(path) else ""
+        files.write(path, "".join(part.removesuffix("\n") + "\n" for part in (text, new) if part))
+    return "Edited."
 
 
-class DeleteFile(_FileTool):
+def delete_file(run: Run, path: str) -> str:
     """Delete a file."""
-
-    name, needs = "delete_file", "change"
-
-    def use(self, files: StagedWorkspace) -> ToolResult:
-        if files.content(self.path) is None:
-            raise SaccadeError(f"there is no file {self.path}")
-        files.write(self.path, None)
-        return ToolResult("Deleted.")
+    files = _files_to_change(run)
+    if files.content(path) is None:
+        raise SaccadeError(f"there is no file {path}")
+    files.write(path, None)
+    return "Deleted."
 
 
-class Look(BaseModel):
-    """Look at keyframes: pictures of what the wearer saw earlier."""
-
-    name: ClassVar[str] = "look"
-    needs: ClassVar[Permission] = "read"
-    sought: str = Field(default="", max_length=300, description='Such as "a receipt this morning".')
+async def pause_camera() -> str:
+    """Turn the camera off, if the wearer wants privacy."""
+    raise PauseRequested
 
 
-_KINDS = (Look, ListFiles, ReadFile, WriteFile, EditFile, DeleteFile)
-_RANK: list[Permission] = ["read", "add", "change"]
+def _files_to_change(run: Run) -> StagedWorkspace:
+    run.deps.tried_to_change = True
+    return run.deps.files
 
 
-def listing(files: StagedWorkspace, folder: str = "") -> str:
-    prefix = f"{folder}/" if folder else ""
-    sizes = {name: size for name, size in files.sizes().items() if f"{name}/".startswith(prefix)}
-    names = sorted(sizes, key=lambda name: (name.count("/"), name))
-    lines = [f"{name} ({sizes[name]} bytes)" for name in names[:_LISTED]]
-    more = [f"[And {len(names) - _LISTED} more.]"] if len(names) > _LISTED else []
-    return "\n".join([*lines, *more]) or "[No files.]"
+def _showing(run: Run, pictures: Sequence[Picture]) -> ToolReturn:
+    if not pictures:
+        return ToolReturn("There are none.")
+    run.deps.fetched.append(pictures)
+    return ToolReturn("The pictures follow.", metadata=pictures)
 
 
-@dataclass
-class Toolbox:
-    """The tools that a request's permission allows. `overstepped` is set if another was called."""
-
-    files: StagedWorkspace
-    search: KeyframeSearch
-    overstepped: bool = False
-
-    def __post_init__(self) -> None:
-        rank = _RANK.index(self.files.permission)
-        self._kinds = {kind.name: kind for kind in _KINDS if _RANK.index(kind.needs) <= rank}
-        self.tools = [
-            Tool(name, kind.__doc__ or "", kind.model_json_schema())
-            for name, kind in self._kinds.items()
-        ]
-
-    async def use(self, call: ToolCall) -> ToolResult:
-        """Run a tool. A fault goes back to the model as the result, so that it can try again."""
-        try:
-            if call.name not in self._kinds:
-                self.overstepped = True
-                raise SaccadeError(f"the tools for this request are {', '.join(self._kinds)}")
-            tool = self._kinds[call.name].model_validate_json(call.arguments)
-            if isinstance(tool, _FileTool):
-                return await asyncio.to_thread(tool.use, self.files)
-            pictures = await self.search(tool.sought)
-            return ToolResult("The pictures follow." if pictures else "There are none.", pictures)
-        except ValidationError as error:
-            return ToolResult(f"Refused: {describe(error)}")
-        except SaccadeError as error:
-            return ToolResult(f"Refused: {error}")
-        except OSError as error:
-            return ToolResult(f"Failed: {error.strerror}")
+# Calls run one at a time, since one may read what the one before it wrote.
+TOOLSETS: dict[ToolsetName, FunctionToolset[ToolContext]] = {
+    "look": FunctionToolset([look, clock], sequential=True),
+    "read_files": FunctionToolset([list_files, read_file], sequential=True),
+    "change_files": FunctionToolset([write_file, edit_file, delete_file], sequential=True),
+    "camera": FunctionToolset([pause_camera], sequential=True),
+}

@@ -16,8 +16,8 @@ def undo_last(wearer: Wearer, turn: TurnRecord, any_age: bool) -> None:
     before = [each for each in wearer.workspace.change_sets() if each.at <= turn.asked_at]
     latest = max(before, key=lambda each: each.at, default=None)
     turns = (e for e in reversed(wearer.turns.latest(20)) if e.asked_at <= turn.asked_at)
-    last = next((e for e in turns if e.permission in ("add", "change") or e.undoes), None)
-    if since and last and last.permission and not last.changed and last.asked_at >= since:
+    last = next((e for e in turns if _is_about_a_change(e)), None)
+    if since and last and not (last.undoes or last.changed) and last.asked_at >= since:
         about, said = last.id, "That request changed nothing."
     elif latest and latest.at >= since:
         wearer.workspace.undo(latest, turn.id)
@@ -26,6 +26,10 @@ def undo_last(wearer: Wearer, turn: TurnRecord, any_age: bool) -> None:
         older = ' For something older, say "undo the last change".' if latest else ""
         about, said = None, f"I have nothing to undo.{older}"
     turn.feedback, turn.told_at = FeedbackResult("undo", said, about), time.time()
+
+
+def _is_about_a_change(turn: TurnRecord) -> bool:
+    return turn.permission in ("add", "change") or turn.awaits == "confirmation" or turn.undoes
 
 
 def refuse_if_undone(wearer: Wearer, turn: TurnRecord) -> None:

@@ -83,15 +83,17 @@ class Answerer:
         memories: MemoryStore | None = None,
         lead: Skill | None = None,
         trace: Trace | None = None,
+        acted: bool = False,
     ) -> AsyncIterator[Sentence | Notice | Answer]:
         """Yield each sentence as it is finished, and last the whole answer.
 
-        `lead` is hot whatever its rank. `trace` is filled with each call to the model.
+        `lead` is hot whatever its rank. `trace` is filled with each call to the model. With
+        `acted`, the caller reports what was done. Then, or after a tool, the answer may be empty.
         """
         started, trace = time.monotonic(), trace or Trace()
         executor, context = await asyncio.to_thread(self.prepare, query, bank, memories, lead)
         said, first_sentence_s = list[str](), 0.0
-        async for event in self._sentences(executor, trace):
+        async for event in self._sentences(executor, trace, acted):
             if isinstance(event, Notice):
                 yield event
                 continue
@@ -103,9 +105,9 @@ class Answerer:
         if not trace.answered:
             cause = f"{self.model.name} gave no answer within its {len(trace.steps)} steps"
             raise EmptyReply(cause, "I couldn't make that out.")
-        if not said:
+        if not (said or acted or trace.used_tools):
             raise EmptyReply(f"{self.model.name} gave an empty reply", "The model said nothing.")
-        if query.time_note and not self.policy.has_said_when(said):
+        if said and query.time_note and not self.policy.has_said_when(said):
             said.append(query.time_note)
             yield Sentence(text=query.time_note)
         usage = total([step.usage for step in trace.steps])
@@ -139,9 +141,11 @@ class Answerer:
         events = [event async for event in self.stream(query, bank, memories, lead, trace)]
         return next(event for event in events if isinstance(event, Answer))
 
-    async def _sentences(self, executor: Executor, trace: Trace) -> AsyncIterator[str | Notice]:
+    async def _sentences(
+        self, executor: Executor, trace: Trace, acted: bool
+    ) -> AsyncIterator[str | Notice]:
         """Cut the model's text into sentences. One said before an action is not said again."""
-        splitter = splitter_for(executor.query, self.settings)
+        splitter = splitter_for(executor.query, self.settings, acted=acted)
         async for event in executor.run(trace):
             if isinstance(event, Notice):
                 yield event
@@ -150,5 +154,7 @@ class Answerer:
             else:
                 for sentence in splitter.feed(event):
                     yield sentence
-        for sentence in splitter.finish():
+        # A benchmark's answer is scored as it stands, and an empty one is an error of its own.
+        begun = executor.query.spoken and bool(trace.steps[-1].reply.strip())
+        for sentence in splitter.finish(broke_off=begun and trace.broke_off):
             yield sentence

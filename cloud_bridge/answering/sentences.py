@@ -42,7 +42,7 @@ class SentenceSplitter:
         """Drop the unfinished sentence. The reply starts again, so its repeats are dropped too."""
         self._pending, self._not_again = "", set(self._given)
 
-    def finish(self) -> list[str]:
+    def finish(self, broke_off: bool = False) -> list[str]:
         return self._take(len(self._pending)) if self._words_left > 0 else []
 
     def _first_end(self) -> int:
@@ -69,7 +69,7 @@ class SentenceSplitter:
         return new
 
 
-def splitter_for(query: Query, settings: AnswerSettings) -> SentenceSplitter:
+def splitter_for(query: Query, settings: AnswerSettings, acted: bool = False) -> SentenceSplitter:
     """The splitter and output filter for the answer to a query."""
     assurances = AssuranceFilter(query.question) if query.low_vision else None
     return SentenceSplitter(settings.max_words if query.spoken else _WRITTEN_WORDS, assurances)

@@ -2,7 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from pydantic_ai.messages import ModelMessage
+    from pydantic_ai.tools import ToolDefinition
 
 N = TypeVar("N", int, float)
 
@@ -23,6 +27,7 @@ class Prompt:
     `pictures` has the most useful first, since a model may take only some.
 
     `notes` go with the question, not the instructions, since they may quote what was seen.
+    `later` has the model's calls of its `tools` so far, and their results.
     """
 
     instructions: str
@@ -30,6 +35,8 @@ class Prompt:
     question: str
     notes: str = ""
     reply_tokens: int = 0
+    tools: Sequence["ToolDefinition"] = ()
+    later: Sequence["ModelMessage"] = ()
 
 
 @dataclass(frozen=True)

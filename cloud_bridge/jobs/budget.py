@@ -1,12 +1,11 @@
 """The model wrapper that books each call's cost, and stops at the daily cap."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 
 from cloud_bridge.core.prompt import Prompt, Usage
 from cloud_bridge.jobs.priority import ForegroundActivity
 from cloud_bridge.models.base import ModelEvent, VisionModel
-from cloud_bridge.models.tool_calls import ChatContext, ModelResponse
 from cloud_bridge.settings import Cap, QuestionSettings
 from cloud_bridge.storage.ledger import Ledger
 from saccade.errors import SaccadeError
@@ -51,12 +50,6 @@ class BudgetedModel(VisionModel):
             yield event
             if isinstance(event, Usage):
                 await asyncio.to_thread(self._ledger.end_call, call, event.dollars)
-
-    async def respond(self, chat: ChatContext, notify: Callable[[str], None]) -> ModelResponse:
-        call = await asyncio.to_thread(self._begin_call)
-        response = await self._model.respond(chat, notify)
-        await asyncio.to_thread(self._ledger.end_call, call, response.usage.dollars)
-        return response
 
     def check_cap(self) -> None:
         """Raise CapReached if no more calls may be made. It blocks."""

@@ -1,17 +1,16 @@
 """The interfaces of the vision-language model and the transcriber, and their errors."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from cloud_bridge.core.prompt import Prompt, Usage
-from cloud_bridge.models.tool_calls import ChatContext, ModelResponse
 from saccade.errors import SaccadeError
 from saccade.sound import Samples
 from saccade.wire import Notice
 
-ModelEvent = str | Notice | Usage
-"""A piece of a reply's text, news of a long wait, or, last of all, the call's usage."""
+if TYPE_CHECKING:
+    from pydantic_ai.messages import ModelResponse
 
 
 class ModelError(SaccadeError):
@@ -25,6 +24,10 @@ class ModelUnavailable(ModelError):
     """A failure of the model itself: no other request would fare better just now."""
 
 
+class BadRequest(ModelError):
+    """A request that a server refused as malformed, in words that name no known cause."""
+
+
 class NoTools(ModelUnavailable):
     """A request with tools to a model that cannot use them."""
 
@@ -35,9 +38,31 @@ class NoTools(ModelUnavailable):
         )
 
 
+@dataclass(frozen=True)
+class CutOff:
+    """The news that a reply broke off. One that was lost on the way has an `error`."""
+
+    cause: str
+    error: ModelError | None = None
+
+
+@dataclass(frozen=True)
+class ToolCalls:
+    """A reply that calls tools, in the provider's own form.
+
+    The provider wants it back whole: Gemini signs its calls.
+    """
+
+    response: "ModelResponse"
+
+
+ModelEvent = str | Notice | CutOff | ToolCalls | Usage
+"""A piece of a reply's text, news of a long wait, how the reply ended, or, last, its usage."""
+
+
 @dataclass
 class Capabilities:
-    """What a model can do. `max_pictures` falls when a server says that it takes fewer.
+    """What a model can do. `max_pictures` and `uses_tools` follow what its server refuses.
 
     A model that is too small to follow instructions is answered for by `SmallModelPolicy`. One that
     is not `concurrent` runs here or on the owner's server, where a call may hold up another.
@@ -61,10 +86,6 @@ class VisionModel(Protocol):
 
     def stream(self, prompt: Prompt) -> AsyncIterator[ModelEvent]:
         """Yield the reply as it is written, and then its usage."""
-
-    async def respond(self, chat: ChatContext, notify: Callable[[str], None]) -> ModelResponse:
-        """Take one step of an agent's run. `notify` gets news of a long wait."""
-        raise NoTools(self.name)
 
 
 class Transcriber(Protocol):

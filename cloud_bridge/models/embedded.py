@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from PIL import Image
 
 from cloud_bridge.core.prompt import Prompt, Usage
-from cloud_bridge.models.base import Capabilities, ModelError, ModelEvent, VisionModel
+from cloud_bridge.models.base import Capabilities, CutOff, ModelError, ModelEvent, VisionModel
 from saccade.sound import SPEECH_RATE, Samples
 from saccade.worker import Worker
 
@@ -105,14 +105,16 @@ class EmbeddedModel(_Embedded, VisionModel):
         try:
             while (piece := await pieces.get()) is not None:
                 yield piece
-            yield await generating
+            for event in await generating:
+                yield event
         finally:
             abandoned.set()
             generating.cancel()
 
     def _generate(
         self, prompt: Prompt, write: Callable[[str], object], abandoned: threading.Event
-    ) -> Usage:
+    ) -> list[ModelEvent]:
+        """Write the reply, and return the events that follow its text."""
         from transformers import TextStreamer
 
         self._abandoned = abandoned
@@ -130,15 +132,19 @@ class EmbeddedModel(_Embedded, VisionModel):
         self._encode_once([picture.jpeg for picture in pictures], inputs)
         streamer = TextStreamer(self._processor.tokenizer, True, skip_special_tokens=True)
         streamer.on_finalized_text = lambda text, stream_end=False: write(text)
+        limit = 4 * _OUTPUT_TOKENS if prompt.reply_tokens else _OUTPUT_TOKENS
         tokens = self._model.generate(
             **inputs,
-            max_new_tokens=4 * _OUTPUT_TOKENS if prompt.reply_tokens else _OUTPUT_TOKENS,
+            max_new_tokens=limit,
             do_sample=False,
             streamer=streamer,
             stopping_criteria=[lambda *_, **__: abandoned.is_set()],
         )
         asked = inputs["input_ids"].shape[1]
-        return Usage(len(pictures), asked, tokens.shape[1] - asked, dollars=0.0)
+        written = tokens.shape[1] - asked
+        usage = Usage(len(pictures), asked, written, dollars=0.0)
+        ended = written < limit or int(tokens[0, -1]) in self._processor.tokenizer.all_special_ids
+        return [usage] if ended else [CutOff("length"), usage]
 
 
 def _text(text: str) -> dict[str, str]:

@@ -9,7 +9,7 @@ from pydantic_ai.exceptions import (
     ModelQuotaExceededError,
 )
 
-from cloud_bridge.models.base import ModelError, ModelUnavailable
+from cloud_bridge.models.base import BadRequest, ModelError, ModelUnavailable
 from cloud_bridge.models.providers import COMPATIBLE_KEY, PROVIDERS, Endpoint
 
 _RETRY_DELAY = re.compile(r"""retryDelay['"]?: *['"](\d{1,9}(?:\.\d+)?)s""")
@@ -43,6 +43,10 @@ def refuses_limit_name(error: ModelAPIError) -> bool:
     return status(error) in (400, 422) and bool(re.search(r"max_\w*tokens", _words(error)))
 
 
+def refuses_reasoning_effort(error: ModelAPIError) -> bool:
+    return status(error) in (400, 422) and bool(re.search("(?i)reasoning|thinking", _words(error)))
+
+
 def refuses_tools(error: ModelAPIError) -> bool:
     """In the words of Ollama, vLLM, llama.cpp, OpenRouter and Gemini."""
     words = _words(error).lower()
@@ -73,7 +77,7 @@ def explain(error: ModelAPIError, endpoint: Endpoint) -> ModelError:
             f"cannot reach {endpoint}: {error.message}", "I can't reach the model."
         )
     if not status(error):
-        return ModelError(f"cannot read the reply of {endpoint}: {error.message[:300]}")
+        return unreadable(error.message, endpoint)
     body = error.body
     while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
         body = inner
@@ -81,4 +85,12 @@ def explain(error: ModelAPIError, endpoint: Endpoint) -> ModelError:
     unpaid = status(error) == 402 or re.search("credit balance|billing", message)
     if unpaid or status(error) == 429 or isinstance(error, ModelQuotaExceededError):
         return ModelUnavailable(message, "The model's quota is used up for now.")
-    return (ModelUnavailable if may_pass(error) or status(error) == 404 else ModelError)(message)
+    if status(error) in (404, 405):
+        return ModelUnavailable(message + endpoint.address_hint)
+    if status(error) in (400, 422):
+        return BadRequest(message)
+    return (ModelUnavailable if may_pass(error) else ModelError)(message)
+
+
+def unreadable(cause: str, endpoint: Endpoint) -> ModelError:
+    return ModelError(f"cannot read the reply of {endpoint}: {cause[:300]}{endpoint.address_hint}")

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import re
 from asyncio import sleep
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,24 +14,25 @@ from pydantic_ai.direct import model_request_stream
 from pydantic_ai.exceptions import ModelAPIError
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
-from pydantic_ai.tools import ToolDefinition
 
 from cloud_bridge.core.prompt import Prompt, Usage
 from cloud_bridge.models import errors
 from cloud_bridge.models.base import (
     Capabilities,
+    CutOff,
     ModelError,
     ModelEvent,
     ModelUnavailable,
     NoTools,
+    ToolCalls,
     VisionModel,
 )
 from cloud_bridge.models.messages import count_pictures, to_messages
 from cloud_bridge.models.providers import Endpoint
-from cloud_bridge.models.tool_calls import ChatContext, ModelResponse, ToolCall
 from saccade.wire import Notice
 
-OUTPUT_TOKENS = 1024
+OUTPUT_TOKENS = 1024  # on the owner's server, whose context may be short
+PROVIDER_OUTPUT_TOKENS = 4096  # thinking counts, and some of their models cannot turn it off
 THINKING_OUTPUT_TOKENS = 8192
 MAX_REPLY_CHARS = 50_000
 RETRIES = 2
@@ -45,18 +46,20 @@ log = logging.getLogger(__name__)
 class _Call:
     """The state of one call, over all of its attempts."""
 
-    chat: ChatContext
+    prompt: Prompt
     pictures: int = 0
     written: int = 0
     retries: int = 0
     renamed: bool = False
+    sent_effort: bool = False
     responses: list[messages.ModelResponse] = field(default_factory=list)
 
 
 class HostedModel(VisionModel):
     """A model behind an API.
 
-    It remembers what it learns of its server: the name of the token limit, and the most pictures.
+    It remembers what it learns of its server: the name of the token limit, the most pictures, and
+    whether it takes tools and a reasoning effort.
     """
 
     def __init__(self, endpoint: Endpoint, timeout_s: float, parallel: bool = False) -> None:
@@ -66,33 +69,40 @@ class HostedModel(VisionModel):
         self._grades = endpoint.provider == "google" and grades_pictures(endpoint.name)
         self._endpoint = endpoint
         self._timeout_s = timeout_s
-        self._old_limit_name = False
-        self._output_tokens = OUTPUT_TOKENS
+        own_server = endpoint.base_url is not None
+        self._old_limit_name = own_server  # Ollama ignores the new name, and does not say so
+        self._sends_effort = own_server
+        self._output_tokens = OUTPUT_TOKENS if own_server else PROVIDER_OUTPUT_TOKENS
         self._models: dict[bool, Model] = {}
 
     async def load(self) -> None:
         await self._model()
 
-    def stream(self, prompt: Prompt) -> AsyncIterator[ModelEvent]:
-        return self._with_retries(_Call(ChatContext(prompt)))
+    async def stream(self, prompt: Prompt) -> AsyncIterator[ModelEvent]:
+        call = _Call(prompt)
+        try:
+            async for event in self._with_retries(call):
+                yield event
+        except ModelError as error:
+            if not call.written:
+                raise
+            log.warning("A reply broke off: %s", error)
+            yield CutOff("lost", error)
+            yield Usage(call.pictures, None, None, None)
+            return
+        if cause := _why_cut_off(call):
+            yield CutOff(cause)
+        elif prompt.tools and call.responses[-1].tool_calls:
+            yield ToolCalls(call.responses[-1])
+        yield _usage(call)
 
-    async def respond(self, chat: ChatContext, notify: Callable[[str], None]) -> ModelResponse:
-        async for event in self._with_retries(call := _Call(chat)):
-            if isinstance(event, Notice):
-                notify(event.text)
-        reply = call.responses[-1]
-        calls = [ToolCall(each.tool_name, each.args_as_json_str()) for each in reply.tool_calls]
-        if not calls and reply.finish_reason not in (None, "stop"):
-            cause = f"the reply of {self._endpoint} was cut off: {reply.finish_reason}"
-            raise ModelError(cause, "The model broke off.")
-        return ModelResponse(reply.text or "", calls, _usage(call), reply)
-
-    async def _with_retries(self, call: _Call) -> AsyncIterator[ModelEvent]:
+    async def _with_retries(self, call: _Call) -> AsyncIterator[str | Notice]:
         while True:
-            call.pictures = min(count_pictures(call.chat), self.capabilities.max_pictures)
-            limit, old_name = self._output_tokens, self._old_limit_name
+            call.pictures = min(count_pictures(call.prompt), self.capabilities.max_pictures)
+            limit = max(self._output_tokens, call.prompt.reply_tokens)
+            old_name, call.sent_effort = self._old_limit_name, self._sends_effort
             try:
-                async for piece in self._attempt(call):
+                async for piece in self._attempt(call, limit):
                     yield piece
             except ModelAPIError as error:
                 wait = self._recover(error, call, old_name)
@@ -101,20 +111,23 @@ class HostedModel(VisionModel):
                 if wait:
                     await sleep(wait)
                 continue
-            said = call.written or call.responses[-1].tool_calls
-            if said or call.responses[-1].finish_reason != "length" or limit > OUTPUT_TOKENS:
-                yield _usage(call)
+            starved = not call.written and call.responses[-1].finish_reason == "length"
+            if not starved or limit >= THINKING_OUTPUT_TOKENS:
                 return
             self._output_tokens = THINKING_OUTPUT_TOKENS  # its thinking ate the whole limit
 
     def _recover(self, error: ModelAPIError, call: _Call, old_limit_name: bool) -> float:
         """Adapt to an error, and return the seconds to wait for the next attempt, or raise."""
-        if call.chat.tools and errors.refuses_tools(error):
-            raise NoTools(str(self._endpoint)) from error
-        if call.written and not call.chat.tools:  # a second try would speak the same words again
+        if call.written:  # a second try would speak the same words again
             raise errors.explain(error, self._endpoint) from error
         if errors.refuses_limit_name(error) and not call.renamed:
             call.renamed, self._old_limit_name = True, not old_limit_name
+        elif call.sent_effort and errors.refuses_reasoning_effort(error):
+            self._sends_effort = False
+        elif call.prompt.tools and not call.prompt.later and errors.refuses_tools(error):
+            self.capabilities.uses_tools = False
+            log.warning("%s takes no tools: it is asked without them", self._endpoint)
+            raise NoTools(str(self._endpoint)) from error
         elif self._grades and re.search("media.?resolution", str(error), re.IGNORECASE):
             self._grades = False
         elif allowed := errors.pictures_allowed(error, call.pictures):
@@ -134,21 +147,18 @@ class HostedModel(VisionModel):
             self._models[old] = await asyncio.to_thread(self._endpoint.connect, old)
         return self._models[old]
 
-    async def _attempt(self, call: _Call) -> AsyncIterator[str]:
+    async def _attempt(self, call: _Call, max_tokens: int) -> AsyncIterator[str]:
         """Make one request: yield its text, and add its response to the call."""
-        tools = [
-            ToolDefinition(name=t.name, description=t.description, parameters_json_schema=t.schema)
-            for t in call.chat.tools
-        ]
-        max_tokens = max(self._output_tokens, call.chat.prompt.reply_tokens)
         settings = ModelSettings(max_tokens=max_tokens, max_retries=0)
         if not self._endpoint.base_url:
             settings["thinking"] = False  # the wearer is waiting
+        elif call.sent_effort:
+            settings["extra_body"] = {"reasoning_effort": "none"}  # Ollama thinks by default
         request = model_request_stream(
             await self._model(),
-            to_messages(call.chat, call.pictures, self._grades),
+            to_messages(call.prompt, call.pictures, self._grades),
             model_settings=settings,
-            model_request_parameters=ModelRequestParameters(function_tools=tools),
+            model_request_parameters=ModelRequestParameters(function_tools=[*call.prompt.tools]),
         )
         # The deadline is put around each wait: around a yield, it would cancel the consumer.
         deadline = partial(asyncio.timeout_at, asyncio.get_running_loop().time() + self._timeout_s)
@@ -170,12 +180,23 @@ class HostedModel(VisionModel):
         except ModelAPIError:
             raise
         except Exception as error:  # a reply of the wrong shape fails anywhere in the SDKs
-            raise ModelError(f"cannot read the reply of {self._endpoint}: {error}") from error
+            raise errors.unreadable(str(error), self._endpoint) from error
 
 
 def grades_pictures(name: str) -> bool:
     """From version 3, Gemini charges by a resolution that is set for each picture, not by size."""
     return bool(re.match(r"gemini-[3-9]", name))
+
+
+def _why_cut_off(call: _Call) -> str | None:
+    response = call.responses[-1]
+    if call.written > MAX_REPLY_CHARS:
+        return "length"
+    # Some servers have a word of their own for the natural end: "eos" or "eos_token".
+    own_word = str((response.provider_details or {}).get("finish_reason"))
+    if response.finish_reason in ("stop", "tool_call") or own_word.startswith("eos"):
+        return None
+    return response.finish_reason or "no finish"
 
 
 def _text(event: messages.ModelResponseStreamEvent) -> str:

@@ -5,31 +5,35 @@ from collections.abc import Sequence
 from pydantic_ai import messages
 
 from cloud_bridge.core.prompt import Picture, Prompt
-from cloud_bridge.models.tool_calls import ChatContext
 
 _LOW_RESOLUTION = {"media_resolution": {"level": "MEDIA_RESOLUTION_LOW"}}
 
 
-def count_pictures(chat: ChatContext) -> int:
-    shown = (len(each.pictures) for _, results in chat.steps for each in results)
-    return len(chat.prompt.pictures) + sum(shown)
+def count_pictures(prompt: Prompt) -> int:
+    return len(prompt.pictures) + sum(len(_returned_pictures(each)) for each in prompt.later)
 
 
-def to_messages(chat: ChatContext, pictures: int, grades: bool) -> list[messages.ModelMessage]:
+def to_messages(prompt: Prompt, pictures: int, grades: bool) -> list[messages.ModelMessage]:
     """If not all of the pictures fit, those that were asked for last are kept."""
-    prompt, later = chat.prompt, list[messages.ModelMessage]()
-    for response, results in reversed(chat.steps):
-        parts: list[messages.ModelRequestPart] = [
-            messages.ToolReturnPart(call.tool_name, result.text, call.tool_call_id)
-            for call, result in zip(response.reply.tool_calls, results, strict=True)
-        ]
-        if shown := [picture for each in results for picture in each.pictures]:
+    later: list[messages.ModelMessage] = []
+    for message in reversed(prompt.later):
+        if isinstance(message, messages.ModelResponse):
+            later.insert(0, message)
+            continue
+        parts = [*message.parts]
+        if shown := _returned_pictures(message):
             content = _content(shown[:pictures], grades) or ["The pictures are no longer shown."]
             parts.append(messages.UserPromptPart(content))
             pictures = max(pictures - len(shown), 0)
-        later[:0] = [response.reply, _request(parts, prompt)]
+        later.insert(0, _request(parts, prompt))
     content = [*_content(prompt.pictures[:pictures], grades), *filter(None, [prompt.notes])]
     return [_request([messages.UserPromptPart([*content, prompt.question])], prompt), *later]
+
+
+def _returned_pictures(message: messages.ModelMessage) -> list[Picture]:
+    """A tool gives its pictures as the metadata of its result, so that they can be left out."""
+    results = (part for part in message.parts if isinstance(part, messages.ToolReturnPart))
+    return [picture for result in results for picture in result.metadata or ()]
 
 
 def _request(parts: Sequence[messages.ModelRequestPart], prompt: Prompt) -> messages.ModelRequest:

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from cloud_bridge.models.base import ModelError
 
@@ -36,7 +37,7 @@ PROVIDERS = {
         ("OPENAI_API_KEY",),
         ("gpt-", "o3", "o4", "whisper-1"),
         model="gpt-6-luna",
-        transcriber="gpt-4o-mini-transcribe",
+        transcriber="gpt-transcribe",
     ),
     "anthropic": Provider(("ANTHROPIC_API_KEY",), ("claude-",), "claude-haiku-5-5", None),
 }
@@ -53,6 +54,13 @@ class Endpoint:
 
     def __str__(self) -> str:
         return f"{self.name} at {self.base_url or self.provider}"
+
+    @property
+    def address_hint(self) -> str:
+        """The end of a message about an address at which no API was found."""
+        if not self.base_url or "/v1" in urlsplit(self.base_url).path:
+            return ""
+        return f"; the base URL lacks /v1, so try {self.base_url.rstrip('/')}/v1"
 
     def key(self) -> str:
         if self.base_url:  # never empty, or the client would send OPENAI_API_KEY to that server
@@ -78,12 +86,23 @@ class Endpoint:
 
             return AnthropicModel(self.name, provider=AnthropicProvider(api_key=self.key()))
 
-        from pydantic_ai.models.openai import OpenAIChatModel
+        from pydantic_ai.models.openai import (
+            OpenAIChatModel,
+            OpenAIResponsesModel,
+            OpenAIResponsesModelSettings,
+        )
         from pydantic_ai.profiles.openai import OpenAIModelProfile
 
+        if not self.base_url:
+            # OpenAI's Chat Completions refuses tools on a model that always reasons. Responses
+            # takes them, but keeps each request unless it is told not to.
+            unstored = OpenAIResponsesModelSettings(openai_store=False)
+            return OpenAIResponsesModel(self.name, provider=self.openai(), settings=unstored)
         quirks = OpenAIModelProfile(
             openai_chat_supports_max_completion_tokens=not old_limit_name,
             # Some servers repeat the totals in every chunk. The last is right for all of them.
             openai_chat_streaming_repeats_usage_totals=True,
+            openai_chat_streaming_requires_finish_reason=True,
+            openai_chat_function_tools_require_reasoning_off=False,  # the server decides that
         )
         return OpenAIChatModel(self.name, provider=self.openai(), profile=quirks)

@@ -7,13 +7,20 @@ from contextlib import suppress
 from typing import Any
 
 from cloud_bridge.core.prompt import Prompt
-from cloud_bridge.models.base import VisionModel
+from cloud_bridge.models.base import CutOff, VisionModel
 
 _MAX_STARTS = 200
 
 
 async def whole_reply(model: VisionModel, prompt: Prompt) -> str:
-    return "".join([event async for event in model.stream(prompt) if isinstance(event, str)])
+    """The text of a reply. One that was lost on the way raises its error."""
+    pieces = []
+    async for event in model.stream(prompt):
+        if isinstance(event, CutOff) and event.error:
+            raise event.error
+        if isinstance(event, str):
+            pieces.append(event)
+    return "".join(pieces)
 
 
 def json_objects(text: str, nested: bool = False) -> Iterator[dict[str, Any]]:

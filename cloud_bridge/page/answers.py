@@ -33,7 +33,7 @@ async def _ask(request: web.Request) -> web.Response:
         id = typed_id()
     context.services.limits.admit_question(context.owner)
     turn = context.services.turn_manager.typed(
-        context.owner, context.wearer, TypedQuestion(question, id)
+        context.owner, context.wearer, TypedQuestion(question, id, reads_files=True)
     )
     async for _ in turn.follow():
         pass

@@ -39,7 +39,7 @@ def _file(context: PageContext) -> web.Response:
     with suppress(SaccadeError):
         digest = _digest(folder.read(name))
         folder.read(name, MAX_EDITED_BYTES)
-        text = StagedWorkspace(folder, "read").text(name)
+        text = StagedWorkspace(folder).text(name)
     text = context.fields.get("text", text) if context.error else text
     return context.show(
         "file", name=name, text=None if "\0" in (text or "") else text, digest=digest
@@ -62,7 +62,7 @@ def _save(context: PageContext) -> web.Response:
             raise SaccadeError(f"{name} has changed since you opened it: save again to replace it")
         if len(context["text"].encode()) > MAX_EDITED_BYTES:
             raise SaccadeError(f"the page edits files of up to {MAX_EDITED_BYTES:,} bytes")
-        files = StagedWorkspace(workspace.folder, "change")
+        files = StagedWorkspace(workspace.folder)
         files.write(name, context["text"])
         for change in files.changes:
             workspace.folder.write(change.name, change.after)

@@ -18,7 +18,6 @@ from cloud_bridge.pipeline.handlers.clock import tell_time
 from cloud_bridge.pipeline.handlers.command import handle_command
 from cloud_bridge.pipeline.handlers.feedback import FeedbackHandler
 from cloud_bridge.pipeline.handlers.privacy import handle_privacy
-from cloud_bridge.pipeline.handlers.question import QuestionHandler
 from cloud_bridge.pipeline.transcription import SpeculativeTranscription, UtteranceBuffer
 from cloud_bridge.pipeline.turn import Replies, Turn
 from cloud_bridge.pipeline.understanding import Understanding
@@ -41,6 +40,7 @@ class TypedQuestion:
     id: str = field(default_factory=typed_id)
     photo: bytes | None = None
     history: Sequence[tuple[str, str]] = ()
+    reads_files: bool = False
 
 
 class IntentRouter:
@@ -58,8 +58,7 @@ class IntentRouter:
     ) -> None:
         self._answerer, self._search = answerer, search
         self._feedback_received = feedback_received
-        self._questions = QuestionHandler(answerer, settings.questions)
-        self._agent = AgentHandler(answerer, settings.agent)
+        self._agent = AgentHandler(answerer, settings)
 
     async def spoken(self, turn: Turn, ask: wire.Ask, utterance: UtteranceBuffer) -> Replies:
         record = turn.record
@@ -90,7 +89,7 @@ class IntentRouter:
         retriever = FrameRetriever(wearer, self._search, Moment(now), zone, photo)
         frames = await asyncio.to_thread(self._answerer.retrieve_frames, typed.question, retriever)
         query = replace(turn.query(typed.question, frames, zone), history=typed.history)
-        async for reply in self._questions.handle(turn, query):
+        async for reply in self._agent.typed(turn, query, retriever, typed.reads_files):
             yield reply
 
     async def _dispatch(
@@ -161,11 +160,7 @@ class IntentRouter:
             follow_up=ask.question.follow_up,
             low_vision=ask.question.low_vision,
         )
-        if record.permission:
-            replies = self._agent.handle(turn, query, retriever)
-        else:
-            replies = self._questions.handle(turn, query)
-        async for reply in replies:
+        async for reply in self._agent.spoken(turn, query, retriever, ask):
             yield reply
 
     async def _feedback(self, turn: Turn, intent: Intent, ask: wire.Ask) -> None:

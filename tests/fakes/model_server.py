@@ -27,6 +27,41 @@ def chat(pieces, finish="stop", usage="last", model="scripted"):
     return events(chunks + [head | {"choices": []} | totals] * (usage == "last"))
 
 
+def responses(model, text="", call=None):
+    """A reply in OpenAI's Responses protocol. A `call` is a tool's name and its arguments."""
+    head = {"id": "resp_1", "object": "response", "created_at": 1, "model": model, "output": []}
+    usage = {"input_tokens": 900, "output_tokens": 12, "total_tokens": 912}
+    if call:
+        item = {"type": "function_call", "id": "fc_1", "call_id": "call_1", "name": call[0]}
+        item["arguments"] = json.dumps(call[1])
+        part = {"type": "response.output_item.added", "item": item}
+    else:
+        part = {"type": "response.output_text.delta", "item_id": "msg_1", "delta": text}
+    done = head | {"status": "completed", "usage": usage}
+    return events(
+        [
+            {"type": "response.created", "response": head | {"status": "in_progress"}},
+            part | {"output_index": 0, "content_index": 0},
+            {"type": "response.completed", "response": done},
+        ]
+    )
+
+
+def lost(pieces):
+    """A reply whose connection is cut after these pieces."""
+
+    async def send(request):
+        head = {"id": "1", "object": "chat.completion.chunk", "created": 1, "model": "scripted"}
+        chunks = [head | {"choices": [{"index": 0, "delta": {"content": p}}]} for p in pieces]
+        reply = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        await reply.prepare(request)
+        await reply.write(events(chunks).body)
+        request.transport.close()
+        return reply
+
+    return send
+
+
 def refusal(status, message, headers=None, **more):
     body = {"error": {"message": message, **more}}
     return web.json_response(body, status=status, headers=headers)
@@ -50,6 +85,9 @@ class ModelServer:
         self.script = lambda body: chat(["It is a ", "cat. It is ", "asleep."], model=body["model"])
         self.transcript = "What am I looking at?"
         self.delay_s = 0
+        self.forms = []  # the fields of each request for a transcript
+        self.gemini_parts = []  # each is a reply, before the usual ones
+        self.responses_script = lambda body: responses(body["model"], "It is a cat.")
         self._loop = asyncio.new_event_loop()
         app = web.Application(client_max_size=50_000_000)
         app.router.add_post("/{path:.*}", self._handle)
@@ -71,22 +109,31 @@ class ModelServer:
         self.paths.append(request.path)
         self.headers.append(request.headers)
         if request.path.endswith("/audio/transcriptions"):
-            assert (await request.post())["file"].file.read(4) == b"RIFF"
+            if not request.path.startswith("/v1/"):
+                raise web.HTTPNotFound
+            self.forms.append(form := await request.post())
+            assert form["file"].file.read(4) == b"RIFF"
             words = self.transcript.pop(0) if isinstance(self.transcript, list) else self.transcript
             return web.json_response({"text": words}) if words is not None else refusal(400, "No.")
         body = await request.json()
         if request.path.endswith(":generateContent"):
-            return web.json_response(self._gemini(self.transcript))
+            self.forms.append(body)
+            return web.json_response(self._gemini({"text": self.transcript}))
         self.requests.append(body)
         await asyncio.sleep(self.delay_s)
         if request.path.endswith(":streamGenerateContent"):
-            return events([self._gemini("It is "), self._gemini("a cat.")])
+            usual = [{"text": "It is "}, {"text": "a cat."}]
+            parts = [self.gemini_parts.pop(0)] if self.gemini_parts else usual
+            return events(map(self._gemini, parts))
+        if request.path.endswith("/responses"):
+            return self.responses_script(body)
         if request.path.endswith("/messages"):
             return events(self._anthropic(body["model"]))
-        return self.script(body)
+        reply = self.script(body)
+        return await reply(request) if callable(reply) else reply
 
-    def _gemini(self, text):
-        content = {"role": "model", "parts": [{"text": text}]}
+    def _gemini(self, part):
+        content = {"role": "model", "parts": [part]}
         return {
             "candidates": [{"content": content, "finishReason": "STOP"}],
             "usageMetadata": {"promptTokenCount": 900, "candidatesTokenCount": 12},

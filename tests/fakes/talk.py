@@ -3,19 +3,27 @@
 from device.system import clock
 from saccade import wire
 from tests.fakes.model_server import texts_in
-from tests.support import ask, question
+from tests.support import question
 
 
 class Talk:
     def __init__(self, link, model):
         self.link, self.model, self.turns = link, model, 0
+        self.commands = None  # those that the glasses have, if they take any
+        self.replies = []
 
     async def __call__(self, words, ago=0, id=None, after=None):
         self.turns += 1
         self.model.transcript = words
         now = clock.device_time()
         asked = question(id or f"q{self.turns}", wire.DeviceTime(boot=now.boot, t=now.t - ago))
-        replies = await ask(self.link, asked.model_copy(update={"after": after}))
+        asked = asked.model_copy(update={"after": after})
+        takes = {"takes_commands": bool(self.commands), "commands": self.commands}
+
+        async def messages():
+            yield wire.Ask(now=clock.device_time(), question=asked, **takes)
+
+        self.replies = replies = [reply async for reply in self.link.converse(messages(), None)]
         return " ".join(reply.text for reply in replies if reply.kind == "sentence")
 
     @property

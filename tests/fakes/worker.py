@@ -6,7 +6,7 @@ import re
 from tests.fakes.model_server import chat, events
 
 
-def calling(*calls, model="scripted"):
+def calling(*calls, model="scripted", says=None):
     """Each call is a tool's name and its arguments."""
     head = {"id": "1", "object": "chat.completion.chunk", "created": 1, "model": model}
     listed = [
@@ -18,7 +18,8 @@ def calling(*calls, model="scripted"):
         }
         for index, (name, it) in enumerate(calls)
     ]
-    choice = {"index": 0, "delta": {"tool_calls": listed}, "finish_reason": "tool_calls"}
+    delta = {"content": says, "tool_calls": listed}
+    choice = {"index": 0, "delta": delta, "finish_reason": "tool_calls"}
     usage = {"prompt_tokens": 900, "completion_tokens": 12, "total_tokens": 912}
     return events([head | {"choices": [choice]}, head | {"choices": [], "usage": usage}])
 
@@ -35,11 +36,15 @@ def request_in(body):
     return next(m for m in body["messages"] if m["role"] == "user")["content"][-1]["text"]
 
 
-def doing(*steps, says="Done."):
-    """A step is a call, or a list of them."""
+def tools_in(body):
+    return {tool["function"]["name"] for tool in body.get("tools", [])}
+
+
+def doing(*steps, says="Done.", unasked=False):
+    """A step is a call, or a list of them. Only if `unasked` are they made for a question too."""
 
     def script(body):
-        if "tools" not in body:
+        if "tools" not in body or not (unasked or "The workspace has" in json.dumps(body)):
             return chat(["It is a cat."])
         if (done := steps_in(body)) == len(steps):
             return chat([says], model=body["model"])

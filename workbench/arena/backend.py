@@ -3,17 +3,22 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Protocol
 
-from cloud_bridge.agent.loop import AgentRun
-from cloud_bridge.agent.prompts import agent_prompt
+from cloud_bridge.agent.context import ToolContext
 from cloud_bridge.agent.staging import StagedWorkspace
-from cloud_bridge.agent.tools import Toolbox
 from cloud_bridge.answering.context import RetrievedContext
+from cloud_bridge.answering.prompts import build_prompt
 from cloud_bridge.core.evidence import Evidence
-from cloud_bridge.core.prompt import Picture, Usage
-from cloud_bridge.models.base import ModelUnavailable, NoTools, VisionModel
+from cloud_bridge.core.prompt import Picture, Prompt, Usage, total
+from cloud_bridge.models.base import (
+    CutOff,
+    ModelError,
+    ModelUnavailable,
+    NoTools,
+    ToolCalls,
+    VisionModel,
+)
 from saccade.errors import SaccadeError
 from saccade.folder import Folder
 
@@ -68,22 +73,40 @@ class SaccadeAgent:
         self.model, self._model = model.name, model
 
     async def attempt(self, assignment: Assignment) -> Attempt:
-        files = StagedWorkspace(assignment.workspace, "change")
+        from cloud_bridge.agent.model import AgentModel  # it loads the providers' library
+
+        files = StagedWorkspace(assignment.workspace)
         pictures = [Picture(each.caption, each.jpeg) for each in assignment.frames[::-1]]
 
         async def look(_keywords: str) -> Sequence[Picture]:
             return pictures
 
         shown = pictures if assignment.show_frames else []
-        prompt = partial(agent_prompt, files, assignment.context, shown, assignment.request)
-        work = AgentRun(self._model, Toolbox(files, look), STEPS, assignment.dollars)
+        prompt = build_prompt("", assignment.context, shown, assignment.request)
+        context = ToolContext({"look", "read_files", "change_files"}, files, look, "change")
+        agent = AgentModel(self._model, context, STEPS, assignment.dollars)
         try:
             async with asyncio.timeout(ROUND_S):
-                reply = await work.run(await asyncio.to_thread(prompt))
+                reply = await _last_reply(agent, prompt)
             for change in files.changes:
                 await asyncio.to_thread(assignment.workspace.write, change.name, change.after)
         except ModelUnavailable:
             raise
         except (SaccadeError, TimeoutError) as error:
-            return Attempt("", work.usage, len(work.steps), str(error) or f"over {ROUND_S} s")
-        return Attempt(reply, work.usage, len(work.steps))
+            cause = str(error) or f"over {ROUND_S} s"
+            return Attempt("", total(agent.usages), len(agent.usages), cause)
+        return Attempt(reply, total(agent.usages), len(agent.usages))
+
+
+async def _last_reply(agent: VisionModel, prompt: Prompt) -> str:
+    """The text that follows the agent's last use of a tool."""
+    reply = ""
+    async for event in agent.stream(prompt):
+        match event:
+            case str():
+                reply += event
+            case ToolCalls():
+                reply = ""
+            case CutOff():
+                raise event.error or ModelError(f"the reply was cut off: {event.cause}")
+    return reply

@@ -15,7 +15,7 @@ from cloud_bridge.answering.policy import AnswerPolicy
 from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.prompt import Picture, Prompt, Usage
 from cloud_bridge.core.query import Query
-from cloud_bridge.models.base import VisionModel
+from cloud_bridge.models.base import CutOff, ToolCalls, VisionModel
 from saccade.errors import SaccadeError
 from saccade.skills.skill import Skill
 from saccade.wire import Notice
@@ -35,6 +35,7 @@ class Step:
     reply: str
     usage: Usage
     action: ViewAction | None = None
+    cut_off: CutOff | None = None
 
     @property
     def pictures(self) -> Sequence[Picture]:
@@ -49,10 +50,15 @@ class Trace:
     steps: list[Step] = field(default_factory=list)
     fault: str | None = None
     view_bytes: int = 0
+    used_tools: bool = False
 
     @property
     def answered(self) -> bool:
         return (action := self.steps[-1].action) is None or action.kind == "answer"
+
+    @property
+    def broke_off(self) -> bool:
+        return self.steps[-1].cut_off is not None
 
     @property
     def units(self) -> set[int]:
@@ -67,7 +73,7 @@ class Trace:
 
 
 class Retraction:
-    """A signal that the unfinished sentence was the start of an action, and is not to be said."""
+    """A signal that the unfinished sentence led to an action or a tool, and is not said."""
 
 
 @dataclass
@@ -127,11 +133,20 @@ class Executor:
     ) -> AsyncIterator[str | Notice | Retraction]:
         """Make one call. Speech is passed on at once, up to anything that may begin an action."""
         reply, passed, holding = "", 0, not self.query.spoken
+        cut_off = None
         async for event in self.model.stream(prompt):
             if isinstance(event, Usage):
                 usage = event
             elif isinstance(event, Notice):
                 yield event
+            elif isinstance(event, CutOff):
+                if event.error and not self.query.spoken:
+                    raise event.error  # or a benchmark would score an outage as a wrong answer
+                cut_off = event
+            elif isinstance(event, ToolCalls):
+                reply, passed, holding = "", 0, not self.query.spoken
+                trace.used_tools = True
+                yield Retraction()
             else:
                 reply += event
                 if not holding:
@@ -143,7 +158,7 @@ class Executor:
             action = None  # it is reading out something that has braces in it
         trace.view_bytes = self.state.sources.fetched_bytes if self.state else 0
         views = self.state.shown[-usage.pictures :] if self.state else []
-        trace.steps.append(Step(prompt, views, reply, usage, action))
+        trace.steps.append(Step(prompt, views, reply, usage, action, cut_off))
         if action:
             yield Retraction()
         if trace.answered:

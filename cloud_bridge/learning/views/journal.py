@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import json
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from dataclasses import astuple
 from pathlib import Path
 from typing import Any, Literal
@@ -12,7 +12,7 @@ import sqlite_utils
 from sqlite_utils import Migrations
 
 from cloud_bridge.core.prompt import Prompt, Usage, total
-from cloud_bridge.models.base import ModelEvent, VisionModel
+from cloud_bridge.models.base import CutOff, ModelEvent, VisionModel
 from cloud_bridge.storage.runs import open_run
 from cloud_bridge.storage.store import Store
 from saccade.skills.skill import content_hash
@@ -46,12 +46,18 @@ class Journal(Store):
         super().__init__(open_run(folder / FILE_NAME, schema, "calls", conditions))
         self.database = self._database
 
-    def recall(self, key: str) -> tuple[str, Usage] | None:
-        rows = self._select("SELECT reply, usage FROM calls WHERE key = ?", key)
-        return next(((json.loads(reply), Usage(*json.loads(usage))) for reply, usage in rows), None)
+    def recall(self, key: str) -> list[ModelEvent] | None:
+        for stored, usage in self._select("SELECT reply, usage FROM calls WHERE key = ?", key):
+            text, *causes = reply if isinstance(reply := json.loads(stored), list) else [reply]
+            return [text, *map(CutOff, causes), Usage(*json.loads(usage))]
+        return None
 
-    def record(self, key: str, reply: str, usage: Usage) -> None:
-        row = key, json.dumps(reply), json.dumps(astuple(usage))
+    def record(self, key: str, events: Sequence[ModelEvent]) -> None:
+        """Keep a reply as its text, or if it broke off, as a list of its text and the cause."""
+        text = "".join(event for event in events if isinstance(event, str))
+        causes = [event.cause for event in events if isinstance(event, CutOff)]
+        usage = next(event for event in events if isinstance(event, Usage))
+        row = key, json.dumps([text, *causes] if causes else text), json.dumps(astuple(usage))
         self._execute("REPLACE INTO calls VALUES (?, ?, ?)", *row)
 
     def spent(self) -> tuple[int, float | None]:
@@ -90,14 +96,15 @@ class CachedModel(VisionModel):
         pictures = [(each.caption, digest_of(each.jpeg), each.coarse) for each in prompt.pictures]
         words = [prompt.instructions, prompt.question, prompt.notes, prompt.reply_tokens]
         key = content_hash([self.name, words, pictures])
-        if not (call := await asyncio.to_thread(self._journal.recall, key)):
+        if not (events := await asyncio.to_thread(self._journal.recall, key)):
             events = [event async for event in self._model.stream(prompt)]
-            text = "".join(event for event in events if isinstance(event, str))
-            call = text, next(event for event in events if isinstance(event, Usage))
-            recording = asyncio.create_task(asyncio.to_thread(self._journal.record, key, *call))
+            for event in events:
+                if isinstance(event, CutOff) and event.error:
+                    raise event.error  # an outage is not kept, so a resumed run asks again
+            recording = asyncio.create_task(asyncio.to_thread(self._journal.record, key, events))
             try:
                 await asyncio.shield(recording)
             finally:
                 await recording  # it is paid for, so a run that is stopping still keeps it
-        for part in call:
-            yield part
+        for event in events:
+            yield event

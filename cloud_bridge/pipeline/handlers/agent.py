@@ -1,53 +1,79 @@
-"""The handler of requests for the workspace agent, and of "undo that"."""
+"""The handler of every turn that goes to the model, and of "yes", "no", "undo" and "stop"."""
 
 import asyncio
+import importlib
 import time
-from collections import defaultdict
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
-from dataclasses import replace
-from datetime import datetime
+from collections import defaultdict, deque
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
-from cloud_bridge.agent.loop import AgentRun
-from cloud_bridge.agent.prompts import agent_prompt
-from cloud_bridge.agent.report import report
-from cloud_bridge.agent.staging import StagedWorkspace
-from cloud_bridge.agent.tools import Toolbox
+from cloud_bridge.agent.context import PauseRequested, ToolsetName
+from cloud_bridge.agent.pending import PendingChange, PendingChanges
+from cloud_bridge.agent.report import as_done, as_request
 from cloud_bridge.agent.undo import refuse_if_undone, undo_last
 from cloud_bridge.answering.answerer import Answerer
-from cloud_bridge.answering.sentences import splitter_for
 from cloud_bridge.core.answer import Answer
-from cloud_bridge.core.prompt import Picture
 from cloud_bridge.core.query import Query
 from cloud_bridge.core.turn_record import TurnRecord
-from cloud_bridge.intents.search import parse_keywords
-from cloud_bridge.jobs.budget import BudgetedModel
-from cloud_bridge.learning.feedback import as_case, keep_case
 from cloud_bridge.models.base import NoTools
+from cloud_bridge.pipeline.handlers.question import QuestionRun
 from cloud_bridge.pipeline.turn import Replies, Turn
 from cloud_bridge.retrieval.frames import FrameRetriever
-from cloud_bridge.settings import AgentSettings
+from cloud_bridge.settings import BridgeSettings
 from cloud_bridge.storage.wearers import Wearer
-from cloud_bridge.storage.workspace import INSTRUCTION_FILES, ChangeSet
+from cloud_bridge.storage.workspace import ChangeSet
 from saccade import wire
 from saccade.errors import SaccadeError
 
 FIRST_NOTICE_S = 6.0
 NOTICE_EVERY_S = 20.0
-_FIRST_PICTURES = 3  # it has a tool to look for more
+_STOPS_KEPT = 20
+_UNCHANGED = "I have changed nothing."
+
+Send = Callable[[wire.Reply], None]
+
+
+class _Stopped(Exception):
+    """The end of work that the wearer said "stop" to while it was not yet running."""
 
 
 class AgentHandler:
-    """The handler that runs the agent on a wearer's files, one request at a time."""
+    """The handler that passes a question or a request to the model, and settles what it staged.
 
-    def __init__(self, answerer: Answerer, settings: AgentSettings) -> None:
+    A wearer's requests about files run one at a time. A question waits for none of them.
+    """
+
+    def __init__(self, answerer: Answerer, settings: BridgeSettings) -> None:
         self._answerer, self._settings = answerer, settings
         self._locks: dict[Wearer, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._pending = PendingChanges()
+        self._stoppable: dict[QuestionRun, asyncio.Task[None]] = {}
+        self._stops: dict[Wearer, deque[float]] = defaultdict(partial(deque, maxlen=_STOPS_KEPT))
+        if answerer.model.capabilities.uses_tools:
+            importlib.import_module("cloud_bridge.agent.model")  # now, not in the first question
 
-    @property
-    def available(self) -> bool:
-        return self._settings.enabled and self._answerer.model.capabilities.uses_tools
+    def spoken(self, turn: Turn, query: Query, retriever: FrameRetriever, ask: wire.Ask) -> Replies:
+        toolsets: set[ToolsetName] = {"look"}
+        if self._settings.agent.enabled:
+            toolsets |= {"read_files", "change_files"}
+        if ask.has_command("pause"):
+            toolsets.add("camera")
+        self._pending.take(turn.wearer, turn.record.device)
+        self._require_file_tools(turn.record)
+        return self._handle(
+            QuestionRun(turn, query, retriever, toolsets, self._answerer, self._settings)
+        )
+
+    def typed(
+        self, turn: Turn, query: Query, retriever: FrameRetriever, reads_files: bool
+    ) -> Replies:
+        toolsets: set[ToolsetName] = {"look"}
+        if reads_files and self._settings.agent.enabled:
+            toolsets.add("read_files")
+        return self._handle(
+            QuestionRun(turn, query, retriever, toolsets, self._answerer, self._settings)
+        )
 
     async def undo(self, turn: Turn, any_age: bool) -> None:
         async with self._workspace(turn.wearer):
@@ -56,101 +82,142 @@ class AgentHandler:
 
     async def settle(self, turn: Turn, asked: TurnRecord, agreed: bool) -> None:
         """Apply or drop the changes that the turn `asked` about."""
-        raise NotImplementedError
+        wearer, record = turn.wearer, turn.record
+        pending = self._pending.take(wearer, record.device)
+        if not agreed:
+            record.response = f"All right. {_UNCHANGED}"
+            return
+
+        def apply() -> None:
+            if not (
+                pending and pending.turn == asked.id and pending.is_answered_by(wearer, record)
+            ):
+                record.response = f"No change is waiting for a yes any more. {_UNCHANGED}"
+                return
+            # It has the id and the pictures of the turn that wrote it, to be erased with that.
+            changes = pending.changes
+            wearer.workspace.apply(
+                ChangeSet(asked.id, record.asked_at, as_request(changes), changes)
+            )
+            record.permission, record.changed = "change", [change.name for change in changes]
+            record.pictures, record.response = asked.pictures, " ".join(as_done(changes))
+
+        async with self._workspace(wearer):
+            record.told_at = time.time()
+            await turn.commit(apply)
+            await asyncio.to_thread(wearer.workspace.flush)
 
     def stop(self, turn: Turn) -> None:
-        """Cancel the wearer's work that was asked for before this turn."""
+        """Cancel the wearer's work that was asked for before this turn, also if it comes later."""
+        self._stops[turn.wearer].append(turn.record.asked_at)
+        for run, task in self._stoppable.items():
+            if run.is_work and self._was_stopped(run.turn):
+                task.cancel()
 
-    async def handle(self, turn: Turn, query: Query, retriever: FrameRetriever) -> Replies:
-        """Yield notices while the agent works, and its report once the changes are stored."""
-        if not self._settings.enabled:
+    def _was_stopped(self, turn: Turn) -> bool:
+        asked_at = turn.record.asked_at
+        return any(0 < at - asked_at <= wire.MAX_TURN_S for at in self._stops[turn.wearer])
+
+    def _require_file_tools(self, record: TurnRecord) -> None:
+        """Without them a change is declined, and "read my list" is a question about the picture."""
+        enabled, model = self._settings.agent.enabled, self._answerer.model
+        if record.permission is None or (enabled and model.capabilities.uses_tools):
+            return
+        if record.permission == "read":
+            record.permission = None
+        elif enabled:
+            raise NoTools(model.name)
+        else:
             raise SaccadeError("agent.enabled is false", "Working with files is turned off.")
-        if not self.available:
-            raise NoTools(self._answerer.model.name)
-        notices: asyncio.Queue[str | None] = asyncio.Queue()  # a few for each step at most
-        query = replace(query, evidence=query.evidence[:_FIRST_PICTURES])
-        work = asyncio.create_task(self._work(turn, query, retriever, notices.put_nowait))
-        work.add_done_callback(lambda _: notices.put_nowait(None))
-        progress = asyncio.create_task(_report_progress(notices.put_nowait))
+
+    async def _handle(self, run: QuestionRun) -> Replies:
+        """Yield the replies of the work, which runs as a task so that "stop" can cancel it."""
+        record = run.turn.record
+        replies: asyncio.Queue[wire.Reply | None] = asyncio.Queue()  # an answer's length bounds it
+        self._stoppable[run] = work = asyncio.create_task(self._work(run, replies.put_nowait))
+        work.add_done_callback(lambda _: replies.put_nowait(None))
+        progress = asyncio.create_task(_report_progress(run, replies.put_nowait))
         try:
-            while notice := await notices.get():
-                yield wire.Notice(text=notice)
+            while reply := await replies.get():
+                yield reply
         finally:
             progress.cancel()
             work.cancel()
-        for sentence in (await work).sentences:
-            yield wire.Sentence(text=sentence, awaited=bool(turn.record.changed))
+            self._stoppable.pop(run, None)
+            if record.answer is None:
+                record.response = " ".join(run.said)  # the wearer has heard that much
+        error = _Stopped() if work.cancelled() else work.exception()
+        if isinstance(error, PauseRequested):
+            record.command = wire.DeviceCommand(action="pause")
+            yield wire.Heard(text=record.question, no_question=True, command=record.command)
+            last = _UNCHANGED if run.about_a_change else ""
+        elif isinstance(error, _Stopped):
+            last = f"I have stopped. {_UNCHANGED}"
+        elif error:
+            raise error
+        else:
+            return
+        if last:
+            record.response, record.told_at = f"{record.response} {last}".lstrip(), time.time()
+            yield wire.Sentence(text=last, awaited=run.about_a_change)
 
-    async def _work(
-        self, turn: Turn, query: Query, retriever: FrameRetriever, notify: Callable[[str], None]
-    ) -> Answer:
-        wearer, record, limits, started = turn.wearer, turn.record, self._settings, time.monotonic()
-        async with self._workspace(wearer):
-            await asyncio.to_thread(refuse_if_undone, wearer, record)
-            permission, bank = record.permission or "read", await turn.bank()
-            files = StagedWorkspace(
-                wearer.workspace.folder, permission, INSTRUCTION_FILES, inert=True
-            )
-            toolbox = Toolbox(files, partial(self._search_keyframes, turn, retriever))
-            model = BudgetedModel(self._answerer.model, wearer.ledger("agent"), limits)
-            run = AgentRun(model, toolbox, limits.steps, limits.request_dollars)
-
-            prepare = partial(self._answerer.prepare, query, bank, wearer.memories)
-            executor, context = await asyncio.to_thread(prepare)
-            pictures = (await executor.first_prompt()).pictures
-            now = datetime.fromtimestamp(query.asked_at, retriever.zone)
-            prompt = await asyncio.to_thread(
-                agent_prompt, files, context, pictures, query.question, now
-            )
+    async def _work(self, run: QuestionRun, send: Send) -> None:
+        turn = run.turn
+        async with AsyncExitStack() as stack:
+            if turn.record.permission:
+                if self._was_stopped(turn):
+                    raise _Stopped
+                await stack.enter_async_context(self._workspace(turn.wearer))
+                await asyncio.to_thread(refuse_if_undone, turn.wearer, turn.record)
             try:
-                words = await run.run(prompt, notify)
+                answer = await run.answer(send)
             except SaccadeError as error:
-                if permission != "read":
-                    error.spoken += " I have changed nothing."
+                if run.about_a_change:
+                    error.spoken += f" {_UNCHANGED}"
                 raise
+            if run.about_a_change and self._was_stopped(turn):
+                raise _Stopped
+            del self._stoppable[run]  # from here on, a change may already be stored
+            answer = await self._conclude(run, answer)
+        for sentence in answer.sentences[len(run.said) :]:
+            send(wire.Sentence(text=sentence, awaited=run.about_a_change))
+        await asyncio.to_thread(run.keep_case, answer)
 
-            seconds, usage = time.monotonic() - started, run.usage
-            answer = Answer(
-                sentences=report(words, toolbox, splitter_for(query, self._answerer.settings)),
-                frames=[each.id for each in query.evidence],
-                skills=context.skills.hot,
-                memories=context.memories.ids,
-                steps=len(run.steps),
-                bank=bank.version,
-                model=model.name,
-                input_tokens=usage.input_tokens,
-                output_tokens=usage.output_tokens,
-                dollars=usage.dollars,
-                first_sentence_s=seconds,
-                seconds=seconds,
+    async def _conclude(self, run: QuestionRun, answer: Answer) -> Answer:
+        """Apply what was staged or ask for a yes, and put the whole answer on the record."""
+        wearer, record, files = run.turn.wearer, run.turn.record, run.context.files
+
+        def answer_with(ending: Sequence[str]) -> Answer:
+            record.answer = answer.model_copy(update={"sentences": [*run.said, *ending]})
+            record.told_at = record.told_at if run.said else time.time()
+            return record.answer
+
+        if not (changes := files.changes):
+            if run.about_a_change:
+                answer = answer_with([_UNCHANGED, *run.held])
+            else:
+                answer = answer_with([] if run.said else ["I found nothing to say."])
+            if record.permission and answer.text.endswith("?"):
+                record.awaits = "details"
+            return answer
+
+        if not await asyncio.to_thread(files.within, record.permission):
+            # The held sentences are dropped: the model wrote them as if the change had been made.
+            request = await asyncio.to_thread(as_request, changes)
+            self._pending.put(
+                wearer, record.device, PendingChange(record.id, changes, run.erasures)
             )
+            record.awaits = "confirmation"
+            return answer_with([f"Shall I {request}?"])
 
-            def apply_changes() -> None:
-                if changes := files.changes:
-                    wearer.workspace.apply(
-                        ChangeSet(record.id, record.asked_at, record.question, changes)
-                    )
-                record.answer, record.told_at = answer, time.time()
-                record.changed = [change.name for change in changes]
+        def apply() -> None:
+            wearer.workspace.apply(ChangeSet(record.id, record.asked_at, record.question, changes))
+            record.changed = [change.name for change in changes]
+            answer_with([*as_done(changes), *run.held])
 
-            await turn.commit(apply_changes)
-            await asyncio.to_thread(wearer.workspace.flush)
-            case = as_case(query, answer, bank).model_copy(update={"replays": False})
-            sent = [pictures[::-1], *run.pictures_fetched]
-            await asyncio.to_thread(keep_case, wearer, case, query.evidence, sent)
-        return answer
-
-    async def _search_keyframes(
-        self, turn: Turn, retriever: FrameRetriever, keywords: str
-    ) -> list[Picture]:
-        search = parse_keywords(keywords, retriever.asked.utc, retriever.zone)
-        count = self._answerer.max_keyframes(photos=1 if retriever.photo else 0)
-        found = (await asyncio.to_thread(retriever.retrieve, keywords, search, count)).evidence
-        turn.record.pictures += [each.id for each in found]
-        earlier = [each for each in found if not each.fresh]
-        return await asyncio.to_thread(
-            lambda: [Picture(each.caption, each.jpeg) for each in earlier]
-        )
+        await run.turn.commit(apply)
+        await asyncio.to_thread(wearer.workspace.flush)
+        return record.answer or answer
 
     @asynccontextmanager
     async def _workspace(self, wearer: Wearer) -> AsyncIterator[None]:
@@ -165,9 +232,11 @@ class AgentHandler:
                 raise SaccadeError(str(error), "The bridge can't write your files.") from error
 
 
-async def _report_progress(notify: Callable[[str], None]) -> None:
+async def _report_progress(run: QuestionRun, send: Send) -> None:
+    words = "I'm working on it, and will tell you when it's done."
     await asyncio.sleep(FIRST_NOTICE_S)
-    notify("I'm working on it, and will tell you when it's done.")
     while True:
+        if run.is_work and not run.said:
+            send(wire.Notice(text=words))
+            words = "I'm still working on it."
         await asyncio.sleep(NOTICE_EVERY_S)
-        notify("I'm still working on it.")

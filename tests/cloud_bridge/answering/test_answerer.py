@@ -10,7 +10,7 @@ from cloud_bridge.settings import AnswerSettings, ServiceSettings
 from saccade import pictures
 from saccade.skills.bank import Bank
 from tests.fakes.actor import in_turn
-from tests.fakes.model_server import chat
+from tests.fakes.model_server import chat, lost
 from tests.support import held_label, skill
 
 
@@ -35,3 +35,13 @@ async def test_the_best_ranked_hot_skill_with_an_interface_supplies_it(ranker):
     ):
         query = Query(question, [Evidence("0", pictures.photo(held_label()), 0)])
         assert (await answerer.answer(query, bank)).interface == supplier
+
+
+async def test_a_benchmark_scores_a_long_reply_as_it_stands_and_never_a_lost_one(model, ranker):
+    client = choose_model(ServiceSettings(name="scripted", base_url=model.url))
+    answerer, query = Answerer(client, ranker, AnswerSettings()), Query("What?", [], brief=True)
+    model.script = lambda body: chat(["A cat, which"], finish="length")
+    assert (await answerer.answer(query, seed_bank())).text == "A cat, which"
+    model.script = lambda body: lost(["A cat, which"])
+    with pytest.raises(ModelError, match="cannot reach"):
+        await answerer.answer(query, seed_bank())

@@ -1,5 +1,4 @@
 import pytest
-
 from cloud_bridge.intents.files import parse_permission, parse_undo
 
 

@@ -41,3 +41,38 @@ def test_what_is_missing_is_named(providers):
     ]:
         with pytest.raises(ModelError, match=missing):
             choice.choose_model(ServiceSettings(name=name))
+
+
+@pytest.mark.parametrize(
+    ("name", "fields"),
+    [
+        (None, {"model": "gpt-transcribe", "languages[]": "en"}),
+        ("whisper-1", {"model": "whisper-1", "language": "en"}),
+    ],
+)
+async def test_openais_transcribers_are_told_the_language(
+    providers, model, monkeypatch, name, fields
+):
+    monkeypatch.setenv("OPENAI_API_KEY", "k")
+    transcriber = choice.choose_transcriber(ServiceSettings(name=name), ServiceSettings())
+    await transcriber.load()
+    await transcriber.transcribe(spoken_question())
+    assert {key: value for key, value in model.forms[0].items() if key != "file"} == fields
+
+
+async def test_gemini_is_told_the_language_and_has_room_to_think(providers, model, monkeypatch):
+    monkeypatch.setenv("GEMINI_API_KEY", "k")
+    transcriber = choice.choose_transcriber(ServiceSettings(), ServiceSettings())
+    await transcriber.load()
+    await transcriber.transcribe(spoken_question())
+    assert "English" in str(model.forms[0]["systemInstruction"])
+    await ask(choice.choose_model(ServiceSettings()))
+    assert model.requests[0]["generationConfig"]["maxOutputTokens"] == 4096
+
+
+async def test_a_transcribers_base_url_without_v1_is_named(model):
+    settings = ServiceSettings(name="whisper", base_url=model.root)
+    transcriber = choice.choose_transcriber(settings, ServiceSettings())
+    await transcriber.load()
+    with pytest.raises(ModelError, match="lacks /v1"):
+        await transcriber.transcribe(spoken_question())

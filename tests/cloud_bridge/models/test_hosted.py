@@ -1,10 +1,12 @@
 import pytest
 from aiohttp import web
 
+from cloud_bridge.core.prompt import Prompt
 from cloud_bridge.models import choice, hosted
-from cloud_bridge.models.base import ModelError
+from cloud_bridge.models.base import CutOff, ModelError
+from cloud_bridge.models.replies import whole_reply
 from cloud_bridge.settings import ServiceSettings
-from tests.fakes.model_server import chat, pictures_in, refusal, texts_in
+from tests.fakes.model_server import chat, lost, pictures_in, refusal, texts_in
 from tests.fakes.prompts import ask
 from tests.support import free_port
 
@@ -39,7 +41,7 @@ async def test_either_name_of_the_output_limit_works_and_is_remembered(model, ac
 
 async def test_a_limit_eaten_by_thinking_is_raised_and_both_calls_are_counted(model):
     model.script = lambda body: (
-        chat(["Yes."]) if body["max_completion_tokens"] > 2000 else chat([""], finish="length")
+        chat(["Yes."]) if body["max_tokens"] > 2000 else chat([""], finish="length")
     )
     text, usage = await ask(compatible(model.url))
     assert (text, usage.input_tokens) == ("Yes.", 1800)
@@ -117,3 +119,62 @@ async def test_faults_name_their_cause(model, waits):
     model.delay_s = 5
     with pytest.raises(ModelError, match="did not answer within"):
         await ask(compatible(model.url, timeout_s=0.2))
+
+
+async def cut_offs(client):
+    events = [event async for event in client.stream(Prompt("", [], "What?"))]
+    return [event.cause for event in events if isinstance(event, CutOff)]
+
+
+@pytest.mark.parametrize(
+    ("finish", "causes"),
+    [
+        ("stop", []),
+        ("eos_token", []),
+        ("length", ["length"]),
+        ("content_filter", ["content_filter"]),
+        ("guardrail_intervened", ["no finish"]),
+        (None, ["lost"]),
+    ],
+)
+async def test_a_reply_that_did_not_end_by_itself_is_marked(model, finish, causes):
+    model.script = lambda body: chat(["Take 1"], finish)
+    assert (await cut_offs(compatible(model.url)), len(model.requests)) == (causes, 1)
+
+
+async def test_an_endless_reply_is_cut_and_marked(model):
+    model.script = lambda body: chat(["la" * hosted.MAX_REPLY_CHARS] * 3)
+    assert await cut_offs(compatible(model.url)) == ["length"]
+
+
+async def test_a_lost_reply_is_an_error_to_work_that_needs_it_whole(model):
+    model.script = lambda body: lost(["Take 1"])
+    with pytest.raises(ModelError, match="cannot reach"):
+        await whole_reply(compatible(model.url), Prompt("", [], "What?"))
+
+
+async def test_ollama_is_sent_the_limit_that_it_reads_and_told_not_to_think(model):
+    await ask(compatible(model.url))
+    [body] = model.requests
+    assert (body["max_tokens"], body["reasoning_effort"]) == (hosted.OUTPUT_TOKENS, "none")
+
+
+async def test_a_server_that_refuses_a_reasoning_effort_is_not_sent_one_again(model):
+    model.script = lambda body: (
+        refusal(400, "invalid reasoning value") if "reasoning_effort" in body else chat(["Yes."])
+    )
+    client = compatible(model.url)
+    assert [(await ask(client))[0] for _ in range(2)] == ["Yes."] * 2
+    assert len(model.requests) == 3
+
+
+@pytest.mark.parametrize(
+    "page", [{"status": 404}, {"status": 405}, {"text": "<html>", "content_type": "text/html"}]
+)
+async def test_a_base_url_without_v1_is_named(model, waits, page):
+    model.script = lambda body: web.Response(**page)
+    with pytest.raises(ModelError, match=f"lacks /v1, so try {model.url}$"):
+        await ask(compatible(f"{model.root}/"))
+    with pytest.raises(ModelError) as raised:
+        await ask(compatible(model.url))
+    assert "lacks" not in str(raised.value)

@@ -45,7 +45,7 @@ class PacedModel(VisionModel):
     tokens_per_s: float = 1e9
     whole: bool = False
     question: str = "What am I looking at?"
-    name, capabilities = "stand-in", Capabilities(max_pictures=9)
+    name, capabilities = "stand-in", Capabilities(max_pictures=9, uses_tools=True)
 
     async def transcribe(self, speech: Samples) -> str:
         await asyncio.sleep(self.transcription_s)

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import aclosing, closing
+from types import SimpleNamespace
 
 import pytest
 
@@ -15,6 +16,7 @@ from device.sync.client import BridgeClient, LinkDown
 from saccade.skills.bank import Bank
 from tests.fakes.model_server import chat, pictures_in, refusal
 from tests.fakes.room import worn
+from tests.fakes.talk import Talk
 from tests.fakes.worker import ADD, LIST, MILK, append, doing, steps_in, write
 from tests.support import skill, until
 
@@ -23,6 +25,22 @@ from tests.support import skill, until
 def say(say, model):
     model.script = MILK
     return say
+
+
+@pytest.fixture
+def held(monkeypatch):
+    """Holds up each call for a request about files until `go_on` is set, and counts them."""
+    held, stream = SimpleNamespace(go_on=asyncio.Event(), calls=0), HostedModel.stream
+
+    async def slowly(self, prompt):
+        if "The workspace has" in prompt.notes:
+            held.calls += 1
+            await held.go_on.wait()
+        async for event in stream(self, prompt):
+            yield event
+
+    monkeypatch.setattr(HostedModel, "stream", slowly)
+    return held
 
 
 @pytest.mark.realtime
@@ -60,15 +78,15 @@ async def test_a_crash_before_the_write_neither_loses_nor_doubles_it(
     for _ in range(2):
         with closing(WearerRegistry(bridge.data, StorageSettings())) as restarted:
             restarted.get("ada")
-    assert await say(ADD, id="a") == "Oat milk is on your shopping list."
+    assert (await say(ADD, id="a")).startswith('I added "oat milk" to shopping list.')
     assert (files / LIST).read_text() == "- oat milk\n"
 
 
 async def test_undo_steps_back_once_a_turn_and_spares_the_owners_edits(say, model, files):
     (files / LIST).write_bytes(saved := b"\xef\xbb\xbf- bread\r\n")
     await say(ADD)
-    model.script = doing(append(LIST, "- tea"))
-    assert await say(ADD) == "Done. I changed shopping list."
+    model.script = doing(append(LIST, "- tea"), says="")
+    assert await say(ADD) == 'I added "tea" to shopping list.'
     with (files / LIST).open("ab") as file:
         file.write(b"- jam\r\n")
     for _ in range(2):
@@ -101,6 +119,7 @@ async def test_undo_may_overtake_its_request_and_still_removes_only_that(say, mo
 async def test_a_reply_that_is_cut_off_leaves_nothing(say, model, files):
     model.script = lambda body: chat([""], "content_filter") if steps_in(body) else MILK(body)
     await say(ADD)
+    assert say.replies[-1].spoken == "The model broke off. I have changed nothing."
     assert not (files / LIST).exists()
 
 
@@ -117,17 +136,10 @@ async def test_only_words_about_the_work_go_on_with_it(say, model, files):
 
 
 @pytest.mark.realtime
-async def test_a_plain_question_gets_no_tools_and_does_not_wait_for_work(
-    bridge, model, room, files, monkeypatch
+async def test_a_plain_question_takes_one_call_and_does_not_wait_for_work(
+    bridge, model, room, files, monkeypatch, held
 ):
     monkeypatch.setattr(agent, "FIRST_NOTICE_S", 0.05)
-    move, go_on = HostedModel.respond, asyncio.Event()
-
-    async def slowly(*arguments):
-        await go_on.wait()
-        return await move(*arguments)
-
-    monkeypatch.setattr(HostedModel, "respond", slowly)
     model.script, model.transcript = MILK, ADD
     async with bridge.up(), worn(bridge):
         room.ask()
@@ -135,8 +147,8 @@ async def test_a_plain_question_gets_no_tools_and_does_not_wait_for_work(
         model.transcript = "What is this?"
         room.ask()
         await until(lambda: "It is a cat." in room.said)
-        assert ["tools" in body for body in model.requests] == [False]
-        go_on.set()
+        assert len(model.requests) == 1
+        held.go_on.set()
         await until(lambda: "Oat milk is on your shopping list." in room.said)
 
 
@@ -195,3 +207,56 @@ async def test_a_request_whose_skill_wants_an_original_gets_it(bridge, model, ro
     async with bridge.up(), worn(bridge) as glasses:
         assert (await room.say(glasses, model, ADD)).endswith("Oat milk is on your shopping list.")
     assert (files / LIST).read_text() == "- oat milk\n"
+
+
+STOPPED = "I have stopped. I have changed nothing."
+
+
+async def test_stop_cancels_work_that_runs_and_work_that_waits(say, model, files, held):
+    running = asyncio.create_task(say(ADD, id="a"))
+    await until(lambda: held.calls)
+    waiting = asyncio.create_task(say(ADD, id="b"))
+    await until(lambda: len(model.forms) == 2)
+    await say("Stop.")
+    assert [await running, await waiting] == [STOPPED] * 2
+    held.go_on.set()
+    assert await say(ADD, id="a") == STOPPED
+    assert (held.calls, (files / LIST).exists()) == (1, False)
+    await say(ADD)
+    assert (files / LIST).read_text() == "- oat milk\n"
+
+
+async def test_stop_cancels_a_request_that_it_overtook_but_not_one_from_long_before(say, files):
+    await say("Stop.", ago=10)
+    assert await say(ADD, ago=20) == STOPPED
+    assert not (files / LIST).exists()
+    await say(ADD, ago=3600)
+    assert (files / LIST).exists()
+
+
+async def test_an_older_stop_does_not_cancel_newer_work(say, files, held):
+    running = asyncio.create_task(say(ADD))
+    await until(lambda: held.calls)
+    await say("Stop.", ago=30)
+    held.go_on.set()
+    await running
+    assert (files / LIST).exists()
+
+
+async def test_only_a_question_back_that_changed_nothing_awaits_details(say, model, bridge):
+    model.script = doing(says="Which list?")
+    assert await say(ADD) == "I have changed nothing. Which list?"
+    model.script = doing(append(LIST, "- tea"), says="Anything else?")
+    assert await say(ADD) == 'I added "tea" to shopping list. Anything else?'
+    model.script = lambda body: chat(["Which one?"])
+    await say("What is this?")
+    assert [each.awaits for each in bridge.wearer.turns.latest(3)] == ["details", None, None]
+
+
+async def test_with_the_agent_off_a_change_is_declined_and_a_paper_list_is_read(bridge, model):
+    bridge.agent, model.script = {"enabled": False}, MILK
+    async with bridge.up(), bridge.link() as link:
+        say = Talk(link, model)
+        assert await say("Read my shopping list.") == "It is a cat."
+        await say(ADD)
+    assert (say.replies[-1].spoken, len(model.requests)) == ("Working with files is turned off.", 1)
