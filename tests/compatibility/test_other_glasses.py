@@ -6,7 +6,7 @@ import msgpack
 import pytest
 
 from cloud_bridge.pipeline import router
-from cloud_bridge.pipeline.handlers.question import QuestionHandler
+from cloud_bridge.pipeline.handlers.agent import AgentHandler
 from saccade import wire
 from tests.compatibility.support import TOKENS, converse, post
 from tests.fakes.model_server import refusal
@@ -54,10 +54,10 @@ async def test_a_message_of_an_unknown_kind_is_skipped_before_and_after_the_ask(
 async def test_a_new_kind_of_reply_goes_only_to_glasses_that_skip_unknown_ones(
     served, monkeypatch, keys, gets_it
 ):
-    async def handle(self, turn, query):
+    async def spoken(self, *arguments):
         yield Chime()
 
-    monkeypatch.setattr(QuestionHandler, "handle", handle)
+    monkeypatch.setattr(AgentHandler, "spoken", spoken)
     replies = kinds(await converse(served, ask(**keys)))
     assert ("chime" in replies, replies[-1]) == (gets_it, "done")
 
