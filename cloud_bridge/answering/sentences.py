@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 
+from cloud_bridge.answering.claims import ClaimFilter
 from cloud_bridge.answering.low_vision import AssuranceFilter
 from cloud_bridge.answering.reasoning import ReasoningFilter, ReasoningHabit
 from cloud_bridge.answering.sentence_ends import (
@@ -128,12 +129,15 @@ class WrittenSplitter(SentenceSplitter):
 
 
 def splitter_for(
-    query: Query, settings: AnswerSettings, habit: ReasoningHabit | None = None
+    query: Query, settings: AnswerSettings, habit: ReasoningHabit | None = None, acted: bool = False
 ) -> SentenceSplitter:
-    """The splitter and output filters for the answer to a query. `habit` is the model's."""
+    """The splitter and output filters for the answer to a query.
+
+    `habit` is the model's. With `acted`, the caller reports what was done.
+    """
     if not query.spoken:
         return WrittenSplitter()
-    filters: list[SentenceFilter] = []
+    filters: list[SentenceFilter] = [ClaimFilter(query.question, acted)]
     if query.low_vision:
         filters.append(AssuranceFilter(query.question))
     return SentenceSplitter(settings.max_words, filters, habit)
