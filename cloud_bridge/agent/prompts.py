@@ -23,6 +23,7 @@ your tools, and nothing else.
 
 - Take names and numbers from the pictures and the files. If one cannot be read, say so and do not \
 guess.
+- To answer from a file, call read_file. To add to a list, call edit_file with the new line.
 - Read a file before you change it, and keep its form.
 - If you cannot tell what is meant, change nothing and ask.
 
@@ -41,5 +42,6 @@ def with_workspace(prompt: Prompt, files: StagedWorkspace) -> Prompt:
         if len(text := files.text(name).strip()) > MAX_INSTRUCTION_CHARS:
             text = f"{text[:MAX_INSTRUCTION_CHARS]}\n[Read the file for the rest.]"
         instructions += f"<{name}>\n{text}\n</{name}>\n\n"
-    notes = f"{prompt.notes}\n\nThe workspace has:\n{files.listing()}".lstrip()
+    listing = files.listing(without=INSTRUCTION_FILES)  # those are in the prompt already
+    notes = f"{prompt.notes}\n\nThe workspace has:\n{listing}".lstrip()
     return replace(prompt, instructions=instructions, notes=notes, reply_tokens=REPLY_TOKENS)

@@ -42,10 +42,10 @@ class StagedWorkspace:
     def discard(self) -> None:
         self._changes = {}
 
-    def listing(self, folder: str = "") -> str:
+    def listing(self, folder: str = "", without: Collection[str] = ()) -> str:
         prefix = f"{folder}/" if folder else ""
         sizes = {name: size for name, size in self.sizes().items() if f"{name}/".startswith(prefix)}
-        names = sorted(sizes, key=lambda name: (name.count("/"), name))
+        names = sorted(sizes.keys() - without, key=lambda name: (name.count("/"), name))
         lines = [f"{name} ({sizes[name]} bytes)" for name in names[:_LISTED]]
         more = [f"[And {len(names) - _LISTED} more.]"] if len(names) > _LISTED else []
         return "\n".join([*lines, *more]) or "[No files.]"

@@ -15,4 +15,5 @@ async def test_it_has_the_charter_the_skills_the_memory_and_the_keyframes(say, m
     assert "Prices are in euros." in first["messages"][0]["content"]
     assert "## read-money-and-prices" in first["messages"][0]["content"]
     assert "shop on Fridays" in json.dumps(first["messages"][1])
+    assert "USER.md" not in json.dumps(first["messages"][1])
     assert [picture.shape[1] for picture in pictures_in(second)] == [160]
