@@ -48,7 +48,10 @@ class Answerer:
         return cls(model, SkillRanker(embedder.embed), settings)
 
     def with_model(self, model: VisionModel) -> Self:
-        return type(self)(model, self.ranker, self.settings)
+        other = type(self)(model, self.ranker, self.settings)
+        if model.name == self.model.name:  # the same one, wrapped for a turn
+            other._reasoning_habit = self._reasoning_habit
+        return other
 
     def max_keyframes(self, photos: int = 0) -> int:
         return min(self.settings.keyframes, self.model.capabilities.max_pictures - photos)
