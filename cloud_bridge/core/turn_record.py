@@ -62,6 +62,11 @@ class TurnRecord(BaseModel):
         return bool(self.feedback and self.feedback.kind == "undo")
 
     @property
+    def awaiting_since(self) -> float:
+        """The time from which a reply may follow. One that is asked for late is due from then."""
+        return (self.awaits and self.told_at) or self.asked_at
+
+    @property
     def sentences(self) -> list[str]:
         said = [*filter(None, [self.feedback.said if self.feedback else "", self.response])]
         return said + (self.answer.sentences if self.answer else [])

@@ -8,8 +8,11 @@ from cloud_bridge.intents.words import Words
 from saccade import wire
 from saccade.errors import one_line
 
+# A tag has no digits: "(555)" is part of a telephone number.
+_WORDS = r"[a-zA-Z_ ,.'|-]{1,80}"
 _SOUND_TAG = re.compile(
-    r"\[[^\]]*\]?|\([^)]*\)|\*[^*]*\*|<[^>]*>|\u266a[^\u266a]*\u266a|[\u266a\u266b]"
+    rf"\[{_WORDS}(?:\]|$)|\({_WORDS}\)|\*{_WORDS}\*|(?<!\S)<{_WORDS}>"
+    r"|\u266a[^\u266a]*\u266a|[\u266a\u266b]"
 )
 _ALIKE = 80
 

@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 from cloud_bridge.answering.answerer import Answerer
+from cloud_bridge.answering.speech.spoken_form import spoken_form
 from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.intent import Intent
 from cloud_bridge.core.times import Moment
@@ -173,4 +174,6 @@ class IntentRouter:
 def _is_echo(text: str, intent: Intent, ask: wire.Ask) -> bool:
     """A short request to pause is obeyed even if it may be the glasses' own voice."""
     pauses = intent.kind == "privacy" and intent.name == "pause" and intent.exact
-    return is_echo(text, ask) and not (pauses and len(text.split()) <= 4)
+    # The glasses said "4 dollars", which a transcriber writes as "$4".
+    echo = is_echo(text, ask) or is_echo(spoken_form(text), ask)
+    return echo and not (pauses and len(text.split()) <= 4)

@@ -49,14 +49,14 @@ class TurnStore(Store):
         return min(later, key=lambda record: record.asked_at, default=None)
 
     def leading_to(self, device: str, asked_at: float) -> list[TurnRecord]:
-        """The last few turns on a device that were asked before a time, and answered near it."""
+        """The last few turns on a device shortly before a time."""
         return [
             each
             for each in self.latest(_TURNS_SEARCHED)
             if each.device == device
             and each.sentences
             and not (each.closed or (each.feedback and each.feedback.kind == "forget"))
-            and each.asked_at <= asked_at <= (each.told_at or each.asked_at) + CONVERSATION_S
+            and each.asked_at <= asked_at <= each.awaiting_since + CONVERSATION_S
         ][-HISTORY_TURNS:]
 
     def close_conversation(self) -> None:

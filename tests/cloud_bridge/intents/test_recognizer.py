@@ -146,6 +146,8 @@ def test_only_a_plain_yes_confirms_and_only_when_one_is_awaited(meant, words, na
         ("-", ""),
         ("(coughs) What is this? [BLANK_AUDIO]", "What is this?"),
         ("Thank you.", "Thank you."),
+        ("Her number is (555) 010-2345.", "Her number is (555) 010-2345."),
+        ("What is 5 * 3 * 2?", "What is 5 * 3 * 2?"),
         ("Are you watching?", "Are you watching?"),
     ],
 )

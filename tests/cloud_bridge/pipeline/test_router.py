@@ -57,7 +57,7 @@ class Glasses:
     def __init__(self, link, model):
         self.link, self.model, self.turns = link, model, 0
 
-    async def say(self, words, commands_only=False, id=None, **fields):
+    async def say(self, words, commands_only=False, id=None, overlaps="", **fields):
         self.turns, self.model.transcript = self.turns + 1, words
         self.sent = question(id or f"q{self.turns}").model_copy(
             update={"time_zone": ZONE, **fields}
@@ -66,7 +66,11 @@ class Glasses:
         async def messages():
             now = clock.device_time()
             yield wire.Ask(
-                now=now, question=self.sent, takes_commands=True, commands_only=commands_only
+                now=now,
+                question=self.sent,
+                takes_commands=True,
+                commands_only=commands_only,
+                overlaps=overlaps,
             )
 
         self.replies = [reply async for reply in self.link.converse(messages())]
@@ -119,6 +123,24 @@ async def test_an_erasure_counts_back_from_its_request_though_its_length_came_la
     assert (span.start, span.end) == pytest.approx((at.t + 1 - 60, at.t + 21), abs=1)
 
 
+async def test_the_length_of_an_erasure_that_waited_an_hour_is_still_taken(glasses):
+    now = clock.device_time()
+    await glasses.say("Delete what you just saw.", at=now.model_copy(update={"t": now.t - 3600}))
+    await glasses.say("Five minutes.", at=now)
+    [span] = glasses.command.erasure.spans
+    assert (span.start, span.end) == pytest.approx((now.t - 3900, now.t - 3600), abs=5)
+
+
+async def test_a_camera_that_gave_no_picture_is_not_just_said_to_be_on(glasses):
+    assert "no picture" in await glasses.say("Is the camera on?", photo=None)
+
+
+async def test_an_echo_is_dropped_though_its_numbers_are_written_otherwise(glasses, model):
+    said = "It is 4 dollars and 99 cents for 500 grams."
+    assert await glasses.say("It is $4.99 for 500g.", overlaps=said, follow_up=True) == ""
+    assert model.requests == []
+
+
 async def test_speech_that_waited_is_checked_for_privacy_and_nothing_else_is_done(glasses, bridge):
     await glasses.say("Thanks, I'm off to the toilet, so turn the camera off.", commands_only=True)
     assert glasses.command.action == "pause"
@@ -135,9 +157,10 @@ async def test_noise_calls_no_model(glasses, model, noise):
     assert model.requests == []
 
 
-async def test_the_clock_and_every_prompt_have_the_wearers_date(glasses, model):
+async def test_the_clock_and_every_prompt_have_the_wearers_date(glasses, bridge, model):
     days = [date_in_words(datetime.now(ZoneInfo(ZONE)))]
-    said = await glasses.say("What's the date?")
+    await glasses.say("What's the date?")
+    said = bridge.wearer.turns.get("q1").response
     await glasses.say("Is this out of date?")
     days.append(date_in_words(datetime.now(ZoneInfo(ZONE))))  # in case midnight has passed
     assert any(day in said for day in days)

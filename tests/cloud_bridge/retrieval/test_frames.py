@@ -23,11 +23,9 @@ async def test_an_answer_has_the_photo_eight_keyframes_and_their_ages(bridge, mo
     assert [r.kind for r in replies] == ["heard", "sentence", "sentence", "done"]
     assert [p.shape[1] for p in pictures_in(model.requests[0])] == [160] * 8 + [640]
     assert texts_in(model.requests[0])[0] == "Taken 4 minutes before the question:"
-    assert texts_in(model.requests[0])[-3:] == [
-        "Taken 10 seconds before the question:",
-        "Taken as the question was asked:",
-        "What just happened?",
-    ]
+    *_, newest, photo, _now, asked = texts_in(model.requests[0])
+    assert newest == "Taken 10 seconds before the question:"
+    assert (photo, asked) == ("Taken as the question was asked:", "What just happened?")
     answer = bridge.wearer.turns.get("q").answer
     assert answer.frames == ["q", "k29", "k28", "k27", "k26", "k22", "k16", "k9", "k3"]
     assert (answer.skills[0], answer.input_tokens) == ("what-just-happened", 900)
