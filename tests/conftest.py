@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import subprocess
 from contextlib import asynccontextmanager, closing
 from functools import cache
@@ -40,6 +41,11 @@ hypothesis.settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """The longest tests go first, or one worker is left with them while the other idles."""
     items.sort(key=time_limit, reverse=True)
+
+
+def pytest_collection_finish():
+    """The imported libraries are most of the heap, and each full collection would walk them."""
+    gc.freeze()
 
 
 def time_limit(item):

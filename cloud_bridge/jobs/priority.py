@@ -46,7 +46,8 @@ class ForegroundActivity:
     async def idle(self) -> None:
         """Wait until no turn is active, but not for long: a busy bridge must still index."""
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._idle.wait(), _PATIENCE_S)
+            async with asyncio.timeout(_PATIENCE_S):
+                await self._idle.wait()
 
     async def run_when_idle(self, work: Callable[[], Awaitable[T]]) -> T:
         """Run the work while no turn is active. A turn cancels it, and it then starts again."""

@@ -44,7 +44,8 @@ class Scheduler:
             wearers = iter(await asyncio.to_thread(self._wearers.everyone))
             if not any(await asyncio.gather(*(self._lane(job, wearers) for _ in range(job.lanes)))):
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(job.wake.wait(), job.every_s)
+                    async with asyncio.timeout(job.every_s):
+                        await job.wake.wait()
 
     async def _lane(self, job: BackgroundJob, wearers: Iterator[Wearer]) -> bool:
         more = False

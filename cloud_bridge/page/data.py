@@ -85,7 +85,8 @@ async def _export(request: web.Request) -> web.StreamResponse:
             with suppress(ConnectionError, TimeoutError):
                 await reply.prepare(request)
                 while piece:
-                    await asyncio.wait_for(reply.write(piece), _STALLED_S)
+                    async with asyncio.timeout(_STALLED_S):
+                        await reply.write(piece)
                     piece = await asyncio.to_thread(next, pieces, b"")
                 whole = True
         finally:

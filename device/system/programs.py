@@ -16,7 +16,8 @@ async def output_of(*command: str, stdin: bytes = b"", deadline_s: float = 15) -
             *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=os.environ | {"LC_ALL": "C"}
         )
         try:
-            output, _ = await asyncio.wait_for(process.communicate(stdin), deadline_s)
+            async with asyncio.timeout(deadline_s):
+                output, _ = await process.communicate(stdin)
             if process.returncode == 0:
                 return output.decode(errors="replace").strip()
         finally:
@@ -35,4 +36,5 @@ async def end(process: Process) -> None:
     """Kill a process and collect it. Nothing else may be reading from it."""
     kill(process)
     with suppress(TimeoutError):
-        await asyncio.wait_for(process.communicate(), _DYING_S)
+        async with asyncio.timeout(_DYING_S):
+            await process.communicate()

@@ -97,11 +97,13 @@ class OfflineQueue:
         if self._woken.is_set() or not (waiting := await self._waiting()):
             return
         with suppress(TimeoutError):  # a question about the day may need the keyframes
-            await asyncio.wait_for(self.uploader.drain(), CATCH_UP_S)
+            async with asyncio.timeout(CATCH_UP_S):
+                await self.uploader.drain()
         for id in waiting:
             # So late answers never mix with a live one, and a press cuts off only one of them.
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._machine.until_idle(), wire.MAX_TURN_S)
+                async with asyncio.timeout(wire.MAX_TURN_S):
+                    await self._machine.until_idle()
             if self._woken.is_set():
                 break
             if turn := await self._send(id, commands_only=False):

@@ -5,6 +5,8 @@ import io
 import re
 import zipfile
 
+import pytest
+
 from cloud_bridge.page import sessions
 from cloud_bridge.routes import make_app
 from cloud_bridge.storage.devices import Caller
@@ -105,6 +107,7 @@ async def test_no_form_is_taken_from_another_site_or_session(bridge):
         assert (await owner.send("POST", "/memories", **own)).status == 200
 
 
+@pytest.mark.realtime
 async def test_a_body_that_says_it_is_too_large_is_refused_unread(bridge):
     session = bridge.devices.sign_in(bridge.devices.owner_key("ada"))
     credentials = f"Authorization: Bearer {bridge.token}\r\nCookie: {sessions.COOKIE}={session}"

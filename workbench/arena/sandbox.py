@@ -144,7 +144,8 @@ class Sandbox:
         finally:
             kill()
             with suppress(TimeoutError):
-                await asyncio.wait_for(process.wait(), 5)
+                async with asyncio.timeout(5):
+                    await process.wait()
         if max(map(len, printed)) > MAX_OUTPUT_BYTES:
             cause = f"it printed over the limit of {MAX_OUTPUT_BYTES:,} bytes"
             return ProcessResult(None, "", cause)

@@ -50,7 +50,8 @@ class DeviceRenderer:
                 wire.WantViews(number=number, bank=self.bank, skill=skill.digest, requests=newest)
             )
             try:
-                views = await asyncio.wait_for(reply, self._wait_s)
+                async with asyncio.timeout(self._wait_s):
+                    views = await reply
             except TimeoutError:
                 self._away = True
             finally:

@@ -93,6 +93,7 @@ async def ask_the_time(name, tmp_path):
     return await whole_reply(agent, Prompt("Be brief.", [], "Is it late?"))
 
 
+@pytest.mark.slow
 async def test_gemini_gets_its_signed_call_back(model, monkeypatch, tmp_path):
     monkeypatch.setenv("GEMINI_API_KEY", "k")
     monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", model.root)
@@ -104,6 +105,7 @@ async def test_gemini_gets_its_signed_call_back(model, monkeypatch, tmp_path):
     assert result["parts"][0]["functionResponse"]["name"] == "clock"
 
 
+@pytest.mark.slow
 async def test_an_openai_model_that_always_reasons_has_tools(model, monkeypatch, tmp_path):
     monkeypatch.setenv("OPENAI_API_KEY", "k")
     monkeypatch.setenv("OPENAI_BASE_URL", model.url)
@@ -114,6 +116,7 @@ async def test_an_openai_model_that_always_reasons_has_tools(model, monkeypatch,
     assert [body["store"] for body in model.requests] == [False, False]
 
 
+@pytest.mark.slow
 def test_the_library_is_loaded_only_for_a_model_with_tools_and_then_asks_for_no_updates():
     program = """
 import sys, cloud_bridge.app, workbench.arena.backend

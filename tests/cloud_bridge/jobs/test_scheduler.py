@@ -70,3 +70,22 @@ async def test_a_job_goes_on_while_there_is_more_and_then_waits_to_be_woken(runn
         job.wake.set()
         await until(lambda: len(steps) >= 12)
     assert (waiting, len(steps)) == ({"ada": 0, "bo": 0}, 12)
+
+
+@pytest.mark.parametrize("loop_turns", range(4))
+async def test_a_job_ends_though_it_is_woken_just_as_it_is_cancelled(bridge, loop_turns):
+    steps = []
+
+    async def step(wearer):
+        steps.append(wearer.name)
+
+    job = BackgroundJob("job", step, NEVER_S, NEVER_S)
+    task = asyncio.create_task(Scheduler(bridge.wearers).run(job))
+    await until(lambda: steps)
+    await asyncio.sleep(0.02)
+    job.wake.set()
+    for _ in range(loop_turns):
+        await asyncio.sleep(0)
+    task.cancel()
+    await asyncio.wait([task], timeout=5)
+    assert task.cancelled()

@@ -17,6 +17,7 @@ def providers(model, monkeypatch):
 
 
 @pytest.mark.parametrize("key", ["GEMINI_API_KEY", "OPENAI_API_KEY", "ANTHROPIC_API_KEY"])
+@pytest.mark.slow
 async def test_each_provider_answers_and_is_priced(providers, monkeypatch, key):
     monkeypatch.setenv(key, "k")
     text, usage = await ask(choice.choose_model(ServiceSettings()))

@@ -49,6 +49,7 @@ async def test_an_erasure_is_applied_again_after_a_restore(bridge, store, tmp_pa
 
 @settings(max_examples=15)
 @given(st.integers(0, 1000), st.integers(0, 150), st.integers(1, 150))
+@pytest.mark.slow
 def test_exactly_the_time_range_goes_and_leaves_no_bytes(tmp_path_factory, seed, start, length):
     folder, chance = tmp_path_factory.mktemp("erased"), np.random.default_rng(seed)
     frames = [

@@ -28,6 +28,7 @@ def test_the_right_seed_is_hot(ranker, question, name):
     assert seed_bank().skills[name].body in injection.text
 
 
+@pytest.mark.slow
 def test_the_prompt_is_flat_from_12_to_1000_skills(ranker):
     seeds = list(seed_bank().skills.values())
     more = [

@@ -80,6 +80,7 @@ async def test_a_camera_that_disappears_is_opened_again(monkeypatch, store):
 
 
 @pytest.mark.parametrize("autofocus", [True, False])
+@pytest.mark.slow
 async def test_500_photos_configure_the_camera_once(monkeypatch, store, autofocus):
     board = Board(monkeypatch, sensor=(64, 48), autofocus=autofocus)
     board.picture = scene(0, (320, 240))

@@ -99,6 +99,7 @@ async def test_a_garbled_database_is_set_aside_and_the_wearer_is_told(
     [(0, bytes(4096)), (0, b"\r" * 4096), (3584, bytes(512)), (4060, b"x")],
     ids=["page", "header", "sector", "byte"],
 )
+@pytest.mark.slow
 def test_any_damaged_page_is_survived(tmp_path, monkeypatch, offset, damage):
     monkeypatch.setattr("device.storage.salvage._SEARCHED", 1000)  # still far more than it holds
     store = DeviceStore(StoreSettings(folder=tmp_path))

@@ -45,6 +45,7 @@ def test_past_the_limit_a_new_question_is_refused_and_the_old_are_kept(store, mo
 
 
 @given(st.lists(st.one_of(st.floats(0, 1), st.sampled_from(["ask", "send", "restart"]))))
+@pytest.mark.slow
 def test_every_record_is_waiting_sent_or_counted_as_dropped(steps):
     with tempfile.TemporaryDirectory() as folder:
         settings = StoreSettings(folder=Path(folder), max_mb=0.005)

@@ -121,6 +121,7 @@ async def test_a_question_keeps_its_original(raw, room, wear, photos, tmp_path):
 
 
 @pytest.mark.parametrize("kind", NO_QUESTION)
+@pytest.mark.realtime
 async def test_a_photo_that_waited_is_scrubbed_if_nothing_was_asked(
     raw, room, wear, photos, link, tmp_path, kind
 ):
@@ -150,6 +151,7 @@ async def test_a_photo_stored_in_a_silence_is_scrubbed(
 
 
 @pytest.mark.parametrize("breaks", [wire.Received, wire.Done])
+@pytest.mark.realtime
 async def test_no_photo_waits_once_the_bridge_has_said_that_nothing_is_asked(
     raw, room, wear, photos, link, tmp_path, breaks
 ):

@@ -50,12 +50,14 @@ def test_one_sharp_frame_of_each_thing_and_none_of_the_turns_between(name):
     assert third >= 8
 
 
+@pytest.mark.slow
 def test_a_picture_that_never_rests_still_gives_keyframes():
     fence = np.tile(photo("coffee"), (1, 2, 1))
     times = kept(film(lambda t: fence[:, int(t * 190) % 320 :][:, :320], 60))
     assert max(np.diff([0, *times, 60])) <= 12
 
 
+@pytest.mark.slow
 def test_a_slow_pan_is_not_taken_for_a_still_scene():
     wall = np.hstack([photo("coffee"), photo("astronaut")])
     assert max(kept(film(lambda t: wall[:, int(t * 2) :][:, :320], 160))) > 100
@@ -63,6 +65,7 @@ def test_a_slow_pan_is_not_taken_for_a_still_scene():
 
 @pytest.mark.parametrize("nuisance", stills.NUISANCES)
 @pytest.mark.parametrize("name", ["coffee", "rocket", "plain"])
+@pytest.mark.slow
 def test_a_still_scene_gives_one_frame(name, nuisance):
     assert stills.needless_frames(gate(), photo(name), nuisance, 70) == 0
 
@@ -90,6 +93,7 @@ def test_keys_are_seen_from_a_swaying_head_and_the_sway_alone_is_not():
     assert 20 <= keys <= 23
 
 
+@pytest.mark.slow
 def test_compression_is_no_change_but_keys_in_a_compressed_video_are(tmp_path):
     desk = photo("coffee")
     frames = [f.original() for f in looks((desk, 70), (stills.with_keys(desk), 5))]
@@ -166,6 +170,7 @@ def test_it_is_causal_holds_one_frame_and_decides_within_two_seconds(plan, fps):
     assert times == sorted(set(times))
 
 
+@pytest.mark.slow
 def test_its_memory_is_bounded():
     chosen = FixationGate(GateSettings(threshold=0.1), HandmadeExtractor())
 

@@ -87,7 +87,8 @@ class SoakRun:
             finally:
                 with suppress(ProcessLookupError):
                     process.terminate()
-                await asyncio.wait_for(process.wait(), 60)
+                async with asyncio.timeout(60):
+                    await process.wait()
 
     async def _watch_and_kill(self) -> None:
         due = self._kill_times.copy()
