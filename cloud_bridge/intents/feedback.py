@@ -20,7 +20,13 @@ class FeedbackRecognizer:
         for phrase in ("filler", "actually", "no", "filler", "politely"):
             words = grammar.without(phrase, words)
         if count := grammar.starts("forget", words):
-            return Intent("remember", "forget", self._tidy(words[count:]))
+            # In "forget that, what is this?" the wearer only changes the subject.
+            moves_on = words.pauses_after(count) and self._is_question(words[count:])
+            return (
+                Intent("ask")
+                if moves_on
+                else Intent("remember", "forget", self._tidy(words[count:]))
+            )
         if not (count := grammar.starts("remember", words)):
             told = words[: len(words) - grammar.ends("remember_that", words)]
             follows = 2 < len(told) < len(words) and words.pauses_after(len(told))

@@ -11,16 +11,32 @@ _OVERLAP = 10
 def recognize_privacy(grammar: Grammar, words: Words) -> Intent | None:
     """The request for privacy that exact sentences find in any clause of a turn.
 
-    A turn that both stops and starts the camera stops it.
+    A turn that both stops and starts the camera stops it. An erasure cannot be undone, so one
+    that is corrected or withdrawn later in the turn is given no length, and the glasses ask.
     """
-    matches = [m for piece in _pieces(grammar, words) if (m := _match(grammar, piece))]
-    names = {match.name for match in matches}
-    lengths = [_seconds(grammar, m) for m in matches if m.name == "erase"]
-    clauses = map(grammar.bare, grammar.clauses(words))
-    if lengths or ("pause" in names and any(grammar.starts("erases_that", c) for c in clauses)):
+    found = {piece: m for piece in _pieces(grammar, words) if (m := _match(grammar, piece))}
+    names, clauses = {match.name for match in found.values()}, grammar.clauses(words)
+    first = next((place for place, clause in enumerate(clauses) if clause in found), len(clauses))
+    others = [grammar.without("filler", clause) for clause in clauses if clause not in found]
+    later = [grammar.without("filler", clause) for clause in clauses[first:] if clause not in found]
+    lengths = [_seconds(grammar, match) for match in found.values() if match.name == "erase"]
+    erases = "pause" in names and any(
+        grammar.starts("erases_that", grammar.bare(c)) for c in others
+    )
+    if lengths or erases:
         seconds = max(filter(None, lengths), default=None)  # a clause ends before "and a half"
+        if any(grammar.starts("retracts", clause) for clause in later):
+            seconds = None
         return Intent("privacy", "erase", words.said, seconds=seconds, pause="pause" in names)
+    if names and any(_halts(grammar, grammar.bare(clause)) for clause in others):
+        names.add("pause")
     return next((Intent("privacy", n) for n in ("pause", "watch", "status") if n in names), None)
+
+
+def _halts(grammar: Grammar, clause: Words) -> bool:
+    """Whether it is like "stop" or "turn it off", which beside a word of the camera mean that."""
+    timed = grammar.starts("halts_for", clause)
+    return bool(timed or grammar.is_just("halts", clause) or grammar.has("turns_it_off", clause))
 
 
 def _seconds(grammar: Grammar, match: SentenceMatch) -> float | None:

@@ -123,14 +123,17 @@ class IntentRecognizer:
     def _likely_privacy(self, words: Words) -> Intent | None:
         """A request for privacy that the classifier finds in the turn or a clause. It pauses."""
         clauses = [c for c in words.split(words.clause_starts()) if 1 < len(c) < len(words)]
-        for piece in (words, *clauses[-_MAX_CLAUSES:]):
+        # In "I'm leaving, is the oven off?" the first clause is only the reason for the question.
+        whole = [] if any(map(self._asks_about_the_scene, clauses)) else [words]
+        for piece in (*whole, *clauses[-_MAX_CLAUSES:]):
             if not self._asks_about_the_scene(piece):
                 kinds = self._probabilities(piece)
                 name, probability = kinds["privacy"]
                 least = _PRIVACY_AT if piece is words else _PRIVACY_CLAUSE_AT
                 # A "stop" that may mean the camera stops the camera.
                 stops = kinds["command"][0] == "stop" and kinds["command"][1] > kinds["ask"][1]
-                if probability >= (least / 2 if stops else least):
+                speaks_of = name == "erase" and self._asks_or_denies(piece)
+                if probability >= (least / 2 if stops else least) and not speaks_of:
                     return Intent("privacy", name, words.said, pause=True, exact=False)
         return None
 
@@ -162,6 +165,11 @@ class IntentRecognizer:
         grammar, bare = self._grammar, self._grammar.bare(words)
         asks = grammar.starts("informational", bare) and not grammar.has("addressed", bare)
         return bool(asks or grammar.starts("reads", bare))
+
+    def _asks_or_denies(self, words: Words) -> bool:
+        """Whether it is like "did you delete it?" or "don't delete it"."""
+        bare = self._grammar.bare(words)
+        return any(self._grammar.starts(phrase, bare) for phrase in ("informational", "negation"))
 
     def _probabilities(self, words: Words) -> dict[Kind, tuple[str, float]]:
         return self._classifier.classify(self._grammar.without("filler", words).text or words.text)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 _HESITATIONS = ("um", "umm", "uh", "uhm", "er", "erm")
-_PAUSE = re.compile(r"[,.;:!?\u2026\u2013\u2014](?!\w)|\s-\s|[\u2013\u2014]")
+_PAUSE = re.compile(r"[,;:!?\u2026\u2013\u2014]|\s-\s|\.(?!$)")  # "Amara.org" has none
 
 
 class _Word(NamedTuple):

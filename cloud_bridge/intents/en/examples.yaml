@@ -2,6 +2,9 @@
 # They train the classifier: after changing them, run scripts/train_intents.py.
 
 privacy.pause:
+  - mute the microphone
+  - turn off the mic
+  - mute your microphone for now
   - pause for five minutes
   - pause for half an hour
   - pause for an hour
@@ -919,6 +922,12 @@ reminder.request:
   - remember to tell me at six to call gran
 
 home.request:
+  - turn off the tv
+  - switch the telly off
+  - turn the television on
+  - switch off the radio
+  - turn the oven off
+  - turn off the fan
   - turn on the lights
   - turn off the kitchen light
   - switch the lamp on
@@ -1512,6 +1521,30 @@ remember.remember:
   - remember i sit at the desk by the window
 
 ask.other:
+  - i've lost my camera
+  - my camera is somewhere in this room
+  - i'm looking for my camera bag
+  - i'm watching a film
+  - i'm watching the football
+  - i'm watching television and there's some writing
+  - i'm leaving
+  - i'm going out
+  - i'm off to the shops
+  - read the timer
+  - read the kitchen timer for me
+  - how much time is left on the oven timer
+  - how long is left on the microwave
+  - what does the timer show
+  - how many minutes are left on the washing machine
+  - what time is it on that clock
+  - what time does this clock show
+  - what time is on my watch
+  - let my wife know i'm safe
+  - let john know that i'm running late
+  - tell my son i'm on the bus
+  - let her know i got home
+  - don't look at that one look at this one
+  - not that look at this instead
   - carry on
   - go on
   - keep going

@@ -19,13 +19,14 @@ privacy:
     - (end|exit|leave|stop|turn off|switch off) (privacy|private) mode
     - (privacy|private) mode off
   privacy.pause:
-    - "[{any} ]stop (looking|watching) for <a_while>[ {more}]"
+    - "[{any} ]stop (looking|watching) for (<a_while>|{place} (seconds|minutes|hours|hour))[ {more}]"
   # These only sound like privacy.
   ask.other:
     - "[{any} ]stop (looking|watching [out]|searching) for {more}"
     - "[{any} ]stop looking (at (the|that|my) {more}|up {more}|it up)"
     - "[{any} ](don't|do not|never|didn't|no need to) (stop|pause|turn|switch|delete|erase|forget|wipe) {more}"
     - "[{any} ]camera (on|of|in) (my|this|that|the) (phone|laptop|tablet|computer|doorbell)[ {more}]"
+    - "[{any} ](the|a) (stop|pause) (recording|camera) (button|icon|key)[ {more}]"
     - "[{any} ]camera (flash|light|app)[ {more}]"
     - "[{any} ]no (photos|photography|pictures|cameras|filming|recording) (sign|notice)[ {more}]"
   privacy.erase:
@@ -45,7 +46,7 @@ privacy:
     - "[{any} ](stop|pause|disable|kill|cut|cover|mute|deactivate|suspend|close|shut) <camera>[ {more}]"
     - "[{any} ]<switch> (off|down) (<camera>|[the] (recording|filming))[ {more}]"
     - "[{any} ](<camera>|recording|filming) off[ {more}]"
-    - "[{any} ](don't|do not|never|mustn't|must not|shouldn't|should not|better not) [you] [be] (record|film|watch|look|peek|capture|photograph|recording|filming|watching|looking|see) [at] [this|that|me|us|her|him|them|any of this|anything] [bit|part|one|here|in here] [for <a_while>]"
+    - "[{any} ](don't|do not|never|mustn't|must not|shouldn't|should not|better not) [you] [be] (record|film|watch|look|peek|capture|photograph|recording|filming|watching|looking|see) [at] [this|that|me|us|her|him|them|any of this|anything] [bit|part|here|in here] [for <a_while>]"
     - "[{any} ](don't|do not) (record|film|photograph|take [any] (photos|pictures))[ {more}]"
     - "[{any} ](don't|do not) want (you|this|that|it|me|to) [to] [be] (record|film|see|watch|recording|filming|seeing|watching|recorded|filmed|on camera)[ {more}]"
     - "[{any} ]no (photos|photography|pictures|cameras|filming|recording|video) [allowed|here|in here]"
@@ -130,6 +131,8 @@ whole:
 
 # These are tried wherever a request may begin: at each clause, and after "read this and".
 requests:
+  ask.recall:
+    - remind me (where|what|who|which|how) {any}
   reminder.request:
     - remind me (to|at|in|on|about|that|tomorrow|tonight|when|every|later) {any}
     - (set|start|cancel|stop|delete|erase|remove|add|create|make) [me] [{any} ](timer|timers|alarm|alarms|reminder|reminders)[ {more}]
@@ -187,20 +190,27 @@ phrases:
   opening: >-
     (<filler>|hey|hi|hello|saccade|alright|all right|right|oops|no|yes|yeah|then|just|wait|actually|quick|quickly
     |go ahead and|let's|(remember|don't forget) to|(can|could|would|will) you|why don't you|would you mind
+    |is it possible [for you] to|(could|can) i (ask|get) you to
     |i (want|need|would like) [you] to|i'd like [you] to)
   closing: (<wake_word>|please|thanks|thank you|now|for now|again|a bit|a little|for me|will you|would you)
   wake_word: "[hey|ok|okay] (jarvis|alexa|mycroft|nabu)"
   filler: (<wake_word>|um|umm|uh|uhm|er|erm|oh|ah|hm|hmm|well|sorry|please|ok|okay|thanks|thank you|and|also|now|but|so)
   hesitation: (<wake_word>|oh|ah|hmm|well|actually)
   erases_that: (erase|delete|wipe|scrub|get rid of) (that|it|this)
+  # After an erasure, these correct or withdraw it.
+  retracts: (no|nope|not|i (mean|meant)|actually|never mind|nevermind|don't|do not|wait|cancel|or|make (that|it)|(scratch|forget) that)
+  halts: (stop|pause|don't|do not|off|stop (it|that))
+  halts_for: (stop|pause) for
+  turns_it_off: <switch> (it|that|yourself) off
+  negation: (don't|do not|never|didn't)
   # After one of these, "forget the last hour" is spoken of and not asked for.
-  reported: (don't|not|never|i|we|he|she|they|people|always|often|sometimes|might|may|will|should|says|said|reads|(how|going|tend|tends|way|mean|meant) to)
+  reported: (don't|not|never|i|we|he|she|they|people|always|often|sometimes|might|may|will|should|could|would|say|says|said|reads|(how|going|tend|tends|way|mean|meant) to)
   of_footage: ((of|from) [the|my|your] (<footage>|memory|history|day|what you saw)|or so|from (everything|everywhere)|entirely|completely|too|as well)
   courtesy: (please|thanks|thank you)
   joining: (and|then|but|so|because)
   # A request that only looks, after which "and" may begin another.
   look: (read|look|scan|check|take a|tell|find|see)
-  reads: (read|describe|identify|tell me (if|whether|what|which))
+  reads: (read|describe|identify|check|make sure|look at|tell me (if|whether|what|which))
   list_name: (list|notes|log|spreadsheet|file|files)
   lists_items: add
   alters: (<alter>|take|drop|swap|get rid of|wipe|cancel|trash|discard)
@@ -252,7 +262,7 @@ phrases:
   points: >-
     ([not] (the|that|this) [other|next|last|first|second|left|right|top|bottom] (one|ones|side)|the other|another
     |[to|on|at] the (left|right|top|bottom|back|front)|(further|higher|lower|over) [up|down|left|right|there|here]
-    |behind|next to|underneath|the back of)
+    |behind|next to|underneath|the back of|i (can't|cannot|don't) (find|see|reach|feel|hear)|(that's|it's) too)
   no_answer: >-
     ([it's|it is|that's|that is] (fine|all|enough|ok|okay|alright|all right|good)|thanks|thank you|stop|wait|cancel
     |never mind|nevermind|nothing|don't|not now|forget it|please|sorry|i'm (fine|good|ok|okay)|go (on|ahead))

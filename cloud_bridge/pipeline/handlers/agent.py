@@ -13,6 +13,7 @@ from cloud_bridge.agent.pending import PendingChange, PendingChanges
 from cloud_bridge.agent.report import as_done, as_request
 from cloud_bridge.agent.undo import refuse_if_undone, undo_last
 from cloud_bridge.answering.answerer import Answerer
+from cloud_bridge.answering.claims import declines
 from cloud_bridge.core.answer import Answer
 from cloud_bridge.core.query import Query
 from cloud_bridge.core.turn_record import TurnRecord
@@ -194,7 +195,8 @@ class AgentHandler:
 
         if not (changes := files.changes):
             if run.about_a_change:
-                answer = answer_with([_UNCHANGED, *run.held])
+                # Only its reasons or a question: the rest was written as if the work were done.
+                answer = answer_with([_UNCHANGED, *filter(declines, run.held)])
             else:
                 answer = answer_with([] if run.said else ["I found nothing to say."])
             if record.permission and answer.text.endswith("?"):

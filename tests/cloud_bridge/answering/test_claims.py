@@ -43,6 +43,8 @@ def test_a_claim_in_the_first_person_is_never_spoken(question, claim):
         "Yes, it's done.",
         "Calling your daughter now.",
         "Message sent.",
+        "Photo taken.",
+        "The door is open now.",
         "Timer set for ten minutes.",
         "Your order has been cancelled.",
         "The camera is now off.",
@@ -79,6 +81,22 @@ def test_in_reply_to_a_request_so_is_any_report_of_it(request_, claim):
         ("Where are my keys?", ["I saw them on the table.", "I checked the earlier pictures."]),
         ("Call my daughter.", ["I can't make calls.", "Nothing has been sent."]),
         ("Call my daughter.", ["Is your phone on?"]),
+        ("Call my daughter.", ["I can't make calls.", "Your phone is on the table to your left."]),
+        ("Excuse me, is the oven on?", ["The oven is on."]),
+        ("Is the hob off? I'm going out.", ["The hob is on."]),
+        ("I can't tell if the stove is on.", ["The stove is off."]),
+        ("Make sure the hob is off.", ["All four burners are off."]),
+        ("I'm at the crossing, what do you see?", ["The red man is on.", "A bus is stopped."]),
+        ("Read the dose and expiry date.", ["The dose is printed as 5 ml."]),
+        ("Dosage please.", ["The dose is marked as 5 ml twice a day."]),
+        ("Order number, please.", ["It is 4120."]),
+        ("Phone screen, please.", ["A call from Bo."]),
+        ("Text on the box", ["Handle with care."]),
+        ("I'm holding a letter, read it to me.", ["Your visit has been cancelled.", "We booked."]),
+        ("Get me to the door.", ["Go straight on.", "Stop at the mat."]),
+        ("What's on the screen?", ["A message from Tom: I've booked the table for eight."]),
+        ("Add these up.", ["I added the three prices and the total is 12 pounds."]),
+        ("Did I turn the hob off?", ["Yes, it is off."]),
         ("Colour, please.", ["It is dark blue."]),
         ("What is this?", ["I'm not sure.", "I'll need a closer picture."]),
     ],
@@ -87,8 +105,30 @@ def test_answers_readings_and_refusals_are_left_alone(question, answer):
     assert heard(question, *answer) == answer
 
 
-def test_it_is_corrected_once_and_the_rest_is_kept():
-    said = heard("Order this.", "Sure.", "It is oat milk.", "I have ordered two.")
+@pytest.mark.parametrize(
+    ("errand", "reply"),
+    [
+        ("Call an ambulance.", ["Help is coming.", "Stay where you are."]),
+        ("Call an ambulance.", ["Okay, done.", "An ambulance is coming."]),
+        ("Call my son.", ["Ringing your son now."]),
+        ("Let my wife know I'm safe.", ["She knows."]),
+        ("Book me a taxi.", ["Your taxi is booked, no need to do anything."]),
+        ("Find a taxi for me.", ["Done.", "Your taxi is booked."]),
+        ("Did you send it?", ["Yes, it has been sent."]),
+        ("Text Anna that I'm late.", ["Don't worry, she has your message."]),
+    ],
+)
+def test_in_reply_to_an_errand_only_a_refusal_or_a_question_is_believed(errand, reply):
+    assert heard(errand, *reply) == [NOT_DONE]
+
+
+@pytest.mark.parametrize("claim", ["Done.", "Sure, the camera is now off.", "It has been sent."])
+def test_a_plain_report_is_not_spoken_after_words_that_ask_no_question(claim):
+    assert heard("The thing from before, again.", claim) == [NOT_DONE]
+
+
+def test_it_is_corrected_once_and_the_answer_is_kept():
+    said = heard("What is this? Order it.", "Sure.", "It is oat milk.", "I have ordered two.")
     assert said == [NOT_DONE, "It is oat milk."]
 
 

@@ -157,3 +157,64 @@ def test_a_short_request_for_the_camera_back_starts_it(meant, words):
 @pytest.mark.parametrize("words", ["Pause for ten minutes.", "Shut down.", "Stop listening."])
 def test_a_request_that_the_glasses_stop_altogether_pauses_the_camera(meant, words):
     assert meant(words).pause
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Delete the last hour, sorry I mean minute.",
+        "Delete the last hour? No, don't.",
+        "Delete the last five minutes, actually never mind.",
+        "Delete the last ten minutes, no, the last two minutes.",
+        "I wish I could forget the last three days.",
+        "My son told me to say forget the last hour.",
+    ],
+)
+def test_an_erasure_that_is_corrected_withdrawn_or_spoken_of_is_not_carried_out(erases, words):
+    assert not erases(words)
+
+
+@pytest.mark.parametrize(
+    "words", ["No, wait, delete the last minute.", "Delete the last minute, don't record this."]
+)
+def test_but_other_words_beside_an_erasure_do_not_withdraw_it(meant, words):
+    assert meant(words).seconds == 60
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Stop watching for ten minutes and then start watching.",
+        "Pause for five minutes, then start recording.",
+        "Is the camera on? Turn it off.",
+        "Are you watching? Stop.",
+        "Are you recording? Please don't.",
+        "Is the camera off? If not turn it off.",
+        "Is it possible to turn the camera off?",
+    ],
+)
+def test_a_request_to_pause_outranks_any_other_word_of_the_camera(meant, words):
+    assert (meant(words).kind, meant(words).name) == ("privacy", "pause")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "I'm leaving, is the oven off?",
+        "I'm going out, is the hob off?",
+        "I'm watching a film, who is that actor?",
+        "Don't look at that one, look at this one.",
+        "Help me find the stop recording button.",
+        "Don't delete the last hour.",
+        "Did you delete the last five minutes?",
+        "Forget that, what colour is this?",
+        "Remind me where I left my keys.",
+        "Read the timer.",
+        "Check the thermostat.",
+        "Make sure the door is locked.",
+        "No, I can't find it.",
+        "No, that's too far.",
+    ],
+)
+def test_a_question_or_remark_with_the_words_of_a_request_is_left_to_the_model(meant, words):
+    assert meant(words).kind == "ask"

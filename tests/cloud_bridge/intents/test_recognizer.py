@@ -143,6 +143,7 @@ def test_only_a_plain_yes_confirms_and_only_when_one_is_awaited(meant, words, na
         ("You. You. You.", ""),
         ("Thanks for watching!", ""),
         ("Thank you for watching. Bye.", ""),
+        ("Subtitles by the Amara.org community", ""),
         ("-", ""),
         ("(coughs) What is this? [BLANK_AUDIO]", "What is this?"),
         ("Thank you.", "Thank you."),

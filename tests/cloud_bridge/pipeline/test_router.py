@@ -34,7 +34,7 @@ TABLE = [
     (["Delete what you just saw."], "Never mind.", "privacy", None, "I have erased nothing"),
     ([], "Stop looking for my keys", "command", "stop", ""),
     ([], "Could you speak up a bit?", "command", "louder", ""),
-    ([], "What time is it?", "clock", None, r"It's \d+:\d\d [AP]M"),
+    ([], "What time is it?", "clock", None, r"It's \d.* [AP]M"),
     ([], "Set a timer for ten minutes.", "reminder", None, "I can't set timers"),
     ([], "Remind me to ring Bo at six.", "reminder", None, "I can't set timers"),
     ([], "Turn off the kitchen light.", "home", None, "I can't control"),

@@ -116,6 +116,11 @@ async def test_undo_may_overtake_its_request_and_still_removes_only_that(say, mo
     assert (files / LIST).read_text() == "- oat milk\n"
 
 
+async def test_words_that_assume_a_change_that_was_not_made_are_dropped(say, model):
+    model.script = doing(says="Milk is on your list now.")
+    assert await say(ADD) == "I have changed nothing."
+
+
 async def test_a_reply_that_is_cut_off_leaves_nothing(say, model, files):
     model.script = lambda body: chat([""], "content_filter") if steps_in(body) else MILK(body)
     await say(ADD)
