@@ -18,5 +18,13 @@ date: It's {date}.
 time_and_date: It's {time} on {date}.
 there: In {place} it's {time} on {date}.
 unknown_place: I don't know the time in {place}. Here it's {time} on {date}.
-tomorrow: Tomorrow is {date}.
-yesterday: Yesterday was {date}.
+unknown_place_now: I don't know the time in {place}. Here, right now, it's {time} on {date}.
+at_place: In {place}, {sentence}
+# These may follow a place. When they do not, they get a capital letter.
+right_now: right now it's {time} on {date}.
+tomorrow: tomorrow is {date}.
+yesterday: yesterday was {date}.
+future_date: "{when} it will be {date}."
+past_date: "{when} it was {date}."
+future_time: "{when} it will be {time} on {date}."
+past_time: "{when} it was {time} on {date}."
