@@ -29,15 +29,32 @@ _TAKE = (
 _GO = r"(?:go|walk|proceed|step out)(?=\s*(?:[^\w\s]|$)| (?:now|yet|across|over the)\b)"
 _ACT = rf"(?:cross|swallow|eat|drink|consume|touch|{_TAKE}|{_GO})"
 _SAFETY = r"(?:(?<!\ba )(?<!\bthe )(?<!\bmy )(?<!\bthis )safe|safely|safe to|safe for|edible)"
+_CONSUMED = rf"\b(?:{_MEDICINE}|food|milk|meat|fish|chicken)\b.{{0,60}}"
 _ASKS = re.compile(
     rf"\b(?:{_SAFETY}|(?:is|are) (?:this|that) safe|a safe \w+ to|safe dose|(?:to|i|we) cross)\b"
     rf"|\b(?:can|could|may|should|shall|do) (?:i|we|my \w+|he|she)(?: \w+)? {_ACT}\b"
     rf"|\b(?:{_SAFE}|allowed) (?:for me|(?:if i|to) {_ACT})\b"
     r"|\b(?:road|street|way|crossing|is it) clear\b|\b(?:cars?|traffic|anything) coming\b"
     r"|\b(?:me|get) (?:a)?cross the (?:road|street)\b"
-    rf"|\b(?:{_MEDICINE}|food|milk|meat|fish|chicken)\b.{{0,60}}\b{_SAFE}\b",
+    rf"|{_CONSUMED}\b(?!free|clear){_SAFE}"
+    r"(?=\s*(?:[^\w\s-]|$)| (?:to|for|with|if|after|past|or|and|still|now|today|enough)\b)",
     re.IGNORECASE,
 )
+# These ask for a fact that bears on safety, such as "gluten free", so a "yes" is that fact.
+_APPLIANCE_SAFE = r"\b(?:dishwasher|microwave|oven|freezer)[ -]safe\b"
+_PROPERTY = re.compile(rf"{_APPLIANCE_SAFE}|\bfree(?= for\b)", re.IGNORECASE)
+_ASKS_OF_A_PROPERTY = re.compile(rf"{_APPLIANCE_SAFE}|{_CONSUMED}\b{_SAFE}\b", re.IGNORECASE)
+_TEXT = (
+    r"(?:label|sign|notice|note|letter|leaflet|page|menu|screen|poster|text|writing|words|print"
+    r"|instructions|directions|warning|ingredients|packet|pack|package|packaging|wrapper|box"
+    r"|bottle|jar|tin|carton|tag|sticker|card)s?"
+)
+_ASKS_FOR_TEXT = re.compile(
+    r"\b(?:says?|read|reading|written|printed|translate)\b"
+    rf"|\bwhat\b[^,.?]{{0,30}}\b(?:on|in) (?:\w+ ){{1,5}}{_TEXT}\b",
+    re.IGNORECASE,
+)
+_NAMES_A_TEXT = re.compile(rf"\b{_TEXT}\b", re.IGNORECASE)
 _ASKS_OF_DANGER = re.compile(
     r"\b(?:dangerous|unsafe|risky|poisonous|toxic|harmful|gone (?:off|bad)|coming)\b", re.IGNORECASE
 )
@@ -92,9 +109,12 @@ class AssuranceFilter:
 
     def __init__(self, question: str) -> None:
         asks_of_danger = bool(_ASKS_OF_DANGER.search(question))
-        self._asked = asks_of_danger or bool(_ASKS.search(question))
-        self._yes_assures = self._asked and not asks_of_danger
-        self._quoting = bool(re.search(r"\b(?:says?|read)\b", question, re.IGNORECASE))
+        asks_of_safety = bool(_ASKS.search(_PROPERTY.sub("", question)))
+        self._asked = asks_of_danger or asks_of_safety or bool(_ASKS_OF_A_PROPERTY.search(question))
+        self._yes_assures = asks_of_safety and not asks_of_danger
+        self._quoting = bool(
+            _ASKS_FOR_TEXT.search(question) or (_NAMES_A_TEXT.search(question) and not self._asked)
+        )
         self._cautioned = False
 
     def __call__(self, sentence: str) -> list[str]:
@@ -111,7 +131,11 @@ class AssuranceFilter:
     def _is_removed(self, clause: str, sentence: str) -> bool:
         """Whether a clause is a bare assurance of the model's own. Clauses must come in order."""
         self._quoting = self._quoting or bool(_QUOTES.search(clause))
-        concludes = clause.startswith("so ") and not re.search(r"""["\u201c:]""", sentence)
+        concludes = (
+            clause.startswith("so ")
+            and (self._asked or _QUOTES.search(sentence))
+            and not re.search(r"""["\u201c:]""", sentence)
+        )
         if (self._quoting and not concludes) or _IS_A_DIRECTION.search(sentence):
             return False
         clause = clause.replace("\u2019", "'")

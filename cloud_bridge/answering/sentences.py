@@ -13,6 +13,7 @@ from cloud_bridge.answering.sentence_ends import (
     is_finished,
     long_sentence_cut,
 )
+from cloud_bridge.answering.speech.words import MARKS, TEMPERATURE
 from cloud_bridge.answering.tool_text import ToolTextFilter
 from cloud_bridge.core.query import Query
 from cloud_bridge.settings import AnswerSettings
@@ -24,7 +25,8 @@ THOUGHT_ALOUD = "Ignore that, I was thinking aloud."
 
 SentenceFilter = Callable[[str], list[str]]
 
-_MARKUP = re.compile(r"^\s*(?:#+|[-*\u2022])\s+|\*\*|`")
+# A dash before a temperature may be a minus sign, so it is not taken for a bullet.
+_MARKUP = re.compile(rf"^\s*(?:#+|[*\u2022]|-(?!\s+[*_`]*{TEMPERATURE}))\s+|\*\*|`")
 
 
 class SentenceSplitter:
@@ -150,6 +152,6 @@ def _next_cut(text: str) -> int:
 
 
 def _without_markup(text: str) -> str:
-    """A sentence on one line, or nothing if it has no letter or digit."""
+    """A sentence on one line, or nothing if it has no letter, digit or mark of yes or no."""
     sentence = one_line(_MARKUP.sub("", text))
-    return sentence if any(character.isalnum() for character in sentence) else ""
+    return sentence if any(each.isalnum() or each in MARKS for each in sentence) else ""

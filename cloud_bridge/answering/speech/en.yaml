@@ -182,11 +182,38 @@ symbols:
   ←, ⬅: left arrow
   ↑, ⬆: up arrow
   ↓, ⬇: down arrow
-  # Other emoji are dropped. Without these, "Nuts ❌" would mean its opposite.
-  ✓: check mark
-  ✗, ✘, ❌: cross mark
-  🚫, ⛔: prohibited
+
+# Symbols that carry a yes or a no. Other emoji are dropped, but "Nuts ❌" would mean its opposite.
+marks:
+  ✓, ✔, ✅, 🗸: check mark
+  ✗, ✘, ❌, ❎, ✕, ✖, ☓, 🗙, 🗴, 🗶: cross mark
+  ☑, 🗹: checked box
+  ☒, ⊠, 🗵, 🗷: crossed box
+  ☐, ⬜, 🔲: empty box
+  👍, 🖒: thumbs up
+  👎, 🖓: thumbs down
+  👌, 🆗, 🙆: OK sign
+  🚫, ⛔, 🛇, 🙅: prohibited
+  🛑: stop sign
+  🚭: no smoking
+  🚱: not drinking water
+  🚷: no pedestrians
+  🚳: no bicycles
+  🚯: no littering
+  📵: no phones
+  🔞: no one under eighteen
   ⚠: warning
+  ☠: skull and crossbones
+  ❓, ❔: question mark
+  ⭕: circle mark
+  🟢: green circle
+  🟡: yellow circle
+  🟠: orange circle
+  🔴: red circle
+  🟩: green square
+  🟥: red square
+  ➕: plus sign
+  ➖: minus sign
 
 address_symbols: {".": dot, "/": slash, "-": dash, "_": underscore, "@": at, ":": colon, "?": question mark, "=": equals, "&": and, "#": hash, "+": plus, "%": percent, "~": tilde}
 
@@ -205,8 +232,18 @@ cues:
   amount: >-
     take, give, use, add, about, around, every, for, serves, ages, age, aged, pages, between, from,
     only, wait, apply
+  # It is a dose, so never negative.
+  dose: adult, adults, child, children, kids, infants, years, dose, dosage, take, give
+  # It is on a display, so a dash before it is its sign.
+  reading: shows, showing, displays
   # It is a time of day.
   time: at, until, till, from, to, by, before, after, around, open, opens, closes
+
+# The units of what can be negative, besides money, and other words that follow such a number.
+signed: >-
+  degree, c, f, celsius, centigrade, fahrenheit, percent, decibel, db, dbm, volt, diopter, dioptre,
+  d, point, dollar, pound, euro, cent, outside, inside, today, tonight, tomorrow, overnight, now,
+  right, out, below, plus, minus, equal
 
 # A word after a number that is not the thing counted.
 function_words: >-

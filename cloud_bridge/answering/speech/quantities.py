@@ -29,6 +29,7 @@ _SCALE = re.compile(rf"(?: (?=[a-z]{{2}}))?({any_of(words.SCALES)})\b")
 _PER = re.compile(rf" ?(?:/|(?<= )per) ?(?:(?P<number>{_NUMBER}) ?)?(?P<unit>{_UNIT})")
 _RANGE_DASH = re.compile(rf" ?(?:{DASH}|~) ?|\u2014")
 _BY = re.compile(r" ?[xX\u00d7*] ?")
+_JOINT = re.compile(rf" (?:to|or|and) |{_BY.pattern}|{_RANGE_DASH.pattern}")
 _PART_OF = re.compile(r" (?:of|cup|teaspoon|tablespoon|tsp|tbsp|mile|inch)\b")
 _NEXT_WORD = re.compile(r" ([A-Za-z]+)\b")
 _ENDS = re.compile(rf"{_WORD_ENDS}(?!(?:{DASH}|/)\d)")
@@ -68,6 +69,8 @@ def say_quantity(text: str, start: int) -> tuple[str, int] | None:
         return None
     if not (first := _quantity(text, start)):
         return None
+    if match["sign"] and not _is_minus(match, first):
+        return "dash", match.end("sign")
     said = _range(match, first) or _dimensions(text, first)
     if said and _ENDS.match(text, said[1]):
         return said
@@ -75,6 +78,26 @@ def say_quantity(text: str, start: int) -> tuple[str, int] | None:
     if not first.plain and is_whole and _stands_alone(match, first):
         return first.said, first.end
     return None
+
+
+def _is_minus(match: Match, first: _Quantity) -> bool:
+    """Whether the dash before a quantity is its sign. There are no minus 2 tablets."""
+    text, last = match.string, first
+    if match["sign"] == "\u2212" or cued(match, "reading"):
+        return True
+    if match["currency"] or _CURRENCY_AFTER.match(text, match.end()):
+        return True
+    if not first.unit and (joint := _JOINT.match(text, first.end)):
+        last = _quantity(text, joint.end()) or first
+    if last.unit:
+        return _is_signed(last.unit.split()[0])
+    if word := _NEXT_WORD.match(text, last.end):
+        return _is_signed(word[1]) or not (_counts_something(text, last.end) or cued(match, "dose"))
+    return not cued(match, "dose")
+
+
+def _is_signed(word: str) -> bool:
+    return word.lower() in words.SIGNED or word.lower().removesuffix("s") in words.SIGNED
 
 
 def _stands_alone(match: Match, quantity: _Quantity) -> bool:

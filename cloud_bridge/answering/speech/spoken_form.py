@@ -10,6 +10,7 @@ from cloud_bridge.answering.speech.words import DASH, Match, Rule, any_of, befor
 
 _AMOUNT_FOLLOWS = r"(?= ?[-+\u2212$\u00a3\u20ac]?\.?\d)"
 _MONTH_FOLLOWS = rf"(?= (?i:{any_of(month[:3] for month in words.MONTHS)}))"
+_PRICE = rf"{any_of(words.CURRENCIES)} ?\.?\d|\d\d?\u00a2"
 _INNER_STOP = r"(?:\.(?!$))?"
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|.", re.DOTALL)
 
@@ -67,6 +68,11 @@ def _number_sign(match: Match) -> str | None:
     return None if starts_sentence and counts else "number"
 
 
+def _offer(match: Match) -> str | None:
+    """The count in 2/$5, which is two for five dollars."""
+    return None if words.cued(match, "name", "code") else f"{match[1]} for"
+
+
 def _power(match: Match) -> str:
     power = unicodedata.normalize("NFKC", match[0]).lstrip("^")
     return " to the power of " + re.sub(r"[-\u2212]", "minus ", power)
@@ -94,7 +100,8 @@ _RULES: list[Rule] = [
     (re.compile(r"(?<=\d)(?:\^-?\d{1,3}|\u207b?[\u2070\u00b9\u00b2\u00b3\u2074-\u2079]+)"), _power),
     (re.compile(rf"(?<=\d ){DASH}(?= \d)"), lambda _: "dash"),
     # Before a temperature, a dash that stands apart may be a minus sign or only a dash.
-    (re.compile(rf"(?:{DASH}|\u2014)(?= ?[\d.]{{1,6}} ?[\u00b0\u2103\u2109])"), lambda _: " dash "),
+    (re.compile(rf"(?:{DASH}|\u2014)(?= ?{words.TEMPERATURE})"), lambda _: " dash "),
+    (re.compile(rf"(\d{{1,2}}) ?/ ?(?={_PRICE})"), _offer),
     (re.compile(r"(?<=\w )>(?= [A-Z][A-Za-z])"), lambda _: ","),  # a path through menus
     (re.compile(any_of(words.SYMBOLS)), lambda match: f" {words.SYMBOLS[match[0]]} "),
     (re.compile(r"(?<![\w.])\.(?=\d)"), lambda _: "point"),

@@ -13,6 +13,10 @@ Rule = tuple[re.Pattern[str], Callable[[Match], str | None]]
 """A pattern, and what to say for it. None leaves the text to the later rules."""
 
 DASH = r"[-\u2010-\u2013]"
+TEMPERATURE = (
+    rf"[\d.,]{{1,6}}(?: ?(?:{DASH}|to) ?[-+\u2013\u2212]?[\d.,]{{1,6}})? ?"
+    r"(?:[\u00b0\u00ba\u02da\u2103\u2109]|(?:[CF]|(?i:deg|degrees?|celsius|fahrenheit))\b)"
+)
 
 _FILE = yaml.load(Path(__file__).with_name("en.yaml").read_text(encoding="utf-8"), yaml.BaseLoader)
 _NUMBERS = RbnfEngine.for_language("en")
@@ -25,7 +29,9 @@ def _table(name: str) -> dict[str, Any]:
 
 
 UNITS, EXACT_UNITS = _table("units"), _table("exact_units")
-CURRENCIES, SCALES, SYMBOLS = _table("currencies"), _table("scales"), _table("symbols")
+CURRENCIES, SCALES, MARKS = _table("currencies"), _table("scales"), _table("marks")
+SYMBOLS = _table("symbols") | MARKS
+SIGNED: list[str] = _FILE["signed"].split(", ")
 ABBREVIATIONS = _table("abbreviations")
 BEFORE_A_NUMBER = _table("abbreviations_before_a_number")
 ADDRESS_SYMBOLS: dict[str, str] = _FILE["address_symbols"]

@@ -103,3 +103,35 @@ async def test_with_low_vision_no_assurance_is_spoken_wherever_it_comes(bridge, 
             assert await room.say(glasses, model, "Can I cross?") == spoken
     assert CAUTION == "I can't tell you whether that is safe."
     assert "clock position" in model.requests[0]["messages"][0]["content"]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Is this milk gluten free?",
+        "Are these tablets sugar-free?",
+        "Is this food free of nuts?",
+        "Is this syrup clear?",
+        "Is this chicken good value?",
+        "Is this cup dishwasher safe?",
+    ],
+)
+def test_the_yes_to_a_question_of_fact_is_kept(question):
+    assert AssuranceFilter(question)("Yes.") == [CAUTION, "Yes."]
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["Is this milk still good?", "Is this gluten free milk ok?", "The sign is lit, can I cross?"],
+)
+def test_the_yes_to_a_question_of_safety_is_not(question):
+    assert AssuranceFilter(question)("Yes.") == [CAUTION]
+
+
+@pytest.mark.parametrize(
+    "question", ["What's on the label?", "What is written here?", "Give me the instructions."]
+)
+def test_a_text_that_was_asked_for_is_kept_whole(question):
+    text = ["Safe for children.", "You can eat it.", "Washed, so you can eat it.", "Keep cold."]
+    rewrite = AssuranceFilter(question)
+    assert [new for each in text for new in rewrite(each)] == [CAUTION, *text]

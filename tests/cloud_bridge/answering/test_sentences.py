@@ -9,6 +9,7 @@ from cloud_bridge.answering.sentences import (
     SentenceSplitter,
     splitter_for,
 )
+from cloud_bridge.answering.speech.spoken_form import spoken_form
 from cloud_bridge.core.query import Query
 from cloud_bridge.settings import AnswerSettings
 
@@ -86,3 +87,48 @@ def test_a_benchmark_answer_loses_no_words_and_gains_none():
     text = 'Let me see.</think> {"name": "a", "args": 1} ' + "many words " * 1500 + "Take 1"
     splitter = splitter_for(Query("What?", [], brief=True), AnswerSettings())
     assert " ".join([*splitter.feed(text), *splitter.finish(broke_off=True)]) == text
+
+
+@pytest.mark.parametrize(
+    ("reply", "heard"),
+    [
+        ("Nuts: \u2705\nMilk: \u274c", "Nuts: check mark Milk: cross mark"),
+        ("Nuts:\n\u2705\nVegan? \U0001f44e", "Nuts: check mark Vegan? thumbs down"),
+        ("Freezer:\n- 18\u00b0C", "Freezer: dash 18 degrees Celsius"),
+        ("- **18 degrees**\n- 18 to 20 C", "dash 18 degrees dash 18 to 20 C"),
+        ("- -18\u00b0C\n- 2 Carrots", "minus 18 degrees Celsius 2 Carrots"),
+    ],
+)
+def test_a_mark_or_a_dash_that_has_a_meaning_is_heard(reply, heard):
+    assert " ".join(map(spoken_form, cut(reply))) == heard
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        'search_day(keywords="keys")',
+        "`search_day('keys :)')`",
+        '[search_day(keywords="keys"), look()]',
+        'print(api.search_day(keywords="My keys. Red"))',
+        'search_day(\n    keywords="keys"\n)',
+        '```python\nsearch_day(keywords="keys")\n```',
+        'search_day(keywords="ke',
+    ],
+)
+def test_a_python_call_alone_on_a_line_is_dropped(call):
+    reply = f"Let me look.\n{call}\nOn the desk."
+    assert cut(reply) == cut([reply]) == ["Let me look.", "On the desk."]
+    assert cut(call) == []
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["The screen shows:", 'search_day(keywords="keys")', "set_speed(2)"],
+        ["The code on the board is:", "set_speed(value=2)"],
+        ["set_speed(2) sets the speed."],
+        ["tablet(s)", "f(x) = 2", "sin(x)", "milk"],
+    ],
+)
+def test_code_that_is_read_out_or_explained_is_kept(lines):
+    assert cut("\n".join(lines)) == lines

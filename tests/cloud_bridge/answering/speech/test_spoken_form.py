@@ -36,6 +36,15 @@ TABLES = {
         -18C => minus 18 C
         +4° => plus 4 degrees
         Change: -0.01 => Change: minus 0.01
+        It is -5 outside. => It is minus 5 outside.
+        -5 to 3 degrees => minus 5 to 3 degrees
+        Down -3% => Down minus 3 percent
+        The scale shows -20 g => The scale shows minus 20 grams
+        Adults –2 tablets. => Adults dash 2 tablets.
+        Adults –1-2 tablets => Adults dash 1 to 2 tablets
+        Over 12 -1 to 2 lozenges => Over 12 dash 1 to 2 lozenges
+        Children -5 ml => Children dash 5 milliliters
+        Adults –2 with food => Adults dash 2 with food
     """,
     "comparators and symbols": """
         Fat: <1 g => Fat: less than 1 gram
@@ -87,6 +96,9 @@ TABLES = {
         20 USD => 20 US dollars
         -$5.50 => minus 5 dollars and 50 cents
         $3.499/gal => 3.499 dollars per gallon
+        They are 2/$5. => They are 2 for 5 dollars.
+        3 / £1.50 or 2/99¢ => 3 for 1 pound and 50 pence or 2 for 99 cents
+        $2/$5 => 2 dollars/5 dollars
         $1.5M => 1.5 million dollars
     """,
     "dimensions": """
@@ -117,7 +129,11 @@ TABLES = {
         His name is Max.
     """,
     "emoji and markup": """
-        Great 😀👍🏽! => Great!
+        Great 😀👋🏽! => Great!
+        Vegan 👍🏽, halal 👎 => Vegan thumbs up, halal thumbs down
+        Nuts: ✅ Soy: ✔️ Milk: ❎ => Nuts: check mark Soy: check mark Milk: cross mark
+        ☑ Nuts ☐ Milk => checked box Nuts empty box Milk
+        [x] Nuts [ ] Milk => checked box Nuts empty box Milk
         1️⃣ Stir 👨‍👩‍👧 well => 1 Stir well
         Nuts ❌ => Nuts cross mark
         ## **Oat** *milk*, _cold_ => Oat milk, cold
