@@ -1,14 +1,7 @@
-"""Optical character recognition, by RapidOCR.
-
-As a program, it reads a JPEG from standard input and prints its lines of text.
-"""
+"""Optical character recognition, by RapidOCR."""
 
 import os
-import sys
 from importlib.util import find_spec
-
-import cv2
-import numpy as np
 
 from saccade.errors import one_line
 from saccade.pictures import Pixels
@@ -39,9 +32,3 @@ class TextReader:
     def lines(self, picture: Pixels) -> list[str]:
         texts = getattr(self._engine(picture), "txts", None) or ()
         return [one_line(text) for text in texts if any(map(str.isalnum, text))]
-
-
-if __name__ == "__main__":
-    given = cv2.imdecode(np.frombuffer(sys.stdin.buffer.read(), np.uint8), cv2.IMREAD_COLOR)
-    assert given is not None
-    sys.stdout.buffer.write("\n".join(TextReader().lines(given)).encode())

@@ -1,0 +1,38 @@
+"""The records of text that has been found in a picture, and read."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from saccade.views.drawing import Box
+
+Side = Literal["left", "right", "top", "bottom"]
+"""A side of the photo, as the wearer faces it, whichever way up the text is."""
+
+
+@dataclass(frozen=True)
+class TextRegion:
+    """The part of a photo that holds its main text, before any of it is read.
+
+    `line_px` is the usual height of a line in that photo. `cut` has the sides that the text runs
+    off, and `cuts_lines` is whether many lines lose their start or end there.
+    """
+
+    box: Box
+    line_px: float
+    cut: tuple[Side, ...] = ()
+    cuts_lines: bool = False
+
+
+@dataclass(frozen=True)
+class TextLine:
+    """One line of text in reading order. A table's row is one line, with a tab between its cells.
+
+    `text` is empty if the line could not be read. `size` is its height over that of the usual line.
+    It is `cut` if the photo's edge takes off its start or its end, or runs along `all` of it.
+    """
+
+    text: str
+    confidence: float = 1.0
+    size: float = 1.0
+    starts_paragraph: bool = False
+    cut: tuple[Literal["start", "end", "all"], ...] = ()
