@@ -266,22 +266,26 @@ class BankChanges(Message):
 class Ask(Message):
     """The message that ends the wearer's speech and asks for a reply.
 
-    It also says what the device can do: whether it `renders` views, whether it `takes_commands`,
-    and which `commands`. One that lists its commands also skips replies of unknown kinds.
+    It also says what the device can do: whether it `renders` views, `takes_photos` when asked and
+    `takes_commands`, and which `commands`. One that lists its commands also skips replies of
+    unknown kinds.
 
     If `streamed`, the speech and the photo are those of the TurnParts before it. With
     `commands_only`, anything but a command is left for the next time that the turn is sent.
-    `overlaps` is what the glasses had been saying as the turn began.
+    `overlaps` is what the glasses had been saying as the turn began, and `unfinished` the
+    last sentence that the wearer cut off, from which a reading goes on.
     """
 
     kind: Literal["ask"] = "ask"
     now: DeviceTime
     question: Question
     renders: bool = False
+    takes_photos: bool = False
     takes_commands: Annotated[bool, Field(alias="obeys")] = False
     streamed: bool = False
     commands_only: Annotated[bool, Field(alias="screened")] = False
     overlaps: Text = ""
+    unfinished: Text = ""
     commands: list[Text] | None = Field(default=None, max_length=256)
 
     def has_command(self, action: str) -> bool:
@@ -295,6 +299,8 @@ class Ask(Message):
                 return self.takes_commands
             case WantViews():
                 return self.renders
+            case WantPhoto():
+                return self.takes_photos
             case Heard(command=DeviceCommand(action=action)):
                 return self.has_command(action)
         return self.commands is not None or reply.kind in FIRST_REPLIES
@@ -363,8 +369,38 @@ class RenderedViews(Message):
     views: list[RenderedView | None] = Field(max_length=MAX_VIEWS)
 
 
+class WantPhoto(Message):
+    """The bridge's request for another photo, to be taken once all of the reply so far is spoken.
+
+    With `wait_s`, the device waits that long for the wearer to move and come to rest. The new photo
+    takes the place of the question's, unless only a `preview` is wanted, which is not kept.
+    """
+
+    kind: Literal["want_photo"] = "want_photo"
+    number: int
+    wait_s: float = Field(default=0, ge=0, le=MAX_SPEECH_S)
+    preview: bool = False
+
+
+class NewPhoto(Message):
+    """The reply to a WantPhoto.
+
+    No picture means that the wearer did not move, or has interrupted, or that the camera is off.
+    """
+
+    kind: Literal["photo"] = "photo"
+    number: int
+    picture: StrictBytes | None = None
+
+
+DeviceRequest = WantViews | WantPhoto
+DeviceResponse = RenderedViews | NewPhoto
+
+
 class AfterAsk(
-    RootModel[Annotated[RenderedViews | Unknown, *_by_kind(RenderedViews, default="views")]]
+    RootModel[
+        Annotated[DeviceResponse | Unknown, *_by_kind(*get_args(DeviceResponse), default="views")]
+    ]
 ):
     """Any message that a device sends after its Ask."""
 
@@ -423,7 +459,7 @@ class Failed(Message):
     spoken: Text
 
 
-Reply = Received | Heard | Notice | Sentence | WantViews | Done | Failed
+Reply = Received | Heard | Notice | Sentence | WantViews | WantPhoto | Done | Failed
 
 
 class AnyReply(RootModel[Annotated[Reply | Unknown, *_by_kind(*get_args(Reply))]]):

@@ -8,10 +8,10 @@ from contextlib import ExitStack, closing, suppress
 
 from aiohttp import WSMsgType, web
 
-from cloud_bridge.answering.executor.renderers import DeviceRenderer
 from cloud_bridge.answering.speech.spoken_form import spoken_form
 from cloud_bridge.api import uploads
 from cloud_bridge.limits import BODY_DEADLINE_S, read_body
+from cloud_bridge.pipeline.device_requests import DeviceRequests
 from cloud_bridge.pipeline.replies import ReplyStream
 from cloud_bridge.services import CALLER, SERVICES, WEARER
 from saccade import wire
@@ -102,7 +102,7 @@ class _TurnConnection:
 
     async def send_replies(self, ask: wire.Ask, stream: ReplyStream) -> None:
         """Send each reply that this device understands, up to the end of the turn."""
-        reading = asyncio.create_task(self._receive_views(stream.renderer))
+        reading = asyncio.create_task(self._receive_responses(stream.requests))
         try:
             if ask.understands(wire.Received()):
                 await self.send(wire.Received())
@@ -114,16 +114,16 @@ class _TurnConnection:
             await self._socket.close()
             reading.cancel()
 
-    async def _receive_views(self, renderer: DeviceRenderer) -> None:
-        """Pass rendered views to the renderer. Pings are answered only while this is reading."""
+    async def _receive_responses(self, requests: DeviceRequests) -> None:
+        """Pass on views and photos. Pings are answered only while this is reading."""
         with suppress(wire.BadMessage):
             async for frame in self._socket:
                 if frame.type is WSMsgType.BINARY:
                     self.size += len(frame.data)
                     message = (await asyncio.to_thread(wire.unpack, wire.AfterAsk, frame.data)).root
-                    if isinstance(message, wire.RenderedViews):
-                        renderer.receive(message)
-        renderer.disconnect()
+                    if isinstance(message, wire.DeviceResponse):
+                        requests.receive(message)
+        requests.disconnect()
 
 
 def as_spoken(reply: wire.Reply) -> list[wire.Reply]:

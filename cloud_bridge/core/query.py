@@ -34,6 +34,9 @@ class ViewRenderer(Protocol):
     async def render(self, skill: Skill, requests: Sequence[wire.ViewRequest]) -> Renders:
         """Render each view, giving None for one that cannot be had."""
 
+    async def crop(self, request: wire.ViewRequest) -> wire.RenderedView | None:
+        """Render a view that is a part of the original as it is."""
+
 
 @dataclass(frozen=True)
 class Query:

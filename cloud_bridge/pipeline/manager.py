@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.jobs.priority import ForegroundActivity
 from cloud_bridge.models.base import ModelError
+from cloud_bridge.pipeline.device_requests import DeviceCamera, DeviceRenderer
 from cloud_bridge.pipeline.replies import ReplyStream
 from cloud_bridge.pipeline.router import IntentRouter, TypedQuestion
 from cloud_bridge.pipeline.transcription import UtteranceBuffer
@@ -57,11 +58,13 @@ class TurnManager:
         if key in self._tasks:
             utterance.close()
             return self._streams[key]
-        stream = ReplyStream(self._view_wait_s, question.source_px)
+        stream, long_edge = ReplyStream(), question.source_px or wire.MAX_PICTURE_EDGE
+        renderer = DeviceRenderer(stream.requests, long_edge, self._view_wait_s)
         turn = Turn(
             wearer,
             TurnRecord(id=question.id, device=caller.name, asked_at=time.time(), at=question.at),
-            renderer=stream.renderer if ask.renders else None,
+            renderer=renderer if ask.renders else None,
+            camera=DeviceCamera(stream.requests) if ask.takes_photos else None,
             previous=self._tasks.get(_Key(wearer.name, question.after or "")),
             kept=not ask.commands_only,
         )
@@ -73,7 +76,7 @@ class TurnManager:
         """Start a typed turn, or join it if it is under way."""
         if (key := _Key(wearer.name, typed.id)) not in self._tasks:
             turn = Turn(wearer, TurnRecord(id=typed.id, device=caller.name, asked_at=time.time()))
-            self._start(key, turn, self._router.typed(turn, typed), ReplyStream(0))
+            self._start(key, turn, self._router.typed(turn, typed), ReplyStream())
         return self._streams[key]
 
     async def close(self) -> None:

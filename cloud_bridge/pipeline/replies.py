@@ -3,20 +3,20 @@
 import asyncio
 from collections.abc import AsyncIterator
 
-from cloud_bridge.answering.executor.renderers import DeviceRenderer
+from cloud_bridge.pipeline.device_requests import DeviceRequests
 from saccade import wire
 
 
 class ReplyStream:
     """The replies to one turn so far, which any number of connections can follow from the start.
 
-    Its `renderer` asks the glasses for views through it.
+    Its `requests` reach the glasses among the replies.
     """
 
-    def __init__(self, view_wait_s: float, source_px: int | None = None) -> None:
+    def __init__(self) -> None:
         self._replies: list[wire.Reply] = []
         self._more = asyncio.Event()
-        self.renderer = DeviceRenderer(source_px or wire.MAX_PICTURE_EDGE, view_wait_s, self.add)
+        self.requests = DeviceRequests(self.add)
 
     def add(self, reply: wire.Reply) -> None:
         self._replies.append(reply)
@@ -24,11 +24,11 @@ class ReplyStream:
         self._more = asyncio.Event()
 
     async def follow(self) -> AsyncIterator[wire.Reply]:
-        """Yield every reply up to the Done or Failed, but no request for views that has lapsed."""
+        """Yield every reply up to the Done or Failed, but no request that has lapsed."""
         given = 0
         while not (given and isinstance(self._replies[given - 1], wire.Done | wire.Failed)):
             if given == len(self._replies):
                 await self._more.wait()
             reply, given = self._replies[given], given + 1
-            if not isinstance(reply, wire.WantViews) or self.renderer.awaits(reply.number):
+            if not isinstance(reply, wire.DeviceRequest) or self.requests.awaits(reply.number):
                 yield reply

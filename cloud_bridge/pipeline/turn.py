@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
-from cloud_bridge.answering.executor.renderers import DeviceRenderer
 from cloud_bridge.core.query import Query
 from cloud_bridge.core.turn_record import TurnRecord
+from cloud_bridge.pipeline.device_requests import DeviceCamera, DeviceRenderer
 from cloud_bridge.retrieval.frames import RetrievedFrames
 from cloud_bridge.storage.wearers import Wearer
 from saccade.skills.bank import Bank
@@ -22,14 +22,15 @@ Replies = AsyncIterator[Reply]
 class Turn:
     """One utterance or typed question while it is being handled, with its record so far.
 
-    `renderer` fetches views from the glasses, if they can render. `previous` is the task of the
-    turn whose reply the wearer last heard, if that is still running. A turn that is not to be
-    `kept`, such as an echo, leaves no record.
+    `renderer` fetches views from the glasses, and `camera` new photos, if they can send them.
+    `previous` is the task of the turn whose reply the wearer last heard, if that is still running.
+    A turn that is not to be `kept`, such as an echo, leaves no record.
     """
 
     wearer: Wearer
     record: TurnRecord
     renderer: DeviceRenderer | None = None
+    camera: DeviceCamera | None = None
     previous: asyncio.Task[None] | None = None
     kept: bool = True
 
@@ -50,7 +51,7 @@ class Turn:
         """The wearer's bank, with whose skills the glasses are then asked to render."""
         bank = await asyncio.to_thread(self.wearer.bank)
         if self.renderer:
-            self.renderer.bank = bank.version
+            self.renderer.bank = bank
         return bank
 
     async def wait_for_previous(self) -> None:

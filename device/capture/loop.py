@@ -7,7 +7,9 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
+from device.capture.movement import thumbnail
 from device.capture.recorder import CapturePolicy, KeyframeRecorder
 from device.drivers.cameras.base import Camera, CameraFault
 from device.drivers.gpio import Light
@@ -21,6 +23,7 @@ from saccade import pictures
 from saccade.errors import SaccadeError
 from saccade.frames import Frame, sharpness
 from saccade.gate import Verdict
+from saccade.preview import preview
 from saccade.worker import Worker
 
 STEP_DEADLINE_S = 15.0
@@ -28,6 +31,8 @@ PHOTO_DEADLINE_S = 8.0
 PHOTO_TRIES = 3
 _PHOTO_QUALITY = 88
 _LONGEST_PAUSE_S = 20
+
+T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -37,11 +42,13 @@ class QuestionPhoto:
     """The photo taken for a question, at two sizes.
 
     The `reduced` one goes up with the question. The `original` stays, and has this `long_edge`.
+    The `thumbnail` is for telling whether the wearer has moved since.
     """
 
     reduced: bytes
     original: bytes
     long_edge: int
+    thumbnail: pictures.Pixels
 
 
 class _Paused(SaccadeError):
@@ -127,17 +134,27 @@ class CaptureLoop:
 
     async def photo(self) -> QuestionPhoto | None:
         """The sharpest of a few frames taken now, or None if the camera fails or is paused."""
-        try:
-            return await self._worker.call(self._photograph, PHOTO_DEADLINE_S)
-        except FAULTS as error:
-            log.warning("No photo for this question: %s", str(error) or "the camera hangs")
-            return None
+        return await self._take(self._photograph)
+
+    async def preview(self) -> bytes | None:
+        """A preview of the next frame, which is not stored."""
+        return await self._take(self._preview)
+
+    async def thumbnail(self) -> pictures.Pixels | None:
+        return await self._take(lambda: thumbnail(self._opened().read()))
 
     async def aclose(self) -> None:
         await self._close_camera()
         self._worker.stop()
         await asyncio.to_thread(self._light.close)
         await asyncio.to_thread(self._save_counts)
+
+    async def _take(self, picture: Callable[[], T]) -> T | None:
+        try:
+            return await self._worker.call(picture, PHOTO_DEADLINE_S)
+        except FAULTS as error:
+            log.warning("No photo for this question: %s", str(error) or "the camera hangs")
+            return None
 
     def _save_counts(self) -> None:
         """Store the counts of frames. This is done seldom, since writes wear the SD card."""
@@ -185,4 +202,10 @@ class CaptureLoop:
     def _encode(self, frame: Frame) -> QuestionPhoto:
         picture = pictures.rotate(frame.original(), self.settings.rotate)
         original = pictures.encode(picture, "jpeg", _PHOTO_QUALITY)
-        return QuestionPhoto(pictures.photo(picture), original, max(picture.shape[:2]))
+        long_edge = max(picture.shape[:2])
+        return QuestionPhoto(pictures.photo(picture), original, long_edge, thumbnail(frame))
+
+    def _preview(self) -> bytes:
+        frame = self._opened().read()
+        with FULL_SIZE:
+            return preview(pictures.rotate(frame.original(), self.settings.rotate))

@@ -26,7 +26,7 @@ _FRAME_BYTES = 130  # for each small message: WebSocket, TLS, TCP, IP and its ac
 _BANK_DEADLINE_S = 600
 
 M = TypeVar("M", bound=wire.Message)
-Render = Callable[[wire.WantViews], Awaitable[wire.RenderedViews]]
+Respond = Callable[[wire.DeviceRequest], Awaitable[wire.DeviceResponse]]
 Messages = AsyncIterable[wire.Message]
 
 log = logging.getLogger(__name__)
@@ -37,8 +37,8 @@ def billed_bytes(body_bytes: int) -> int:
     return round((body_bytes + 600) * _PACKETS)
 
 
-async def _rendered(want: wire.WantViews, render: Render) -> AsyncIterator[wire.RenderedViews]:
-    yield await render(want)
+async def _response(request: wire.DeviceRequest, respond: Respond) -> Messages:
+    yield await respond(request)
 
 
 class LinkDown(SaccadeError):
@@ -134,14 +134,15 @@ class BridgeClient:
         return await self._post(wire.BANK_ROUTE, request, wire.BankChanges, _BANK_DEADLINE_S)
 
     async def converse(
-        self, messages: Messages, render: Render | None = None
+        self, messages: Messages, respond: Respond | None = None
     ) -> AsyncGenerator[wire.Reply, None]:
         """Send a turn, and yield each reply up to and including the Done or Failed that ends it.
 
-        Replies of unknown kinds are skipped. `render` makes the views that the bridge asks for.
+        Replies of unknown kinds are skipped. `respond` makes the views and photos that the bridge
+        asks for.
         """
         deadline = time.monotonic() + TURN_DEADLINE_S
-        async with AsyncExitStack() as stack, AsyncExitStack() as rendering:
+        async with AsyncExitStack() as stack, AsyncExitStack() as responding:
             async with self._as_link_down(TURN_DEADLINE_S):
                 socket = await self._session.ws_connect(
                     self._url + wire.CONVERSATION_ROUTE,
@@ -154,11 +155,11 @@ class BridgeClient:
             while not isinstance(reply, wire.Done | wire.Failed):
                 async with self._as_link_down(deadline - time.monotonic()):
                     reply = await self._receive(socket)
-                if isinstance(reply, wire.WantViews) and render:
+                if isinstance(reply, wire.DeviceRequest) and respond:
                     # The bridge may give up waiting and answer, and that must be heard at once.
-                    await rendering.aclose()
-                    views = _rendered(reply, render)
-                    rendering.callback(asyncio.create_task(self._send(socket, views)).cancel)
+                    await responding.aclose()
+                    response = _response(reply, respond)
+                    responding.callback(asyncio.create_task(self._send(socket, response)).cancel)
                 if not isinstance(reply, wire.Unknown):
                     yield reply
 

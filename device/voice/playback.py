@@ -37,6 +37,7 @@ class SpeechQueue:
     """A queue of tones and sentences, which it plays in order, the tones first.
 
     Sentences are held back while the wearer talks. `last_answer` is what "repeat" says.
+    `unfinished` is the last sentence that was cut off, until it has been played to its end.
     """
 
     speaker: Speaker
@@ -53,6 +54,7 @@ class SpeechQueue:
         self._last_fault = ""
         self.begun_replies: WeakSet[SpeechHandle] = WeakSet()
         self.last_answer: list[str] = []
+        self.unfinished = ""
 
     def tone(self, sound: Samples) -> None:
         self._tones.append(sound)
@@ -89,10 +91,7 @@ class SpeechQueue:
                 if self._tones:
                     await self._play(self._tones.popleft())
                 elif self._lines and self.machine.state is not SessionState.LISTENING:
-                    self._speaking = asyncio.create_task(self._speak(self._lines.popleft()))
-                    await asyncio.wait([self._speaking])
-                    if not self._speaking.cancelled():
-                        self._speaking.result()
+                    await self._speak_unless_interrupted(self._lines.popleft())
                 else:
                     self.machine.set_playing(bool(self._lines))
                     await self.machine.until(
@@ -100,6 +99,16 @@ class SpeechQueue:
                     )
         finally:
             self.interrupt()
+
+    async def _speak_unless_interrupted(self, line: _Line) -> None:
+        self._speaking = asyncio.create_task(self._speak(line))
+        await asyncio.wait([self._speaking])
+        if self._speaking.cancelled():
+            self.unfinished = line.text
+            return
+        self._speaking.result()
+        if line.text == self.unfinished:
+            self.unfinished = ""
 
     def _synthesize_ahead(self) -> None:
         """Start on the next sentence while one plays: Piper takes a good part of its length."""

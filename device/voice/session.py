@@ -20,6 +20,7 @@ from device.voice.commands import GESTURES, CommandHandler
 from device.voice.gestures import Gesture
 from device.voice.offline_queue import OfflineQueue
 from device.voice.playback import SpeechHandle, SpeechQueue
+from device.voice.retakes import retake
 from device.voice.turn import DeviceTurn, Utterance
 from device.voice.turn_detector import SpeechChunk
 from saccade import wire
@@ -179,8 +180,8 @@ class VoiceSession:
 
     async def _converse(self, turn: DeviceTurn, messages: Messages | None = None) -> None:
         """Send a turn, whole unless `messages` carry it, and speak each reply as it comes."""
-        render = partial(self._render, turn)
-        replies = self.client.converse(messages or turn.in_one_message(), render)
+        respond = partial(self._respond, turn)
+        replies = self.client.converse(messages or turn.in_one_message(), respond)
         async with aclosing(replies):
             async for reply in replies:
                 self.faults.clear("link")
@@ -190,8 +191,10 @@ class VoiceSession:
                 ):
                     self._last_answered = turn.question.id  # which "that's wrong" would be about
 
-    async def _render(self, turn: DeviceTurn, want: wire.WantViews) -> wire.RenderedViews:
-        in_memory = {turn.question.id: turn.original} if turn.original else {}
+    async def _respond(self, turn: DeviceTurn, want: wire.DeviceRequest) -> wire.DeviceResponse:
+        if isinstance(want, wire.WantPhoto):
+            return wire.NewPhoto(number=want.number, picture=await retake(turn, self.capture, want))
+        in_memory = {turn.question.id: turn.photo.original} if turn.photo else {}
         return await self.renderer.render(in_memory, want)
 
     async def _store_speech(self, turn: DeviceTurn) -> bool:
@@ -203,10 +206,10 @@ class VoiceSession:
         return False
 
     async def _store_photo(self, turn: DeviceTurn) -> None:
-        if turn.original and not (turn.photo_stored or turn.asks_nothing):
+        if turn.photo and not (turn.photo_stored or turn.asks_nothing):
             turn.photo_stored = True
             with self.faults.spoken():
-                await asyncio.to_thread(self.store.add_photo, turn.question, turn.original)
+                await asyncio.to_thread(self.store.add_photo, turn.question, turn.photo.original)
 
     async def _erase_photo(self, turn: DeviceTurn) -> None:
         if turn.photo_stored:

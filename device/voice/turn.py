@@ -41,14 +41,14 @@ class DeviceTurn:
 
     It is `late` if the wearer no longer waits for the reply. With `commands_only` the bridge only
     looks for a command in it. `received` is set by the first reply, and `done` by a good last one.
-    A live turn holds its photo's `original`. `photo_stored` is whether the store has the photo.
+    A live turn holds its `photo`. `photo_stored` is whether the store has the photo.
     """
 
     question: wire.Question
     handle: SpeechHandle
     late: bool = False
     commands_only: bool = False
-    original: bytes | None = None
+    photo: QuestionPhoto | None = None
     photo_stored: bool = False
     received: bool = False
     heard: wire.Heard | None = None
@@ -72,6 +72,10 @@ class DeviceTurn:
     def update_question(self, **fields: object) -> None:
         self.question = self.question.model_copy(update=fields)
 
+    def set_photo(self, photo: QuestionPhoto) -> None:
+        self.photo = photo
+        self.update_question(photo=photo.reduced, source_px=photo.long_edge)
+
     def ask(self, streamed: bool = False, overlaps: str = "") -> wire.Ask:
         """The message that asks for the reply. If `streamed`, speech and photo went before it."""
         speech = b"" if streamed else self.question.speech
@@ -80,11 +84,13 @@ class DeviceTurn:
             now=clock.device_time(),
             question=self.question.model_copy(update={"speech": speech, "photo": photo}),
             renders=True,
+            takes_photos=self.photo is not None and not self.late,
             takes_commands=True,
             commands=list(COMMANDS),
             streamed=streamed,
             commands_only=self.commands_only,
             overlaps=overlaps,
+            unfinished=self.handle.queue.unfinished[-1000:],
         )
 
     async def in_one_message(self) -> AsyncIterator[wire.Ask]:
@@ -200,5 +206,4 @@ class Utterance:
 
     async def _add_photo(self, take_photo: TakePhoto) -> None:
         if photo := await take_photo():
-            self.turn.update_question(photo=photo.reduced, source_px=photo.long_edge)
-            self.turn.original = photo.original
+            self.turn.set_photo(photo)

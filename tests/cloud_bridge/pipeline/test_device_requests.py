@@ -2,7 +2,7 @@
 
 import asyncio
 
-from cloud_bridge.answering.executor.renderers import DeviceRenderer
+from cloud_bridge.pipeline.device_requests import DeviceRenderer, DeviceRequests
 from saccade import pictures, wire
 from saccade.skills.bank import Bank
 from tests.support import ask, held_label, question, skill, until
@@ -33,7 +33,6 @@ async def test_the_preview_serves_if_the_device_goes_away(bridge, model):
 
 async def test_silent_glasses_are_waited_for_once():
     wants, request = [], wire.ViewRequest(id="a", long_edge=100)
-    glasses = DeviceRenderer(2304, 0.01, wants.append)
-    glasses.bank = "b"
+    glasses = DeviceRenderer(DeviceRequests(wants.append), 2304, 0.01)
     assert [await glasses.render(READ, [request]) for _ in range(3)] == [[None]] * 3
     assert len(wants) == 1
