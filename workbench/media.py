@@ -6,11 +6,9 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from PIL import Image, UnidentifiedImageError
-
 from cloud_bridge.answering.executor.renderers import LocalRenderer
 from cloud_bridge.core.evidence import Evidence
-from cloud_bridge.core.images import upright
+from cloud_bridge.core.images import open_photo
 from cloud_bridge.core.similarity import image_descriptor
 from cloud_bridge.core.times import Moment
 from cloud_bridge.retrieval.keyframes import choose_keyframes, mostly_recent
@@ -34,11 +32,8 @@ def read_photo(path: Path) -> pictures.Pixels | None:
     """Return the picture upright, or None if the file is not a still image."""
     require_file(path)
     try:
-        with Image.open(path, formats=["JPEG", "PNG", "WEBP", "AVIF", "BMP", "TIFF"]) as image:
-            return upright(image)
-    except UnidentifiedImageError:
-        return None
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        return open_photo(path)
+    except SaccadeError as error:
         raise SaccadeError(f"{path} cannot be read: {error}") from error
 
 

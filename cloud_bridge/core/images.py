@@ -1,31 +1,36 @@
 """The checking of pictures from outside, and their conversion to what every model takes."""
 
 import io
-from collections.abc import Callable
-from typing import TypeVar
+import math
+import warnings
+from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps
+import pillow_heif
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from saccade.errors import SaccadeError
 from saccade.pictures import Pixels, encode
 from saccade.wire import MAX_PICTURE_EDGE
 
-T = TypeVar("T")
+MAX_PHOTO_PIXELS = 65_000_000  # a phone's "64 megapixels" are slightly more
+_PHOTO_FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "HEIF", "BMP", "TIFF"]
+_LEAST_REDUCED_EDGE = 4000  # that of a 12-megapixel photo, which shows a page's small print
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError)
+
+pillow_heif.register_heif_opener()
+# The limits here are lower than the one that Pillow warns of.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
 def decode(picture: bytes) -> Image.Image:
-    return _opened(picture, lambda image: image.convert("RGB"))
-
-
-def _opened(picture: bytes, read: Callable[[Image.Image], T]) -> T:
     try:
         image = Image.open(io.BytesIO(picture), formats=["WEBP", "JPEG", "PNG"])
         if max(image.size) > MAX_PICTURE_EDGE:  # known from the header, before any decoding
             raise SaccadeError(f"the picture is over {MAX_PICTURE_EDGE} pixels on a side")
-        return read(image)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        return image.convert("RGB")
+    except (*_DAMAGE, Image.DecompressionBombError) as error:
         raise SaccadeError("the picture is not a whole WebP, JPEG or PNG file") from error
 
 
@@ -43,18 +48,53 @@ def pixels_of(picture: bytes) -> Pixels:
     return cv2.cvtColor(np.asarray(decode(picture)), cv2.COLOR_RGB2BGR)
 
 
-def upright(image: Image.Image) -> Pixels:
-    """An image turned by its EXIF tag, and put on white where it is transparent."""
-    image = ImageOps.exif_transpose(image)
+def open_photo(file: Path | io.BytesIO) -> Pixels | None:
+    """A picture from a phone or a screen as its viewer shows it, or None if the file is not one.
+
+    It is upright, on white where it is transparent, and at most `MAX_PICTURE_EDGE` on a side.
+    """
+    too_large = SaccadeError(f"the picture has more than {MAX_PHOTO_PIXELS:,} pixels")
+    try:
+        with Image.open(file, formats=_PHOTO_FORMATS) as image:
+            if math.prod(image.size) > MAX_PHOTO_PIXELS:
+                raise too_large
+            return _upright(_reduced(image))
+    except UnidentifiedImageError:
+        return None
+    except Image.DecompressionBombError as error:
+        raise too_large from error
+    except _DAMAGE as error:
+        raise SaccadeError(f"the picture is cut off or damaged: {error}") from error
+
+
+def _reduced(image: Image.Image) -> Image.Image:
+    """The image in 8 bits and within the size limit. A JPEG is reduced as it is decoded."""
+    scale = _LEAST_REDUCED_EDGE / max(image.size)
+    image.draft(None, (math.ceil(image.width * scale), math.ceil(image.height * scale)))
     if image.mode.startswith("I;16"):  # Pillow would clip it to white
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    flat = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return cv2.cvtColor(np.asarray(flat), cv2.COLOR_RGBA2BGR)
+        image = image.point(lambda value: value / 256).convert("L")
+    if image.has_transparency_data:
+        clear = image if image.mode == "RGBA" else image.convert("RGBA")
+        image = Image.new("RGB", clear.size, "white")
+        image.info = {"exif": clear.getexif().tobytes()}
+        image.paste(clear, mask=clear)
+    elif image.mode not in ("RGB", "L"):
+        image = image.convert("RGB")
+    image.thumbnail((MAX_PICTURE_EDGE, MAX_PICTURE_EDGE), Image.Resampling.HAMMING, None)
+    return image
+
+
+def _upright(image: Image.Image) -> Pixels:
+    ImageOps.exif_transpose(image, in_place=True)
+    conversion = cv2.COLOR_GRAY2BGR if image.mode == "L" else cv2.COLOR_RGB2BGR
+    return cv2.cvtColor(np.asarray(image), conversion)
 
 
 def as_seen(picture: bytes) -> bytes:
-    """A picture from a phone or a screen, as its viewer shows it."""
-    return encode(_opened(picture, upright), "jpeg", 92)
+    """What `open_photo` makes of a picture, as a JPEG that is fine enough to read text from."""
+    if (pixels := open_photo(io.BytesIO(picture))) is None:
+        raise SaccadeError("the picture is not a JPEG, PNG, WebP, HEIC, AVIF, BMP or TIFF file")
+    return encode(pixels, "jpeg", 92)
 
 
 def to_jpeg(picture: bytes) -> bytes:

@@ -94,7 +94,6 @@ async def test_a_bad_request_names_its_cause_and_reaches_no_model(client, model)
         ([user("A?")], {"n": 2}, "n"),
         ([user(WHAT, image(model.root))], {}, "data: address"),
         ([user(WHAT, image("data:image/png;base64,AAAA"))], {}, "picture"),
-        ([user(WHAT, inline((5000, 8)))], {}, "4096"),
         ([user(WHAT, inline((8, 8)), inline((8, 8)))], {}, "one image_url"),
     ]:
         with pytest.raises(openai.BadRequestError, match=cause):
