@@ -1,5 +1,6 @@
 """The search for patches of parallel bars, which shows a barcode that is too small to decode."""
 
+import cmath
 import math
 from dataclasses import dataclass
 
@@ -8,69 +9,103 @@ import numpy as np
 
 from saccade.pictures import Pixels, fit
 
-_LEAST_COHERENCE = 0.7
-_LEAST_SLOPE = 3.0  # grey levels a pixel
-_LEAST_SIDE_PX = 10
 _WINDOW_PX = 13
+_LEAST_COHERENCE = 0.7  # the share of a window's gradients that must lie in one direction
+_LEAST_SLOPE = 2.0  # grey levels a pixel
+_MAX_PATCHES = 30
 
 
 @dataclass(frozen=True)
 class Bars:
-    """A patch of parallel bars, in pixels.
+    """A patch of parallel bars: its centre and size in pixels, and how like a barcode it is.
 
-    `width` is measured across the bars, in the direction `degrees` clockwise from the x axis.
+    `width` is measured across the bars, in the direction `angle` (radians clockwise from the x axis).
     """
 
     x: float
     y: float
     width: float
     height: float
-    degrees: float
+    angle: float
     score: float
+
+    def covers(self, other: "Bars") -> bool:
+        offset = complex(other.x - self.x, other.y - self.y) * cmath.rect(1, -self.angle)
+        return abs(offset.real) < self.width / 2 and abs(offset.imag) < self.height / 2
 
 
 def find_bars(grey: Pixels, long_edge: int) -> list[Bars]:
     """The patches that show when the picture is shrunk to `long_edge`, the likeliest first."""
     small = fit(grey, long_edge)
-    scale = max(grey.shape) / max(small.shape)
-    dx, dy = (cv2.Scharr(small, cv2.CV_32F, *order, scale=1 / 32) for order in ((1, 0), (0, 1)))
-    # The structure tensor: a gradient's angle is doubled, so that a bar's two edges add up.
-    cos, sin, energy, net_x, net_y = (
-        cv2.blur(each, (_WINDOW_PX, _WINDOW_PX))
-        for each in (dx * dx - dy * dy, 2 * dx * dy, dx * dx + dy * dy, dx, dy)
-    )
-    # A lone edge also has one direction, but its gradients do not cancel as those of bars do.
-    aligned = cv2.magnitude(cos, sin) - 2 * (net_x * net_x + net_y * net_y)
-    mask = ((aligned > _LEAST_COHERENCE * energy) & (energy > _LEAST_SLOPE**2)).astype(np.uint8)
-    # Opening removes thin lines, and closing then joins the patches either side of a wide bar.
-    mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
-    count, labels, boxes, _ = cv2.connectedComponentsWithStats(mask)
-    found = []
-    for label in sorted(range(1, count), key=lambda each: -boxes[each, cv2.CC_STAT_AREA])[:40]:
+    gradients, scale = _Gradients(small), max(grey.shape) / max(small.shape)
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(gradients.striped())
+    patches = []
+    for label in 1 + np.argsort(-boxes[1:count, cv2.CC_STAT_AREA])[:_MAX_PATCHES]:
         left, top, width, height, _ = boxes[label]
         ys, xs = np.nonzero(labels[top : top + height, left : left + width] == label)
-        ys, xs = ys + top, xs + left
-        angle = math.atan2(sin[ys, xs].sum(), cos[ys, xs].sum()) / 2
-        c, s = math.cos(angle), math.sin(angle)
-        across, along = xs * c + ys * s, ys * c - xs * s
-        width, height = float(np.ptp(across)), float(np.ptp(along))
-        if width < 2 * _WINDOW_PX or height < 5:
-            continue
-        u, v = across.min() + width / 2, along.min() + height / 2
-        score = float(np.sqrt(aligned[ys, xs]).sum()) * min(1, width / height)
-        place = (u * c - v * s, u * s + v * c, width, height)
-        x, y, width, height = (float(scale * each) for each in place)
-        found.append(Bars(x, y, width, height, math.degrees(angle), score))
-    return sorted(found, key=lambda bars: -bars.score)
+        if bars := gradients.measure(xs + left, ys + top, scale):
+            patches.append(bars)
+    distinct: list[Bars] = []
+    for bars in sorted(patches, key=lambda bars: -bars.score):
+        if not any(each.covers(bars) for each in distinct):
+            distinct.append(bars)
+    return distinct
+
+
+class _Gradients:
+    """A picture's structure tensor: the strength and direction of the edges around each pixel."""
+
+    def __init__(self, grey: Pixels) -> None:
+        dx, dy = (cv2.Scharr(grey, cv2.CV_32F, x, 1 - x, scale=1 / 32) for x in (1, 0))
+        # A gradient's angle is doubled, so that the two edges of a bar add up.
+        self._cos, self._sin, self._energy, self._net_x, self._net_y = (
+            cv2.blur(each, (_WINDOW_PX, _WINDOW_PX))
+            for each in (dx * dx - dy * dy, 2 * dx * dy, dx * dx + dy * dy, dx, dy)
+        )
+
+    def striped(self) -> Pixels:
+        """A mask of the pixels that lie among parallel edges."""
+        # A lone edge has one direction too, but its gradients do not cancel as those of bars do.
+        aligned = cv2.magnitude(self._cos, self._sin) - 2 * (self._net_x**2 + self._net_y**2)
+        mask = (aligned > _LEAST_COHERENCE * self._energy) & (self._energy > _LEAST_SLOPE**2)
+        return cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+
+    def measure(self, xs: Pixels, ys: Pixels, scale: float) -> Bars | None:
+        """The whole patch that these pixels are part of, since a wide bar splits the mask."""
+        direction = complex(self._cos[ys, xs].mean(), self._sin[ys, xs].mean())
+        energy, angle = float(self._energy[ys, xs].mean()), cmath.phase(direction) / 2
+        if abs(direction) < _LEAST_COHERENCE * energy:  # a curve, such as a ring
+            return None
+        across, centre = cmath.rect(1, angle), complex(xs.mean(), ys.mean())
+        height = math.sqrt(12) * float(((xs + 1j * ys) / across).imag.std())
+
+        rows, columns = self._energy.shape
+        reach = max(rows, columns)
+        line = centre + across * np.arange(-reach, reach + 1)
+        inside = (line.real >= 0) & (line.real < columns) & (line.imag >= 0) & (line.imag < rows)
+        at = line.imag.astype(int).clip(0, rows - 1), line.real.astype(int).clip(0, columns - 1)
+        aligned = self._cos[at] * math.cos(2 * angle) + self._sin[at] * math.sin(2 * angle)
+        barred = inside & (aligned > 0.6 * self._energy[at]) & (aligned > energy / 12)
+        steps = np.flatnonzero(barred)
+        if not len(steps):
+            return None
+        runs = np.split(steps, 1 + np.flatnonzero(np.diff(steps) > _WINDOW_PX / 2))
+        run = min(runs, key=lambda each: np.abs(each - reach).min())
+        width = float(run[-1] - run[0])
+        if width < 2.5 * _WINDOW_PX:
+            return None
+        centre = (line[run[0]] + line[run[-1]]) / 2 * scale
+        score = float(np.sqrt(aligned[run]).sum()) * min(height, width / 2)
+        return Bars(centre.real, centre.imag, width * scale, height * scale, angle, score)
 
 
 def straighten(grey: Pixels, bars: Bars, size: tuple[int, int], margin: float) -> Pixels:
     """The patch with its bars upright, at `size`, with a `margin` of its width on either side."""
-    width, height = bars.width * (1 + 2 * margin), bars.height
-    c, s = math.cos(math.radians(bars.degrees)), math.sin(math.radians(bars.degrees))
+    width = bars.width * (1 + 2 * margin)
+    cos, sin = math.cos(bars.angle), math.sin(bars.angle)
     zoom = max(1.0, size[0] / width)
-    axes = np.array([[c / zoom, -s], [s / zoom, c]])
-    whole = (round(width * zoom), max(1, round(height)))
+    axes = np.array([[cos / zoom, -sin], [sin / zoom, cos]])
+    whole = (round(width * zoom), max(size[1], round(bars.height)))
     origin = np.array([bars.x, bars.y]) - axes @ whole / 2
     patch = cv2.warpAffine(
         grey,
@@ -79,4 +114,4 @@ def straighten(grey: Pixels, bars: Bars, size: tuple[int, int], margin: float) -
         flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_REPLICATE,
     )
-    return cv2.resize(patch, size, interpolation=cv2.INTER_AREA)
+    return cv2.resize(patch.astype(np.float32), size, interpolation=cv2.INTER_AREA)
