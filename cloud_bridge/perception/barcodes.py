@@ -90,5 +90,5 @@ def _decode_bars(grey: Pixels, bars: Bars) -> Barcode | None:
         sharp = cv2.addWeighted(
             strip, 1 + amount, cv2.GaussianBlur(strip, (0, 1), sigma), -amount, 0
         )
-        votes.update(code for code, _ in _decode(sharp))
+        votes.update(code for code, _ in _decode(sharp.clip(0, 255).astype(np.uint8)))
     return next((code for code, count in votes.most_common(1) if count >= 2), None)
