@@ -18,6 +18,7 @@ from cloud_bridge.models.replies import whole_reply
 from cloud_bridge.storage.index import IndexEntry
 from saccade import ocr, pictures
 from saccade.errors import one_line
+from saccade.ocr.reader import TextReader
 from saccade.views.regions import find
 from saccade.worker import Worker
 
@@ -76,7 +77,7 @@ class EmbeddingDescriber:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.enable_truncation(64)
         self._tokenizer.enable_padding(length=64, pad_id=1)  # as it was trained
-        self._reader = ocr.TextReader(threads=1) if ocr.installed() else None
+        self._reader = TextReader(threads=1) if ocr.installed() else None
         self._model = transformers.SiglipModel.from_pretrained(folder).requires_grad_(False)
 
     async def describe(self, previews: Sequence[bytes], model: VisionModel) -> list[IndexEntry]:

@@ -5,7 +5,7 @@ import sys
 import cv2
 import numpy as np
 
-from saccade.ocr import TextReader
+from saccade.ocr.reader import TextReader
 
 given = cv2.imdecode(np.frombuffer(sys.stdin.buffer.read(), np.uint8), cv2.IMREAD_COLOR)
 assert given is not None

@@ -8,19 +8,24 @@ from saccade.views.drawing import Box
 Side = Literal["left", "right", "top", "bottom"]
 """A side of the photo, as the wearer faces it, whichever way up the text is."""
 
+UNCLEAR = "[unclear]"
+"""What stands in a line for the words that could not be read."""
+
 
 @dataclass(frozen=True)
 class TextRegion:
     """The part of a photo that holds its main text, before any of it is read.
 
     `line_px` is the usual height of a line in that photo. `cut` has the sides that the text runs
-    off, and `cuts_lines` is whether many lines lose their start or end there.
+    off, and `cuts_lines` is whether many lines lose their start or end there. `angle` is the slope
+    of the lines in radians, clockwise; it does not tell which way up they are.
     """
 
     box: Box
     line_px: float
     cut: tuple[Side, ...] = ()
     cuts_lines: bool = False
+    angle: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,7 @@ class TextLine:
 
     `text` is empty if the line could not be read. `size` is its height over that of the usual line.
     It is `cut` if the photo's edge takes off its start or its end, or runs along `all` of it.
+    It is `wrapped` if it is as long as its column allows, so that its sentence may run on.
     """
 
     text: str
@@ -36,3 +42,4 @@ class TextLine:
     size: float = 1.0
     starts_paragraph: bool = False
     cut: tuple[Literal["start", "end", "all"], ...] = ()
+    wrapped: bool = False

@@ -1,0 +1,155 @@
+"""The reading order of upright strips, from their places alone, so that none need be read yet."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+
+import numpy as np
+
+from saccade.ocr.strips import Strip, usual_height
+
+# Distances are in heights of a line.
+_SAME_ROW = 0.45
+_CELL_GAP = 0.6
+_PROSE_WIDTH = 8
+_COLUMN_LINES = 3
+
+
+@dataclass(frozen=True)
+class Row:
+    """The strips of one line, from left to right, grouped into the cells of a table."""
+
+    cells: list[list[Strip]]
+    size: float
+    starts_paragraph: bool
+    wrapped: bool
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where a strip would be if the page were flat and faced the camera."""
+
+    strip: Strip
+    left: float
+    right: float
+    y: float
+
+    @property
+    def height(self) -> float:
+        return self.strip.height
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+
+def rows_in_order(strips: Sequence[Strip]) -> list[Row]:
+    """Columns of prose come one after another. Anything else is read across, as a table is."""
+    if not strips:
+        return []
+    usual = usual_height(strips)
+    return [row for block in _blocks(_flattened(strips)) for row in _rows(block, usual)]
+
+
+def _flattened(strips: Sequence[Strip]) -> list[_Place]:
+    """Undo the slope of the lines, which in perspective changes down the page."""
+    centres = np.array([strip.centre for strip in strips])
+    xs, ys = (centres - centres.mean(axis=0)).T
+    # The slope of a long strip is far more exact than that of a short one.
+    weights = np.array([min(s.length / s.height, 20) ** 1.5 * s.is_long for s in strips])
+    terms = np.column_stack([np.ones(len(ys)), ys / (np.ptp(ys) + usual_height(strips))])
+    slopes = np.tan([strip.angle for strip in strips])
+    weighted = terms.T * weights**2
+    fit = np.linalg.solve(weighted @ terms + 30 * np.eye(2), weighted @ slopes)
+    levelled = ys - terms @ fit * xs
+    return [
+        _Place(strip, x - strip.length / 2, x + strip.length / 2, y)
+        for strip, x, y in zip(strips, xs, levelled, strict=True)
+    ]
+
+
+def _blocks(places: list[_Place]) -> Iterator[list[_Place]]:
+    """Split at the tallest gutter: what is above it, to its left, to its right, and below."""
+    columns = max(_columns(places), key=lambda pair: len(pair[0]) + len(pair[1]), default=None)
+    if columns is None:
+        yield from [places] if places else []
+        return
+    left, right = columns
+    inside = {*left, *right}
+    top = min(place.y for place in inside)
+    above = [place for place in places if place not in inside and place.y <= top]
+    below = [place for place in places if place not in inside and place.y > top]
+    for part in (above, left, right, below):
+        yield from _blocks(part)
+
+
+def _columns(places: list[_Place]) -> Iterator[tuple[list[_Place], list[_Place]]]:
+    """Each pair of groups that have a gutter between them, and prose on both sides of it."""
+    ordered = sorted(places, key=lambda place: place.y)
+    starts = {round(p.left / p.height * 2) * p.height / 2: p for p in places if _is_wide(p)}
+    for gutter in {round(place.left) for place in starts.values()}:
+        runs: list[list[_Place]] = [[]]
+        for place in ordered:
+            if place.left + place.height < gutter < place.right - place.height / 2:
+                runs.append([])
+            else:
+                runs[-1].append(place)
+        for run in runs:
+            left = [place for place in run if place.left + place.height < gutter]
+            right = [place for place in run if place.left + place.height >= gutter]
+            if min(len(left), len(right)) >= _COLUMN_LINES and _are_columns(left, right):
+                yield left, right
+
+
+def _is_wide(place: _Place) -> bool:
+    return place.width >= _PROSE_WIDTH * place.height
+
+
+def _are_columns(left: list[_Place], right: list[_Place]) -> bool:
+    before, after = [line[-1] for line in _lines(left)], [line[0] for line in _lines(right)]
+    top, bottom = max(before[0].y, after[0].y), min(before[-1].y, after[-1].y)
+    for side in (before, after):
+        wide = [place for place in side if _is_wide(place)]
+        beside = [p for p in wide if top - p.height <= p.y <= bottom + p.height]
+        if len(beside) < _COLUMN_LINES or len(wide) < 0.6 * len(side):
+            return False
+    return True
+
+
+def _lines(places: list[_Place]) -> list[list[_Place]]:
+    lines: list[list[_Place]] = []
+    for place in sorted(places, key=lambda place: place.y):
+        if lines and _continues(lines[-1], place):
+            lines[-1].append(place)
+        else:
+            lines.append([place])
+    return [sorted(line, key=lambda place: place.left) for line in lines]
+
+
+def _continues(line: list[_Place], place: _Place) -> bool:
+    if any(min(p.right, place.right) - max(p.left, place.left) > 1.2 * p.height for p in line):
+        return False
+    y = sum(each.y for each in line) / len(line)
+    return place.y - y < _SAME_ROW * max(place.height, *(each.height for each in line))
+
+
+def _rows(block: list[_Place], usual: float) -> Iterator[Row]:
+    lines = _lines(block)
+    heights = [usual_height([place.strip for place in line]) for line in lines]
+    ys = [median(place.y for place in line) for line in lines]
+    steps = [below - above for above, below in pairwise(ys)]
+    usual_step = min(float(np.quantile(steps or [0], 0.35)), 2 * usual)
+    for number, (line, height) in enumerate(zip(lines, heights, strict=True)):
+        spaced = number == 0 or steps[number - 1] > 1.35 * max(usual_step, 0.8 * height)
+        resized = not 0.7 < height / heights[number - 1] < 1 / 0.7
+        cells = [[line[0].strip]]
+        for before, place in pairwise(line):
+            if place.left - before.right > _CELL_GAP * height:
+                cells.append([])
+            cells[-1].append(place.strip)
+        nearby = lines[max(number - 3, 0) : number + 4]
+        widest = max(each[-1].right for each in nearby) - line[0].left
+        width = line[-1].right - line[0].left
+        wrapped = width >= max(0.7 * widest, widest - 6 * height, 5 * height)
+        yield Row(cells, height / usual, bool(spaced or resized), bool(wrapped))

@@ -1,0 +1,1 @@
+"""The perception benchmark: reading, finding and declining, on real photos."""
