@@ -33,6 +33,8 @@ def understand(text: tuple[str, ...], file: Path | None, as_json: bool) -> None:
         words = recognizer.words_in(phrase)
         intent = recognizer.recognize(words) if words else Intent("ask", "noise")
         slots = {k: v for k, v in asdict(intent).items() if k != "kind" and v != defaults[k]}
+        if words and intent.kind == "ask":
+            slots |= {k: v for k, v in asdict(recognizer.subject(words)).items() if v}
         if as_json:
             click.echo(json.dumps({"text": phrase, "kind": intent.kind, "slots": slots}))
         else:

@@ -7,6 +7,24 @@ Kind = Literal[
     "privacy", "command", "clock", "reminder", "files", "home", "feedback", "remember", "ask"
 ]
 
+Topic = Literal[
+    "read",  # speak a text word for word
+    "text",  # a question that print answers
+    "product",
+    "code",  # a barcode or a QR code
+    "identify",  # what a held thing is
+    "find",  # where a thing is or was
+    "guide",  # lead the wearer to a thing
+    "scene",  # what a small vision model is fit for
+    "count",
+    "continue",  # this and the next three move in a long reading
+    "back",
+    "restart",
+    "spell",
+    "other",
+]
+"""What a question is about, which decides who answers it."""
+
 Permission = Literal["read", "add", "change"]
 """What the agent may do unasked: look at the files; add to them; alter and delete as well."""
 
@@ -34,6 +52,19 @@ class Intent:
     permission: Permission | None = None
     corrects: bool = False
     exact: bool = True
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a question is about: its `topic`, and whether that was seen in the `past`.
+
+    `thing` is what to find, be guided to or spell, in lower case and without "my" or "the". It is
+    empty if none was named, as in "where is it?".
+    """
+
+    topic: Topic
+    thing: str = ""
+    past: bool = False
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 import itertools
 from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from cloud_bridge.core.similarity import Vector
 from cloud_bridge.intents.grammar import LANGUAGE_FOLDER
 
 WEIGHTS = LANGUAGE_FOLDER / "classifier.npz"
+TOPIC_WEIGHTS = LANGUAGE_FOLDER / "topics.npz"
 _WORD_WEIGHT = 1.5
 
 
@@ -26,27 +29,38 @@ def features(text: str, vector: Vector, vocabulary: Mapping[str, int]) -> Vector
     return np.concatenate([vector, present * np.float32(_WORD_WEIGHT / max(len(found), 1) ** 0.5)])
 
 
-class IntentClassifier:
-    """A logistic regression on MiniLM's sentence embedding, which gives each intent a probability.
+class Classifier:
+    """A logistic regression on MiniLM's sentence embedding, which gives each label a probability.
 
-    scripts/train_intents.py makes its weights from en/examples.yaml.
+    scripts/train_intents.py makes its weights from the examples in en/.
     """
 
-    def __init__(self, embed: Callable[[str], Vector]) -> None:
+    def __init__(self, weights: Path, embed: Callable[[str], Vector]) -> None:
         self._embed = embed
-        with np.load(WEIGHTS) as file:
+        with np.load(weights) as file:
             self._labels, self._bias = file["labels"].tolist(), file["bias"]
             self._weights = file["weights"].astype(np.float32)
             self._vocabulary = {term: i for i, term in enumerate(file["terms"].tolist())}
 
-    def classify(self, text: str) -> dict[Kind, tuple[str, float]]:
-        """For each kind, the name of its likeliest intent, and the whole kind's probability."""
+    def ranked(self, text: str) -> list[tuple[Any, float]]:
+        """Each label with its probability, the likeliest first."""
         inputs = features(text, self._embed(text), self._vocabulary)
         # einsum, since BLAS would wake its threads.
         odds = np.exp(np.einsum("ij,j", self._weights, inputs) + self._bias)
+        return [(self._labels[i], float(odds[i] / odds.sum())) for i in np.argsort(-odds)]
+
+
+class IntentClassifier:
+    """The classifier of intents, whose labels are KIND.NAME."""
+
+    def __init__(self, embed: Callable[[str], Vector]) -> None:
+        self._classifier = Classifier(WEIGHTS, embed)
+
+    def classify(self, text: str) -> dict[Kind, tuple[str, float]]:
+        """For each kind, the name of its likeliest intent, and the whole kind's probability."""
         kinds: dict[Kind, tuple[str, float]] = {}
-        for place in np.argsort(-odds):
-            kind, name = self._labels[place].split(".")
+        for label, probability in self._classifier.ranked(text):
+            kind, name = label.split(".")
             likeliest, so_far = kinds.get(kind, (name, 0))
-            kinds[kind] = likeliest, so_far + float(odds[place] / odds.sum())
+            kinds[kind] = likeliest, so_far + probability
         return kinds

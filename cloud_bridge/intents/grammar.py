@@ -1,8 +1,9 @@
 """The exact sentences and phrases of en/sentences.yaml, matched with hassil."""
 
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import hassil
 import yaml
@@ -12,7 +13,7 @@ from cloud_bridge.intents.words import Words
 LANGUAGE_FOLDER = Path(__file__).with_name("en")
 MAX_WORDS = 40  # matching takes time by a power of the length
 
-Section = Literal["privacy", "whole", "requests"]
+Section = Literal["privacy", "whole", "requests", "moves", "topics"]
 
 
 class SentenceMatch(NamedTuple):
@@ -46,7 +47,7 @@ class Grammar:
                     "intents": {k: {"data": [{"sentences": v}]} for k, v in file[section].items()},
                 }
             )
-            for section in ("privacy", "whole", "requests")
+            for section in get_args(Section)
         }
         parsed = self._sections["whole"].expansion_rules
         self._phrases = {
@@ -114,3 +115,9 @@ class Grammar:
         """The words cut at punctuation, and before the likes of "and"."""
         joined = (place for place in range(len(words)) if self.starts("joining", words[place:]))
         return words.split(sorted({*words.clause_starts(), *joined}))
+
+
+@cache
+def shared_grammar() -> Grammar:
+    """The process's one grammar, since it takes a while to parse."""
+    return Grammar()

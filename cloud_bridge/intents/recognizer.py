@@ -1,15 +1,15 @@
 """The intent stage, which alone decides what a wearer meant."""
 
 from collections.abc import Callable
-from functools import cache
 
-from cloud_bridge.core.intent import DialogueState, Intent, Kind, Permission
+from cloud_bridge.core.intent import DialogueState, Intent, Kind, Permission, Subject
 from cloud_bridge.core.query import MAX_QUESTION_CHARS
 from cloud_bridge.core.similarity import Vector
 from cloud_bridge.intents.classifier import IntentClassifier
 from cloud_bridge.intents.feedback import FeedbackRecognizer
-from cloud_bridge.intents.grammar import Grammar
+from cloud_bridge.intents.grammar import shared_grammar
 from cloud_bridge.intents.privacy import recognize_privacy
+from cloud_bridge.intents.subject import SubjectRecognizer
 from cloud_bridge.intents.times import parse_length
 from cloud_bridge.intents.transcript import without_sound_tags
 from cloud_bridge.intents.words import Words
@@ -22,8 +22,6 @@ _BELIEVED_OTHERWISE_AT = 0.5
 _MAX_CLAUSES = 4
 _PERMISSIONS: tuple[Permission, ...] = ("change", "add", "read")
 
-_grammar = cache(Grammar)
-
 
 class IntentRecognizer:
     """The recogniser of intents: exact sentences first, then a classifier. It blocks.
@@ -32,8 +30,9 @@ class IntentRecognizer:
     """
 
     def __init__(self, embed: Callable[[str], Vector]) -> None:
-        self._grammar, self._classifier = _grammar(), IntentClassifier(embed)
+        self._grammar, self._classifier = shared_grammar(), IntentClassifier(embed)
         self._feedback = FeedbackRecognizer(self._grammar)
+        self._subjects = SubjectRecognizer(self._grammar, embed)
 
     def recognize(self, transcript: str, state: DialogueState | None = None) -> Intent:
         words, state = Words.of(transcript), state or DialogueState()
@@ -42,12 +41,17 @@ class IntentRecognizer:
             self._awaited_reply(steady, state)
             or recognize_privacy(self._grammar, steady)
             or self._whole_sentence(steady)
+            or (Intent("ask") if self._subjects.move(steady) else None)
             or self._feedback.fact(words)
             or self._request(steady, state)
             or self._likely_privacy(steady)
             or self._verdict(words, state)
             or self._likeliest(words)
         )
+
+    def subject(self, question: str) -> Subject:
+        """What a question of the kind `ask` is about."""
+        return self._subjects.recognize(Words.of(question[:MAX_QUESTION_CHARS]).unstuttered())
 
     def words_in(self, transcript: str) -> str:
         """A transcript without sound tags, or nothing if it is only what Whisper makes of noise."""

@@ -169,8 +169,85 @@ requests:
     - "[{any} ]did (i|we|you) (save|log|note)[ {more}]"
     - how much (have|did) (i|we) (spend|spent)[ {any}]
 
+# Moves in a long reading, which must be the whole turn. Each is of the kind "ask".
+moves:
+  ask.continue:
+    - (continue|go on|carry on|keep going|read on|proceed) [reading] [it|the rest|from there|with (it|that|the rest)]
+    - (continue|carry on|resume) [reading] [from] where you (left off|stopped|were)
+    - (keep [on]|resume|finish) reading [it|that|the rest]
+    - "[read [me]|go [on] to|move [on] to|skip to|on to|what's] [the] next (<part>|one)"
+    - "[read [me]|tell me|give me|what's] the rest [of it]"
+    - "[read [me]] [some] more"
+    - (next|what's next|what comes next|then what|is there [any] more|what else does it say|move on)
+  ask.back:
+    - "[go|skip|move|jump|step] back [up] [(a|one) [<part>]|to the (last|previous) <part>]"
+    - "[read [me]|go to] [the] previous [<part>|one]"
+    - (read [me]|reread|re read) (the last|that [last]) <part> again
+    - "[read [me]] the (<part>|one) before [that|this]"
+    - rewind
+  ask.restart:
+    - (start|begin) [reading] [it] (again|over [again]|all over [again])
+    - "[(start|begin|read|take) [reading] [it|that] [all] [over] [again]] from the <top>"
+    - "[go|jump|skip] [back] to the <top>"
+    - (start|begin) [again] at the <top>
+    - restart [the] reading
+    - read (it all|all of (it|that)|the whole thing) again
+  ask.spell:
+    - spell {any}
+    - spell
+    - how (do|would) (you|i|they) spell {any}
+    - how (is|are|was) {any} (spelled|spelt)
+    - how's {any} (spelled|spelt)
+    - "[what's|what is|give me] the spelling [of {any}]"
+
+# What a question is about. These must be the whole question, without the likes of "can you tell me".
+topics:
+  ask.code:
+    - "[scan|read|check|what's in|what is in|what's|what is] [<this>] <code>[ {more}]"
+    - what does <this> <code> (say|contain|link to)
+  ask.product:
+    - (what|which) product (is <it>|<it> is)
+    - (what's|what is|identify|scan) <this> product
+  ask.read:
+    - read [me] [out] [<it>|everything|[all] <this> <print>] [to me|out [loud]|aloud]
+    - what (does|do|did) (<it>|<this> [{any} ]<print>) (say|read)
+    - what (<it>|<this> <print>) (says|say|said)
+    - (what's|what is|what was) (written|printed) (here|there|on <it>|on <this> <print>)
+    - (what's|what is) on <this> (screen|label|page|sign)
+  ask.text:
+    - (what's|what is|what was) the (total|price|(expiry|expiration|use by|best before|due) date|(serial|model|phone|account) number|dose|dosage) [on <it>|on <this> <print>]
+    - when (does|do) <it> expire
+    - how much (is <it>|does <it> cost)
+  ask.identify:
+    - (what's|what is|what are|identify) <it> [thing|item|object]
+    - what <it> (is|are)
+    - (what's|what is) in <this> (can|tin|jar|bottle|packet|package|box|carton)
+    - what (flavour|flavor|brand|kind) (is <it>|are <it>|<it> is)
+  ask.guide:
+    - help me [to] (find|locate|look for|reach) (my|our) {any}
+    - (guide|lead|steer) me (to|towards|toward) (my|the|a|an) {any}
+  ask.find:
+    - where (did|have) (i|we) [last] (leave|left|put|set down|see|drop) {any}
+    - (have you seen|did you see|where's|where is|where are|find|locate) (my|our) {any}
+  ask.scene:
+    - (what's|what is) (in front of|ahead of|around) me
+    - what (am i|i'm|i am) (looking at|doing|holding)
+    - what [do|can] you see
+    - describe [<it>|<this> (scene|room|picture|view)|what you see|my surroundings]
+    - what (colour|color|colours|colors) (is|are|was|were) (<it>|(this|that|these|those|my) {any})
+    - (what|which) room (is this|am i in)
+    - where am i
+  ask.count:
+    - how many {any} (can|do) you see
+
 # Rules that the sentences above use.
 rules:
+  it: (this|that|it|these|those|they|them)
+  this: (this|that|the|these|those|my)
+  print: (text|writing|label|sign|letter|page|screen|note|card|receipt|menu|document|notice|paper|display)
+  code: (barcode|barcodes|bar code|qr [code]|q r code|upc [code])
+  part: (part|bit|section|paragraph|line|sentence|piece)
+  top: "[very] (top|start|beginning)"
   a_while: (a (while|bit|moment|minute|second|sec|few minutes)|now|the (moment|time being|next|rest)|an hour)
   camera: "[the|your|my|that|this] (camera|cameras|cam|lens)"
   watching: (watching|looking|recording|filming|capturing|videoing|spying|taking (photos|pictures|video))
@@ -277,3 +354,37 @@ phrases:
     ([you can] forget (about that|about|that|where|my|the (thing|bit) about|what i [just] (said|told you) [about])
     |(forget|erase|delete|wipe|drop|disregard) (what you know about|the fact that|what i (said|told you) about)|stop remembering that)
   addressed: (you|your|you're|yourself|glasses)
+
+  # The subject of a question.
+  inquires: >-
+    (<opening>|excuse me|good (morning|afternoon|evening)|(hi|hello|hey) there|(can|could) (someone|somebody|anyone)
+    |(tell|telling) me|let me know|(do you|may i) know|(do you have|have you) any idea|any idea|[do you] remember
+    |i (wonder|was wondering) [if you (can|could)]|i'm wondering|i (want|need|would like) to know|i'd like to know)
+  signs_off: (<closing>|(thanks|thank you) (very much|so much|a lot|in advance)|cheers|right now|exactly)
+  past_time: >-
+    (earlier|ago|yesterday|previously|just now|this morning|last (night|week|month|time|saw|see|seen|had|have)
+    |(i|we|you) [just] (saw|passed|looked at|walked past))
+  past_tense: (did|didn't|was|were|seen|said|happened|(have|had) (i|we) (left|put|been|taken|done))
+  present: (this|these|here|right now|(i'm|i am) holding|in my hand|in front of me|have i got|was wondering)
+  witness: (i|we|you|my|our|that|those|there)
+  seeks: (where|where's|whereabouts|find|locate|seen|see|spot|lost|misplaced|dropped|(look|looking|search) for|(guide|lead|take|direct|steer|point|walk|get|help) me)
+  possessive: (my|our)
+  determiner: (<possessive>|the|a|an|any|some|this|that|these|those|his|her|their|your)
+  locates: (in|on|at|under|near|by|beside|behind|inside|from|around|next to|with|after|before|when|since)
+  # No name of a thing has one of these in it.
+  names_nothing: >-
+    (<determiner>|<locates>|<filler>|i|i'm|i've|i'd|me|we|we've|you|you've|it|it's|they|they're|them|he|she|there|here|one
+    |where|where's|whereabouts|what|what's|which|how|how's|if|whether|or|because|to|towards|toward|for|up|down|out|off|over|about|of
+    |is|are|was|were|am|be|been|do|does|did|don't|didn't|have|has|had|haven't|could|would|will|might|should|can't|cannot|not
+    |can (i|you)|i can|you can|leave|put|set|see|saw|seen|spot|spotted|notice|noticed|find|finding|found|locate|locating|look|looking
+    |search|lost|lose|misplaced|drop|dropped|go|gone|went|get|got|keep|kept|end up|ended up|happen|happened|help|guide|direct me|lead me
+    |steer|point|walk|take|bring|show|tell|talk|reach|grab|need|want|know|think|remember|remind|recall|forget|forgotten|seem
+    |(i|we|i've|have) left|(i|we) (park|place|placed|hang|store|stick|use|used)|last|anywhere|somewhere|again|just|ever|today|tonight|yesterday
+    |earlier|lately|recently|this (morning|afternoon|evening)|last (night|week|time)|right now|exactly|which way|[the] way to|nearest|closest
+    |on earth|spell|spelled|spelt|spelling|slowly|letter by letter)
+  a_word: "[the|that|this] [last] (word|one|name)"
+
+  # A name for the thing in view.
+  presents: ((this|that) [one|product|thing|item] [here] (is|as) [called]|that's|(these|those) [ones] (are|as)|it's [called]|it (is|as) [called])
+  # After "this is", these begin a remark and not a name.
+  remarks: (<no_fact>|not|for|to|in|on|at|from|very|really|too|so|mine|important|urgent|due|going)
