@@ -55,6 +55,7 @@ async def serving(data: Path, settings: BridgeSettings, models: LoadedModels) ->
         wearers = WearerRegistry(data, settings.storage)
         stack.push_async_callback(asyncio.to_thread, wearers.close)
         services, scheduler = Services(settings, models, devices, wearers), Scheduler(wearers)
+        stack.callback(services.specialists.close)
         stack.push_async_callback(services.turn_manager.close)
         for job in await background_jobs(services):
             task = asyncio.create_task(scheduler.run(job))

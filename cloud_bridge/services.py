@@ -11,6 +11,7 @@ from cloud_bridge.intents.recognizer import IntentRecognizer
 from cloud_bridge.jobs.priority import ForegroundActivity
 from cloud_bridge.limits import Limits
 from cloud_bridge.models.base import Transcriber
+from cloud_bridge.perception.specialists import Specialists
 from cloud_bridge.pipeline.manager import TurnManager
 from cloud_bridge.pipeline.router import IntentRouter
 from cloud_bridge.pipeline.transcription import (
@@ -58,7 +59,15 @@ class Services:
         )
         self.foreground = ForegroundActivity()
         self.feedback_received = asyncio.Event()  # wakes the evolver
-        router = IntentRouter(models.answerer, self.search, settings, self.feedback_received)
+        self.specialists = Specialists(settings.perception)
+        router = IntentRouter(
+            models.answerer,
+            models.recognizer,
+            self.specialists,
+            self.search,
+            settings,
+            self.feedback_received,
+        )
         self.turn_manager = TurnManager(router, self.foreground, settings.answers.device_wait_s)
         self.limits = Limits(settings.server, lambda: self.turn_manager.full)
 

@@ -88,6 +88,14 @@ class AnswerSettings(Section):
         return ZoneInfo(self.time_zone) if self.time_zone else None
 
 
+class PerceptionSettings(Section):
+    """The settings of the specialists that read text and barcodes, and find things."""
+
+    enabled: bool = setting(True, "Off, the model answers everything, and nothing checks it")
+    open_food_facts: bool = setting(False, "Send a product's barcode there to learn its name")
+    open_food_facts_url: Url = setting("https://world.openfoodfacts.org", "Its address")
+
+
 class QuestionSettings(Section):
     """The daily cap on what a wearer's questions may cost."""
 
@@ -154,6 +162,7 @@ class BridgeSettings(Section):
     model: ServiceSettings = ServiceSettings()
     transcriber: ServiceSettings = ServiceSettings()
     answers: AnswerSettings = AnswerSettings()
+    perception: PerceptionSettings = PerceptionSettings()
     questions: QuestionSettings = QuestionSettings()
     evolver: EvolverSettings = EvolverSettings()
     index: IndexSettings = IndexSettings()

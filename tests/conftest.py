@@ -141,6 +141,8 @@ class Bridge:
         self.data, self.port = data, free_port()
         self.service = {"name": "scripted", "base_url": model.url}
         self.index, self.agent = {"method": "none"}, {}
+        # A scripted answer is about nothing in the picture, so the specialists would overrule it.
+        self.perception = {"enabled": False}
         self.devices = DeviceRegistry(data)
         self.token = self.devices.pair("ada")
         self.url = f"http://127.0.0.1:{self.port}"
@@ -150,6 +152,7 @@ class Bridge:
     def settings(self, **server):
         server = {"port": self.port} | server
         tables = {"server": server, "index": self.index, "agent": self.agent}
+        tables["perception"] = self.perception
         # A nightly round would call the model in tests that happen to run early in the morning.
         tables["evolver"] = {"nightly": False}
         return BridgeSettings(model=self.service, transcriber=self.service, **tables)

@@ -90,7 +90,7 @@ def ask(
     settings = bridge_settings(**models)
     answers = override(settings.answers, instruct_small_model=True if bank else None)
     skills, model = load_bank(bank), choose_model(settings.model)
-    file = MediaFile(media, gate_settings, settings.index)
+    file = MediaFile(media, gate_settings, settings)
     answer = asyncio.run(file.answer(question, model, answers, skills))
     if as_json:
         headline = {"answer": answer.text, "frames": sorted(map(float, answer.frames))}

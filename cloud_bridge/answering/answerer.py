@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Self
 
 from cloud_bridge.answering.context import RetrievedContext, retrieve_context
@@ -24,6 +24,10 @@ from cloud_bridge.storage.memories import MemoryStore
 from saccade.skills.bank import Bank
 from saccade.skills.skill import Skill
 from saccade.wire import Notice, Sentence
+
+AnswerEvents = AsyncIterator[Sentence | Notice | Answer]
+SentenceCheck = Callable[[str], Awaitable[list[str]]]
+"""A function that gives what is to be said in place of a sentence."""
 
 
 class EmptyReply(ModelError):
@@ -89,11 +93,13 @@ class Answerer:
         lead: Skill | None = None,
         trace: Trace | None = None,
         acted: bool = False,
-    ) -> AsyncIterator[Sentence | Notice | Answer]:
+        check: SentenceCheck | None = None,
+    ) -> AnswerEvents:
         """Yield each sentence as it is finished, and last the whole answer.
 
         `lead` is hot whatever its rank. `trace` is filled with each call to the model. With
         `acted`, the caller reports what was done. Then, or after a tool, the answer may be empty.
+        `check` has no say after a tool, since it does not know what the tool returned.
         """
         started, trace = time.monotonic(), trace or Trace()
         executor, context = await asyncio.to_thread(self.prepare, query, bank, memories, lead)
@@ -102,9 +108,11 @@ class Answerer:
             if isinstance(event, Notice):
                 yield event
                 continue
-            first = query.spoken and not said
+            texts = await check(event) if check and not trace.used_tools else [event]
+            if texts and query.spoken and not said:
+                texts[:1] = self.policy.opening(texts[0], context.memories, query)
             first_sentence_s = first_sentence_s or time.monotonic() - started
-            for text in self.policy.opening(event, context.memories, query) if first else [event]:
+            for text in texts:
                 said.append(text)
                 yield Sentence(text=text)
         if not trace.answered:

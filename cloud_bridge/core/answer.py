@@ -57,3 +57,19 @@ class Answer(BaseModel):
             "time": f"{self.seconds:.1f} s",
         }
         return "; ".join(f"{name}: {fact}" for name, fact in facts.items())
+
+
+NO_MODEL = Answer(
+    sentences=[],
+    frames=[],
+    skills=[],
+    steps=0,
+    bank="",
+    model="none",
+    input_tokens=0,
+    output_tokens=0,
+    dollars=0,
+    first_sentence_s=0,
+    seconds=0,
+)
+"""The start of an answer that code makes."""

@@ -46,7 +46,8 @@ class Query:
     memories from before `asked_at` are used, and never the one with this `id`. `steps` and `images`
     are a task's own limits. `history` has the last questions and answers, and a `follow_up` was
     asked without the wake word. `time_note` is said last, if the answer does not say when. `now` is
-    the wearer's time and date, which a benchmark's question does not have.
+    the wearer's time and date, which a benchmark's question does not have. `findings` are what
+    the specialists saw. If they could see none of what is asked, the answer is `unchecked`.
     """
 
     question: str
@@ -64,6 +65,8 @@ class Query:
     low_vision: bool = False
     time_note: str = ""
     now: datetime | None = None
+    findings: Sequence[str] = ()
+    unchecked: bool = False
 
     @property
     def spoken(self) -> bool:

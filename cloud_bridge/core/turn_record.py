@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from cloud_bridge.core.answer import Answer
 from cloud_bridge.core.intent import Awaited, Kind, Permission
+from cloud_bridge.core.reading import Reading
 from saccade.wire import DeviceCommand, DeviceTime, Failed, Heard, Reply, Sentence
 
 THAT_S = 600  # how far back "forget that" reaches past other turns
@@ -32,7 +33,8 @@ class TurnRecord(BaseModel):
     has the ids of all that were retrieved, of which the model may have seen only some. A request
     for the agent has a `permission`, and names the files that it `changed`. A `closed` turn is left
     out of the conversation history. A `response` is a reply that code made, and the turn `awaits`
-    the wearer's own if it asked for something. An alias is a field's stored key.
+    the wearer's own if it asked for something. `reading` is the text that it read or spoke of. An
+    alias is a field's stored key.
     """
 
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
@@ -56,6 +58,7 @@ class TurnRecord(BaseModel):
     kind: Kind | None = None
     response: str = ""
     awaits: Awaited | None = None
+    reading: Reading | None = None
 
     @property
     def undoes(self) -> bool:

@@ -5,5 +5,5 @@ from cloud_bridge.intents.grammar import read_yaml
 _RESPONSES: dict[str, str] = read_yaml("responses.yaml")
 
 
-def response(name: str, **blanks: str) -> str:
+def response(name: str, /, **blanks: str) -> str:
     return _RESPONSES[name].format(**blanks)

@@ -6,11 +6,19 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.answering.speech.spoken_form import spoken_form
-from cloud_bridge.core.evidence import Evidence
-from cloud_bridge.core.intent import Intent
+from cloud_bridge.answering.topics.inquiry import ABOUT_A_READING, Inquiry
+from cloud_bridge.core.intent import Intent, Subject
+from cloud_bridge.core.query import Query
+from cloud_bridge.core.naming import Naming
+from cloud_bridge.intents.naming import name_given
+from cloud_bridge.intents.recognizer import IntentRecognizer
+from cloud_bridge.perception.inspection import Inspection
+from cloud_bridge.perception.quality import Photo
+from cloud_bridge.perception.specialists import Specialists
 from cloud_bridge.core.times import Moment
 from cloud_bridge.intents.responses import response
 from cloud_bridge.intents.transcript import is_echo
@@ -53,11 +61,14 @@ class IntentRouter:
     def __init__(
         self,
         answerer: Answerer,
+        recognizer: IntentRecognizer,
+        specialists: Specialists,
         search: IndexSearch,
         settings: BridgeSettings,
         feedback_received: asyncio.Event,
     ) -> None:
         self._answerer, self._search = answerer, search
+        self._recognizer, self._specialists = recognizer, specialists
         self._feedback_received = feedback_received
         self._agent = AgentHandler(answerer, settings)
 
@@ -75,7 +86,7 @@ class IntentRouter:
                 return
             if ask.commands_only and understood.intent.kind not in ("privacy", "command"):
                 return
-            if turn.previous and understood.intent.kind in ("feedback", "remember", "files"):
+            if turn.previous and _builds_on_last_turn(understood):
                 await turn.wait_for_previous()
                 understood = await transcription.understand()
             record.kind = understood.intent.kind
@@ -86,11 +97,14 @@ class IntentRouter:
         wearer, now = turn.wearer, turn.record.asked_at
         turn.record.question = typed.question
         zone = await asyncio.to_thread(wearer.device_status.zone) or self._answerer.settings.zone
-        photo = Evidence(typed.id, typed.photo, 0, fresh=True) if typed.photo else None
-        retriever = FrameRetriever(wearer, self._search, Moment(now), zone, photo)
+        photo = await asyncio.to_thread(Photo.fresh, typed.id, typed.photo) if typed.photo else None
+        evidence = photo.evidence if photo else None
+        retriever = FrameRetriever(wearer, self._search, Moment(now), zone, evidence)
         frames = await asyncio.to_thread(self._answerer.retrieve_frames, typed.question, retriever)
         query = replace(turn.query(typed.question, frames, zone), history=typed.history)
-        async for reply in self._agent.typed(turn, query, retriever, typed.reads_files):
+        subject = await asyncio.to_thread(self._recognizer.subject, typed.question)
+        inquiry = await self._inquiry(turn, query, subject, photo, retriever)
+        async for reply in self._agent.typed(turn, inquiry, retriever, typed.reads_files):
             yield reply
 
     async def _dispatch(
@@ -105,8 +119,7 @@ class IntentRouter:
         match intent.kind, intent.name:
             case "privacy", _:
                 last = understood.history[-1] if understood.history else None
-                pictured = bool(transcription.photo)
-                await handle_privacy(turn, ask, intent, last, zone, pictured)
+                await handle_privacy(turn, ask, intent, last, zone, transcription.pictured)
             case "command", name:
                 if name == "stop":
                     self._agent.stop(turn)
@@ -122,9 +135,10 @@ class IntentRouter:
             case "files", "confirm" | "decline":
                 await self._agent.settle(turn, understood.history[-1], intent.name == "confirm")
             case "feedback" | "remember", _ if not intent.question:
-                await self._feedback(turn, intent, ask)
+                naming = await self._naming(turn, intent, transcription)
+                await self._feedback(turn, intent, ask, naming)
             case _:
-                async for reply in self._ask_the_model(turn, ask, understood, transcription):
+                async for reply in self._ask(turn, ask, understood, transcription):
                     yield reply
                 return
         # Speech that waited is first only checked for a command. With none, it comes again.
@@ -133,7 +147,7 @@ class IntentRouter:
         for reply in record.replies() if turn.kept else ():
             yield reply
 
-    async def _ask_the_model(
+    async def _ask(
         self,
         turn: Turn,
         ask: wire.Ask,
@@ -151,10 +165,7 @@ class IntentRouter:
             await self._feedback(turn, verdict, ask)
             yield wire.Sentence(text=record.sentences[0])
 
-        retriever, photo_warning = await transcription.retriever
-        frames = await transcription.frames(question)
-        if photo_warning and not (frames.time_note or record.permission == "read"):
-            yield wire.Notice(text=photo_warning)
+        retriever, frames = await transcription.retriever, await transcription.frames(question)
         history = (each for each in understood.history if each.kind != "privacy")
         query = replace(
             turn.query(question, frames, retriever.zone),
@@ -162,13 +173,61 @@ class IntentRouter:
             follow_up=ask.question.follow_up,
             low_vision=ask.question.low_vision,
         )
-        async for reply in self._agent.spoken(turn, query, retriever, ask):
+        photo = await transcription.photo
+        inquiry = await self._inquiry(turn, query, understood.subject, photo, retriever)
+        inquiry.unfinished, inquiry.in_parts = ask.unfinished or ask.overlaps, True
+        async for reply in self._agent.spoken(turn, inquiry, retriever, ask):
             yield reply
 
-    async def _feedback(self, turn: Turn, intent: Intent, ask: wire.Ask) -> None:
+    async def _inquiry(
+        self,
+        turn: Turn,
+        query: Query,
+        subject: Subject,
+        photo: Photo | None,
+        retriever: FrameRetriever,
+    ) -> Inquiry:
+        wearer, record = turn.wearer, turn.record
+        inquiry = Inquiry(
+            query,
+            subject,
+            photo,
+            self._answerer,
+            self._specialists,
+            partial(asyncio.to_thread, retriever.candidates, query.question),
+            wearer.memories,
+            turn.camera,
+        )
+        if subject.topic in ABOUT_A_READING:
+            last_reading = wearer.turns.last_reading
+            inquiry.earlier = await asyncio.to_thread(last_reading, record.device, record.asked_at)
+        return inquiry
+
+    async def _naming(
+        self, turn: Turn, intent: Intent, transcription: SpeculativeTranscription
+    ) -> Naming | None:
+        """The name that "remember this is the oat milk" gives, and the barcode in view."""
+        if intent.name != "remember" or not self._specialists.settings.enabled:
+            return None
+        if not (name := await asyncio.to_thread(name_given, intent.text)):
+            return None
+        if not (photo := await transcription.photo):
+            return Naming(name, None)
+        await turn.bank()
+        codes = await Inspection(photo, self._specialists, turn.renderer).codes()
+        return Naming(name, next((code.text for code in codes if code.kind == "product"), None))
+
+    async def _feedback(
+        self, turn: Turn, intent: Intent, ask: wire.Ask, naming: Naming | None = None
+    ) -> None:
         after, embed = ask.question.after, self._answerer.ranker.embed
-        await (await asyncio.to_thread(FeedbackHandler, turn, after, embed)).handle(intent)
+        await (await asyncio.to_thread(FeedbackHandler, turn, after, embed, naming)).handle(intent)
         self._feedback_received.set()
+
+
+def _builds_on_last_turn(understood: Understanding) -> bool:
+    kind, topic = understood.intent.kind, understood.subject.topic
+    return kind in ("feedback", "remember", "files") or topic in ABOUT_A_READING
 
 
 def _is_echo(text: str, intent: Intent, ask: wire.Ask) -> bool:

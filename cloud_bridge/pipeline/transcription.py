@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from datetime import tzinfo
 
 from cloud_bridge.answering.answerer import Answerer
-from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.times import Moment, zone_named
 from cloud_bridge.intents.recognizer import IntentRecognizer
 from cloud_bridge.models.base import Transcriber
-from cloud_bridge.perception.quality import photo_warning
+from cloud_bridge.perception.quality import Photo
 from cloud_bridge.pipeline.understanding import Understanding, understand
 from cloud_bridge.retrieval.frames import FrameRetriever, RetrievedFrames
 from cloud_bridge.retrieval.search import IndexSearch
@@ -53,12 +52,13 @@ class SpeculativeTranscription:
         self, stages: TurnStages, device: str, wearer: Wearer, ask: wire.Ask, packets: list[bytes]
     ) -> None:
         self._stages, self._device, self._wearer, self._ask = stages, device, wearer, ask
-        self.photo = ask.question.photo
+        self.pictured = bool(ask.question.photo)
         self.asked = asyncio.create_task(asyncio.to_thread(self._date, time.time()))
         self.zone = asyncio.create_task(asyncio.to_thread(self._zone))
         self.transcript = asyncio.create_task(self._transcribe(packets))
         self.understanding = asyncio.create_task(self.understand())
-        self.retriever = asyncio.create_task(self._check_photo())
+        self.photo = asyncio.create_task(asyncio.to_thread(self._check_photo))
+        self.retriever = asyncio.create_task(self._make_retriever())
         self._prefetched = asyncio.create_task(self._prefetch())
 
     async def understand(self) -> Understanding:
@@ -74,8 +74,8 @@ class SpeculativeTranscription:
         return prefetched or await self._retrieve(question)
 
     def close(self) -> None:
-        tasks = self.asked, self.zone, self.transcript, self.understanding, self.retriever
-        for task in (*tasks, self._prefetched):
+        tasks = self.asked, self.zone, self.transcript, self.understanding, self.photo
+        for task in (*tasks, self.retriever, self._prefetched):
             if not task.cancel() and not task.cancelled():
                 task.exception()  # marks it as seen
 
@@ -100,15 +100,14 @@ class SpeculativeTranscription:
         except SaccadeError as error:
             raise SaccadeError(f"the question's sound is refused: {error}") from error
 
-    async def _check_photo(self) -> tuple[FrameRetriever, str]:
-        """The retriever for this turn, and any warning that its photo is dark or blurred."""
-        question, photo, warning = self._ask.question, None, ""
-        if question.photo:
-            photo = Evidence(question.id, question.photo, 0, fresh=True)
-            warning = await asyncio.to_thread(photo_warning, question.photo)
-            await asyncio.to_thread(lambda: photo.jpeg)
-        asked, zone = await self.asked, await self.zone
-        return FrameRetriever(self._wearer, self._stages.search, asked, zone, photo), warning
+    def _check_photo(self) -> Photo | None:
+        question = self._ask.question
+        return Photo.fresh(question.id, question.photo) if question.photo else None
+
+    async def _make_retriever(self) -> FrameRetriever:
+        photo, asked, zone = await self.photo, await self.asked, await self.zone
+        evidence = photo.evidence if photo else None
+        return FrameRetriever(self._wearer, self._stages.search, asked, zone, evidence)
 
     async def _prefetch(self) -> RetrievedFrames | None:
         text, intent = (await self.transcript).text, (await self.understanding).intent
@@ -116,7 +115,7 @@ class SpeculativeTranscription:
         return await self._retrieve(text) if wanted else None
 
     async def _retrieve(self, question: str) -> RetrievedFrames:
-        retriever, _ = await self.retriever
+        retriever = await self.retriever
         frames = await asyncio.to_thread(self._stages.answerer.retrieve_frames, question, retriever)
         await asyncio.to_thread(lambda: [each.jpeg for each in frames.evidence])  # now, not later
         return frames

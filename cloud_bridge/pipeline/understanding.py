@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from cloud_bridge.core.intent import DialogueState, Intent
+from cloud_bridge.core.intent import DialogueState, Intent, Subject
 from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.intents.recognizer import IntentRecognizer
 from cloud_bridge.storage.wearers import Wearer
@@ -15,9 +15,13 @@ _UNSURE = re.compile(
 
 @dataclass(frozen=True)
 class Understanding:
-    """What a turn meant, and the turns shortly before it in whose light it was read."""
+    """What a turn meant, and the turns shortly before it in whose light it was read.
+
+    `subject` is what its question is about, if it has one.
+    """
 
     intent: Intent
+    subject: Subject
     history: list[TurnRecord]
 
 
@@ -29,7 +33,10 @@ def understand(
     state = DialogueState()
     if history:
         last = history[-1]
-        could_not_tell = last.answer and _UNSURE.search(last.answer.text)
+        could_not_tell = last.answer and not last.reading and _UNSURE.search(last.answer.text)
         awaited = last.awaits or ("answer" if could_not_tell else None)
         state = DialogueState(awaited, last.permission, bool(last.changed))
-    return Understanding(recognizer.recognize(text, state), history)
+    intent = recognizer.recognize(text, state)
+    asks = intent.kind in ("ask", "files") or intent.question
+    subject = recognizer.subject(intent.question or text) if asks else Subject("other")
+    return Understanding(intent, subject, history)

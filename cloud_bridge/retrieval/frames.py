@@ -7,7 +7,7 @@ from datetime import tzinfo
 from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.similarity import image_descriptor
 from cloud_bridge.core.times import Moment, time_in_words
-from cloud_bridge.intents.search import SearchQuery
+from cloud_bridge.intents.search import SearchQuery, parse_search, topic_of
 from cloud_bridge.retrieval.keyframes import choose_keyframes
 from cloud_bridge.retrieval.search import IndexSearch
 from cloud_bridge.storage.timeline import KeyframeRef
@@ -27,6 +27,19 @@ class RetrievedFrames:
     evidence: list[Evidence]
     time_note: str = ""
     best_match: Evidence | None = None
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The keyframes that may show a thing, the likeliest first.
+
+    They are `complete` if they were chosen from all keyframes, and `time_given` if only from a time
+    that the question names.
+    """
+
+    keyframes: list[Evidence]
+    complete: bool = True
+    time_given: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,6 +71,20 @@ class FrameRetriever:
         when = time_in_words(now - matches[0].age_s, now, self.zone)
         when = when if matches[0].certain else f"{when} or earlier"
         return RetrievedFrames(evidence, f"The best match that I have is from {when}.", matches[0])
+
+    def candidates(self, question: str, thing: str, count: int) -> Candidates:
+        """The latest keyframes that the index lacks, and then its best matches. It blocks."""
+        now, search = self.asked.utc, parse_search(question, self.asked.utc, self.zone)
+        then = search.time_range if search else None
+        matches = self.index.find(self.wearer, SearchQuery(topic_of(thing), then), now, count)
+        start, end = (then.start, then.end) if then else (0, now)
+        latest = self.wearer.timeline.before(end, KEYFRAMES_CONSIDERED)
+        latest = [each for each in latest if each.at.utc >= start]
+        unindexed = self.index.lacking(self.wearer, latest) if matches else latest
+        share = max(count - len(matches), count // 2)
+        others = choose_keyframes("", unindexed, end, None, share)
+        chosen = [*others, *matches][:count]
+        return Candidates(self._load(chosen), len(unindexed) <= share, then is not None)
 
     def _recent(self, question: str, count: int) -> list[KeyframeRef]:
         recent = self.wearer.timeline.before(self.asked.utc, KEYFRAMES_CONSIDERED)

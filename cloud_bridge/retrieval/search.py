@@ -14,6 +14,7 @@ from cloud_bridge.storage.wearers import Wearer
 
 MAX_HELD_BYTES = 300_000_000
 _CANDIDATES = 48
+_MOST_WAITING = 10_000
 _WORDS_WORTH = 2.0  # all of a topic's words, in standard deviations of the cosines
 _AS_GOOD = 0.5  # within this of the best, a keyframe is taken to be of the same thing
 _SAME_LOOK = 0.02
@@ -44,6 +45,14 @@ class IndexSearch:
             if distances([each.descriptor], [c.descriptor for c in chosen]).min() > _SAME_LOOK:
                 chosen.append(each)
         return chosen
+
+    def lacking(self, wearer: Wearer, keyframes: list[KeyframeRef]) -> list[KeyframeRef]:
+        """Those of the keyframes that a search cannot find, since they are not indexed yet."""
+        if not (self._describer and keyframes):
+            return keyframes
+        since, space = min(each.at.utc for each in keyframes), self._describer.space
+        waiting = {*wearer.index.waiting(space, since, _MOST_WAITING, most_novel=False)}
+        return [each for each in keyframes if each.id in waiting]
 
     def _scores(self, index: KeyframeIndex, words: list[str], then: TimeRange) -> dict[int, float]:
         describer = self._describer

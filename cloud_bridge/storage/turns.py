@@ -1,10 +1,12 @@
 """The store of turn records."""
 
+from cloud_bridge.core.reading import Reading
 from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.storage.store import Store, Table
 from saccade.database import Database, Schema
 
 CONVERSATION_S = 300
+READING_S = 1800
 HISTORY_TURNS = 3
 _TURNS_SEARCHED = 12
 ASKED_AT = "json_extract(exchange, '$.asked_at')"
@@ -58,6 +60,13 @@ class TurnStore(Store):
             and not (each.closed or (each.feedback and each.feedback.kind == "forget"))
             and each.asked_at <= asked_at <= each.awaiting_since + CONVERSATION_S
         ][-HISTORY_TURNS:]
+
+    def last_reading(self, device: str, asked_at: float) -> Reading | None:
+        """The text that a device last read from, unless that was long before."""
+        for each in reversed(self.latest(_TURNS_SEARCHED)):
+            if each.reading and each.device == device and not each.closed:
+                return each.reading if 0 <= asked_at - each.asked_at <= READING_S else None
+        return None
 
     def close_conversation(self) -> None:
         """Leave the latest turns out of the conversation history from now on."""

@@ -28,3 +28,90 @@ future_date: "{when} it will be {date}."
 past_date: "{when} it was {date}."
 future_time: "{when} it will be {time} on {date}."
 past_time: "{when} it was {time} on {date}."
+
+cannot_tell: I can't tell from this picture.
+cannot_answer: I can't answer that.
+can_do: With this small model I can only read, find things, and say what is in front of you.
+can_read: Say "read this" to hear the text on it.
+no_picture: I can't tell, since I have no picture to go by.
+guess: I can't check what follows, so take it as a guess.
+told: "You told me {when}: {fact}."
+
+# What is wrong with a photo, and what would help.
+dark: It's too dark.
+dark_help: Try turning on a light.
+covered: Something covers the camera, or is too close to it.
+covered_help: Check that nothing is right in front of it.
+glare: There is too much glare.
+glare_help: Try turning away from the light.
+featureless: I see only a plain surface, so it may be too close.
+featureless_help: Hold it at arm's length, in front of your face.
+blurred: The picture is blurred.
+blurred_help: Hold it still, and a little further away.
+no_text: I don't see any text.
+no_text_help: Hold it in front of your face, or try its other side.
+small_print: The print is too small for me to read.
+small_print_help: Bring it closer.
+unreadable: I see text, but I can't make it out.
+unreadable_help: If there is print on it, hold that flat and still, in good light.
+label_help: Turn its label or its barcode towards you.
+no_code: I can't read any barcode or QR code.
+no_code_help: Turn it slowly, about a hand's length from your face.
+too_close: It's too close. Hold it further away.
+turn_head: Look a little {ways}.
+towards_left: to the left
+towards_right: to the right
+towards_top: higher
+towards_bottom: lower
+
+what_shows: This is the part that I can see.
+seen_text: This is from a text that I saw {when}.
+no_text_seen: I can't tell. I found no text that I can read in my pictures.
+not_in_seen_text: I can't tell. I couldn't read that in any of my pictures.
+not_in_print: I can't find that in the text. Say "read this" to hear all of it.
+only_text: "All that I can read is: {text}"
+# The word is not last, or its echo could be taken for the request.
+more_text: Say "continue" when you want the rest.
+end_of_text: That is the end of the text.
+end_of_picture: That is as much of the text as was in the picture.
+no_reading: I'm not in the middle of a text. Hold one up, and say "read this".
+not_in_text: I can't find "{thing}" in the text, so this is only how I would write it.
+nothing_to_spell: I have nothing to spell. Say "spell", and then the word.
+spell_another: For another word, say "spell" and that word.
+
+product_code: The barcode is {text}.
+qr_code: "The QR code says: {text}"
+other_code: "The code says: {text}"
+seen_code: This is from a code that I saw {when}.
+no_code_seen: I can't tell. I found no code that I can read in my pictures.
+named_product: Going by its barcode, this is {name}.
+listed_product: Open Food Facts lists its barcode as {name}.
+listed_allergens: "The allergens that it lists are: {names}."
+not_listed: Open Food Facts doesn't list it.
+unknown_product: The barcode is {text}, and I have no name for it.
+name_it: To name it, say "remember this is", and then the name.
+name_stored: I'll remember that the product with this barcode is {name}.
+name_without_code: I couldn't read a barcode, so I may not know it when I see it again.
+by_print_only: I can't tell for sure.
+largest_print: "The largest print says: {text}."
+
+find_what: Tell me what to look for, as in "where are my keys".
+looking: Let me look.
+in_view: I can see {thing} {where}.
+seen: I saw {thing} {when}{place}.
+unsure_thing: what may be {thing}
+not_seen: I haven't seen {thing}.
+not_seen_then: I didn't see {thing} at that time.
+not_all_searched: I could only look through some of my pictures.
+ask_place: Where is the {thing}? Say what it is on or next to.
+guiding: I'm looking for {thing}.
+not_in_sight: Nothing yet. Turn slowly.
+lost_sight: I have lost sight of it. Turn back slowly.
+guidance: It's {where}. Look {ways}.
+at_left: at 11 o'clock
+at_right: at 1 o'clock
+at_centre: straight ahead
+at_top: high up
+at_bottom: low down
+gave_up: I couldn't guide you to {thing} in a minute, so I have stopped looking.
+stopped_looking: I get no more pictures, so I have stopped looking.

@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable
 
 from cloud_bridge.core.intent import Intent
+from cloud_bridge.core.naming import Naming, name_in_fact
+from cloud_bridge.intents.responses import response
 from cloud_bridge.core.similarity import Vector
 from cloud_bridge.core.turn_record import THAT_S, FeedbackResult
 from cloud_bridge.core.words import key_words
@@ -22,11 +24,13 @@ class FeedbackHandler:
     """The handler of one piece of feedback: a verdict on an answer, a fact, or "forget that".
 
     Its reply says what was understood, since that may have been misheard. `after` names the turn
-    whose reply the wearer had last heard. Making one blocks.
+    whose reply the wearer had last heard. A fact may be a `naming`. Making one blocks.
     """
 
-    def __init__(self, turn: Turn, after: str | None, embed: Callable[[str], Vector]) -> None:
-        self._turn = turn
+    def __init__(
+        self, turn: Turn, after: str | None, embed: Callable[[str], Vector], naming: Naming | None
+    ) -> None:
+        self._turn, self._naming = turn, naming
         self._wearer, self._record, turns = turn.wearer, turn.record, turn.wearer.turns
         self._recorder = FeedbackRecorder(turn.wearer, embed)
         # The feedback is about the last turn, or about whatever that turn's feedback was about.
@@ -92,8 +96,16 @@ class FeedbackHandler:
         later = following and following.feedback
         if later and later.kind == "forget" and later.about is None:
             return FeedbackResult("forget", "You told me to forget that, so I have.", turn.id)
+        said = f"I'll remember that you said: {fact}."
+        if (naming := self._naming) and naming.barcode:
+            for older in self._wearer.memories.all():
+                if older.kind == "fact" and name_in_fact(older.text, naming.barcode):
+                    self._wearer.memories.remove(older.id)
+            fact, said = naming.fact, response("name_stored", name=naming.name)
+        elif naming:
+            said = f"{said} {response('name_without_code')}"
         self._recorder.remember(turn.id, fact, turn.asked_at)
-        return FeedbackResult("remember", f"I'll remember that you said: {fact}.", turn.id)
+        return FeedbackResult("remember", said, turn.id)
 
     def _forget(self, topic: str) -> FeedbackResult:
         if (memory := self._named(topic) if topic else self._just_told()) is None:

@@ -1,4 +1,4 @@
-"""One question or request on its way through the model, with the tools that its turn offers."""
+"""One question or request on its way to an answer, with the tools that its turn offers."""
 
 import asyncio
 import time
@@ -7,8 +7,11 @@ from dataclasses import replace
 
 from cloud_bridge.agent.context import ToolContext, ToolsetName
 from cloud_bridge.agent.staging import StagedWorkspace
-from cloud_bridge.answering.answerer import Answerer
+from cloud_bridge.answering.answerer import AnswerEvents, SentenceCheck
 from cloud_bridge.answering.executor.steps import Trace
+from cloud_bridge.answering.topics.dispatch import answer_inquiry
+from cloud_bridge.answering.topics.findings import with_findings_if_pointed_at
+from cloud_bridge.answering.topics.inquiry import Inquiry
 from cloud_bridge.core.answer import Answer
 from cloud_bridge.core.prompt import Picture, Usage
 from cloud_bridge.core.query import Query
@@ -26,7 +29,7 @@ _FIRST_PICTURES = 3  # of a request about files, which has a tool to look for mo
 
 
 class QuestionRun:
-    """One turn's run of the model, within the owner's caps. It changes no file itself.
+    """One turn's run of the specialists and the model, within the caps. It changes no file itself.
 
     Sentences are sent as they come and noted in `said`, until the turn is `about_a_change`. From
     then on they are `held`, since they may speak of a change that is never applied.
@@ -35,18 +38,15 @@ class QuestionRun:
     def __init__(
         self,
         turn: Turn,
-        query: Query,
+        inquiry: Inquiry,
         retriever: FrameRetriever,
         toolsets: Collection[ToolsetName],
-        answerer: Answerer,
         settings: BridgeSettings,
     ) -> None:
         self.turn, self._retriever = turn, retriever
-        self._answerer, self._settings = answerer, settings
+        self._inquiry, self._answerer, self._settings = inquiry, inquiry.answerer, settings
+        self._query, self._trace = inquiry.query, Trace()
         permission = turn.record.permission
-        if permission:
-            query = replace(query, evidence=query.evidence[:_FIRST_PICTURES], time_note="")
-        self._query, self._trace = query, Trace()
         files = StagedWorkspace(turn.wearer.workspace.folder, INSTRUCTION_FILES, inert=True)
         self.context = ToolContext(toolsets, files, self._search, permission, retriever.zone)
         self.erasures = turn.wearer.erasures.additions
@@ -63,47 +63,71 @@ class QuestionRun:
         return self.context.change_requested or self.context.tried_to_change
 
     async def answer(self, send: Callable[[wire.Reply], None]) -> Answer:
-        wearer, record, settings = self.turn.wearer, self.turn.record, self._settings
-        if record.permission:
+        record, inquiry = self.turn.record, self._inquiry
+        self._bank = await self.turn.bank()
+        events = self._request() if record.permission else answer_inquiry(inquiry, self._ask_model)
+        try:
+            async for event in events:
+                if isinstance(event, Answer):
+                    answer = event
+                elif isinstance(event, wire.Notice):
+                    send(event)
+                elif self.about_a_change:
+                    self.held.append(event.text)
+                else:
+                    if not self.said:
+                        record.told_at = time.time()
+                    self.said.append(event.text)
+                    send(event)
+        finally:
+            record.reading = inquiry.reading
+            used = [*inquiry.pictures, *([inquiry.reading.picture] if inquiry.reading else [])]
+            record.pictures = [*dict.fromkeys([*record.pictures, *used])]
+        return answer.model_copy(update={"bank": self._bank.version})
+
+    def keep_case(self, answer: Answer) -> None:
+        """Keep it for feedback. A replay has no tools and no specialists. It blocks."""
+        case = as_case(self._query, answer, self._bank)
+        if self.is_work or self._query.findings or not answer.steps:
+            case = case.model_copy(update={"replays": False})
+        sent = [*(step.pictures for step in self._trace.steps), *self.context.fetched]
+        pictures = {each.id: each for each in self._query.evidence} | self._inquiry.pictures
+        keep_case(self.turn.wearer, case, answer.shown([*pictures.values()]), sent)
+
+    async def _request(self) -> AnswerEvents:
+        """A request about files, which goes straight to the model, with any text that it points at."""
+        query = await with_findings_if_pointed_at(self._inquiry)
+        query = replace(query, evidence=query.evidence[:_FIRST_PICTURES], time_note="")
+        async for event in self._ask_model(query, None):
+            yield event
+
+    async def _ask_model(self, query: Query, check: SentenceCheck | None) -> AnswerEvents:
+        wearer, settings = self.turn.wearer, self._settings
+        self._query = replace(query, question=self._query.question)  # in the wearer's own words
+        if self.turn.record.permission:
             model = BudgetedModel(self._answerer.model, wearer.ledger("agent"), settings.agent)
         else:
             ledger = wearer.ledger("questions")
             model = BudgetedModel(self._answerer.model, ledger, settings.questions)
-        # The cap is checked now, before the glasses spend data on a view.
-        self._bank, _ = await asyncio.gather(self.turn.bank(), asyncio.to_thread(model.check_cap))
+        await asyncio.to_thread(model.check_cap)  # now, before the glasses spend data on a view
         agent, usages = self._with_tools(model)
         events = self._answerer.with_model(agent).stream(
-            self._query,
+            query,
             self._bank,
             wearer.memories,
             trace=self._trace,
             acted=self.context.change_requested,
+            check=check,
         )
         async for event in events:
-            if isinstance(event, Answer):
-                answer = event
-            elif isinstance(event, wire.Notice):
-                send(event)
-            elif self.about_a_change:
-                self.held.append(event.text)
-            else:
-                if not self.said:
-                    record.told_at = time.time()
-                self.said.append(event.text)
-                send(event)
-        cut_off = self._trace.steps[-1].cut_off
-        if cut_off and (self.about_a_change or not self.said):
-            cause = f"the reply of {model.name} was cut off: {cut_off.error or cut_off.cause}"
-            raise ModelError(cause, "The model broke off.")
-        return answer.model_copy(update={"steps": max(answer.steps, len(usages))})
-
-    def keep_case(self, answer: Answer) -> None:
-        """Keep it for feedback. Work is not replayed, since a replay has no tools. It blocks."""
-        case = as_case(self._query, answer, self._bank)
-        if self.is_work:
-            case = case.model_copy(update={"replays": False})
-        sent = [*(step.pictures for step in self._trace.steps), *self.context.fetched]
-        keep_case(self.turn.wearer, case, answer.shown(self._query.evidence), sent)
+            if not isinstance(event, Answer):
+                yield event
+                continue
+            cut_off = self._trace.steps[-1].cut_off
+            if cut_off and (self.about_a_change or not self.said):
+                cause = f"the reply of {model.name} was cut off: {cut_off.error or cut_off.cause}"
+                raise ModelError(cause, "The model broke off.")
+            yield event.model_copy(update={"steps": max(event.steps, len(usages))})
 
     def _with_tools(self, model: VisionModel) -> tuple[VisionModel, list[Usage]]:
         """The model as an agent if it can be one, and the list in which that notes its calls."""

@@ -1,0 +1,101 @@
+"""The inspection of one photo by the specialists, with crops of its original where those help."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Iterator
+
+from cloud_bridge.core.images import pixels_of
+from cloud_bridge.core.query import ViewRenderer
+from cloud_bridge.perception import barcodes
+from cloud_bridge.perception.quality import Photo
+from cloud_bridge.perception.specialists import Specialists
+from saccade import wire
+from saccade.ocr import speech
+from saccade.ocr.reader import TextReader
+from saccade.ocr.text import TextLine, TextRegion
+from saccade.pictures import Pixels
+from saccade.views.drawing import WHOLE, Box
+
+MAX_LINES = 300
+_LEGIBLE_LINE_PX = 32  # print this tall reads no better from the original
+_MARGIN = 0.02
+
+
+class Inspection:
+    """The text and the codes of a photo. Each is looked for when it is first wanted, and once."""
+
+    def __init__(
+        self, photo: Photo, specialists: Specialists, originals: ViewRenderer | None
+    ) -> None:
+        self.photo = photo
+        self._reader, self._originals = specialists.reader, originals
+        self._located = False
+        self._region: TextRegion | None = None
+        self._unread: Iterator[str] | None = None
+        self._lines: list[TextLine] = []
+        self._sentences: list[str] = []
+        self._codes: list[barcodes.Barcode] | None = None
+
+    async def region(self) -> TextRegion | None:
+        if not self._located:
+            self._region = await self._reader.call(lambda reader: reader.locate(self.photo.pixels))
+            self._located = True
+        return self._region
+
+    async def sentences(self) -> AsyncGenerator[str, None]:
+        """Yield the text as it is to be spoken, each sentence as soon as it has been read."""
+        if (unread := self._unread) is None:
+            self._unread = unread = await self._start_reading()
+        for sentence in self._sentences:
+            yield sentence
+        while (sentence_or_end := await self._reader.call(lambda _: next(unread, None))) is not None:
+            self._sentences.append(sentence_or_end)
+            yield sentence_or_end
+
+    async def lines(self) -> list[TextLine]:
+        """All the lines, or none if not one of them can be read."""
+        async for _ in self.sentences():
+            pass
+        return self._lines if any(line.text for line in self._lines) else []
+
+    async def codes(self) -> list[barcodes.Barcode]:
+        if self._codes is None:
+            pixels = self.photo.pixels
+            self._codes = await asyncio.to_thread(barcodes.scan, pixels, thorough=True)
+            if not self._codes and (box := await asyncio.to_thread(barcodes.locate, pixels)):
+                closer, _ = await self._closer(box)
+                if closer is not pixels:
+                    self._codes = await asyncio.to_thread(barcodes.scan, closer, thorough=True)
+        return self._codes
+
+    async def plain_codes(self) -> list[barcodes.Barcode]:
+        """The codes that show at once, for a question that is not about one."""
+        return self._codes or await asyncio.to_thread(barcodes.scan, self.photo.pixels, False)
+
+    async def _start_reading(self) -> Iterator[str]:
+        if (region := await self.region()) is None:
+            return iter(())
+        picture, shows = self.photo.pixels, WHOLE
+        if region.line_px < _LEGIBLE_LINE_PX:
+            picture, shows = await self._closer(region.box)
+
+        def noted(reader: TextReader) -> Iterator[TextLine]:
+            for _, line in zip(range(MAX_LINES), reader.read(picture, region, shows), strict=False):
+                self._lines.append(line)
+                yield line
+
+        return await self._reader.call(lambda reader: speech.sentences(noted(reader)))
+
+    async def _closer(self, box: Box) -> tuple[Pixels, Box]:
+        """A crop of the original and the part that it shows, or else the photo itself."""
+        originals, pixels = self._originals, self.photo.pixels
+        if originals is None or 0 < (originals.long_edge or 0) <= max(pixels.shape):
+            return pixels, WHOLE
+        x0, y0 = (max(each - _MARGIN, 0) for each in box[:2])
+        x1, y1 = (min(each + _MARGIN, 1) for each in box[2:])
+        request = wire.ViewRequest(
+            id=self.photo.evidence.id, long_edge=wire.MAX_PICTURE_EDGE, box=(x0, y0, x1, y1)
+        )
+        view = await originals.crop(request)
+        if not (view and view.picture and view.source_px > max(pixels.shape)):
+            return pixels, WHOLE
+        return await asyncio.to_thread(pixels_of, view.picture), Box(*view.box)
