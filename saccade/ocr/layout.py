@@ -1,4 +1,4 @@
-"""The reading order of upright strips, from their places alone, so that none need be read yet."""
+"""The reading order of strips, from their places alone, so that none need be read yet."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from statistics import median
 
 import numpy as np
 
-from saccade.ocr.strips import Strip, usual_height
+from saccade.ocr.strips import Strip, rotation, usual_height
 
 # Distances are in heights of a line.
 _SAME_ROW = 0.45
@@ -44,22 +44,25 @@ class _Place:
         return self.right - self.left
 
 
-def rows_in_order(strips: Sequence[Strip]) -> list[Row]:
-    """Columns of prose come one after another. Anything else is read across, as a table is."""
+def rows_in_order(strips: Sequence[Strip], angle: float = 0) -> list[Row]:
+    """Order strips that run at about `angle`.
+
+    Columns of prose come one after another. Anything else is read across, as a table is.
+    """
     if not strips:
         return []
     usual = usual_height(strips)
-    return [row for block in _blocks(_flattened(strips)) for row in _rows(block, usual)]
+    return [row for block in _blocks(_flattened(strips, angle)) for row in _rows(block, usual)]
 
 
-def _flattened(strips: Sequence[Strip]) -> list[_Place]:
+def _flattened(strips: Sequence[Strip], angle: float) -> list[_Place]:
     """Undo the slope of the lines, which in perspective changes down the page."""
-    centres = np.array([strip.centre for strip in strips])
+    centres = np.array([strip.centre for strip in strips]) @ rotation(angle)[:, :2].T
     xs, ys = (centres - centres.mean(axis=0)).T
     # The slope of a long strip is far more exact than that of a short one.
     weights = np.array([min(s.length / s.height, 20) ** 1.5 * s.is_long for s in strips])
     terms = np.column_stack([np.ones(len(ys)), ys / (np.ptp(ys) + usual_height(strips))])
-    slopes = np.tan([strip.angle for strip in strips])
+    slopes = np.tan([strip.angle - angle for strip in strips])
     weighted = terms.T * weights**2
     fit = np.linalg.solve(weighted @ terms + 30 * np.eye(2), weighted @ slopes)
     levelled = ys - terms @ fit * xs
@@ -152,4 +155,4 @@ def _rows(block: list[_Place], usual: float) -> Iterator[Row]:
         widest = max(each[-1].right for each in nearby) - line[0].left
         width = line[-1].right - line[0].left
         wrapped = width >= max(0.7 * widest, widest - 6 * height, 5 * height)
-        yield Row(cells, height / usual, bool(spaced or resized), bool(wrapped))
+        yield Row(cells, float(height / usual), bool(spaced or resized), bool(wrapped))

@@ -13,13 +13,15 @@ from typing import Any
 import cv2
 import numpy as np
 
+from saccade import pictures
 from saccade.errors import SaccadeError
-from saccade.ocr.strips import Points, Strip
+from saccade.ocr.strips import Points, Strip, rotation
 from saccade.pictures import Pixels
 
 MAX_STRIPS = 600
 
-_STRIDE = 32
+_MAX_PIXELS, _MAX_EDGE, _STRIDE = 1_000_000, 2400, 32
+_GREY = (127, 127, 127)
 _TEXT_PROBABILITY, _MIN_SCORE = 0.25, 0.5
 _GROWTH = 1.6  # the detector marks only the core of a strip
 _POINTS = 9
@@ -54,12 +56,24 @@ class Detector(_Model):
     def __init__(self, threads: int) -> None:
         super().__init__("det", threads)
 
-    def strips(self, picture: Pixels) -> list[Strip]:
-        """Find the strips, each running left to right. Its cost grows with the picture's area."""
+    def strips(self, picture: Pixels, scale: float, angle: float = 0) -> list[Strip]:
+        """Find the strips in a copy that is scaled, and turned to make the slope `angle` level.
+
+        The scale is lowered if the copy would be too large, as the cost grows with its area.
+        """
         height, width = picture.shape[:2]
-        padding = 0, -height % _STRIDE, 0, -width % _STRIDE
-        padded = cv2.copyMakeBorder(picture, *padding, cv2.BORDER_CONSTANT, value=(127,) * 3)
-        return strips_in(self._run(padded)[0, :height, :width])
+        turn = rotation(angle)
+        corners = np.array([(0, 0), (width, 0), (0, height), (width, height)]) @ turn[:, :2].T
+        turn[:, 2] = -corners.min(axis=0)
+        extent = np.ptp(corners, axis=0)
+        scale = min(scale, math.sqrt(_MAX_PIXELS / extent.prod()), _MAX_EDGE / extent.max())
+        small = pictures.fit(picture, math.ceil(max(height, width) * scale))  # warping skips pixels
+        turn *= scale
+        warp = turn * (width / small.shape[1], height / small.shape[0], 1)
+        size = np.ceil(extent * scale / _STRIDE).astype(int) * _STRIDE
+        level = cv2.warpAffine(small, warp, size.tolist(), None, cv2.INTER_CUBIC, borderValue=_GREY)
+        back = cv2.invertAffineTransform(turn)
+        return [strip.moved(back) for strip in strips_in(self._run(level)[0])]
 
 
 def strips_in(probability: Pixels) -> list[Strip]:

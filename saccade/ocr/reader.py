@@ -3,23 +3,23 @@
 import math
 from collections.abc import Iterator, Sequence
 from statistics import fmean
-from typing import Literal
 
-import cv2
 import numpy as np
 
-from saccade import pictures
 from saccade.ocr import doubt
+from saccade.ocr.edges import edges_of
 from saccade.ocr.layout import Row, rows_in_order
 from saccade.ocr.models import Classifier, Detector, Recogniser
-from saccade.ocr.region import main_text, region_of
-from saccade.ocr.strips import Points, Strip, usual_height
-from saccade.ocr.text import UNCLEAR, TextLine, TextRegion
+from saccade.ocr.region import main_region
+from saccade.ocr.strips import Strip, by_direction
+from saccade.ocr.text import TextLine, TextRegion
 from saccade.pictures import Pixels
 from saccade.views.drawing import WHOLE, Box, cut
 
-_LOCATE_PIXELS, _READ_PIXELS = 600_000, 1_000_000
-_DETECTED_LINE_PX = 22
+_DETECTED_LINE_PX = 40
+_MAX_ENLARGEMENT = 2.5
+_VOTERS, _TIE_BREAKERS = 10, 3
+_CLEAR_VOTE = 0.8
 
 
 class TextReader:
@@ -32,54 +32,63 @@ class TextReader:
 
     def locate(self, photo: Pixels) -> TextRegion | None:
         """Find the main text without reading it, so what is found may prove unreadable."""
-        small = _shrunk(photo, _LOCATE_PIXELS)
-        strips = main_text(small, self._detector.strips(small))
-        return region_of(small, strips, max(small.shape) / max(photo.shape)) if strips else None
+        strips = self._detector.strips(photo, scale=1)
+        return main_region(photo, strips) if any(strip.is_long for strip in strips) else None
 
     def read(
         self, picture: Pixels, region: TextRegion | None = None, shows: Box = WHOLE
     ) -> Iterator[TextLine]:
-        """Yield the lines in reading order, or nothing if none can be read."""
+        """Yield the region's lines in reading order, or nothing if none can be read.
+
+        The picture `shows` a part of the photo that the region was found in, at any size. With no
+        region, it is searched for one.
+        """
         if region is None:
-            if (region := self.locate(picture)) is None:
-                return
-            box = region.box
-        else:
-            box = Box(*shows.inward(*region.box[:2]), *shows.inward(*region.box[2:]))
-        box = Box(*np.clip(box, 0, 1).tolist())
-        size = np.array(picture.shape[1::-1])
-        origin = np.floor(size * box[:2])
-        crop = cut(picture, box)
-        h, w = crop.shape[:2]
-        turn = np.array(cv2.getRotationMatrix2D((0, 0), math.degrees(region.angle), 1))
-        corners = np.array([(0, 0), (w, 0), (0, h), (w, h)]) @ turn[:, :2].T
-        extent = np.ptp(corners, axis=0)
-        scale = min(math.sqrt(_READ_PIXELS / extent.prod()), 1.6)
-        turn *= scale
-        turn[:, 2] = -corners.min(axis=0) * scale
-        level = cv2.warpAffine(crop, turn, tuple(np.ceil(extent * scale).astype(int).tolist()), flags=cv2.INTER_CUBIC, borderValue=(127,) * 3)
-        strips = [s for s in self._detector.strips(level) if abs(s.angle) < 0.6]
-        if not strips:
+            region, shows = self.locate(picture), WHOLE
+        if region is None:
             return
-        back = cv2.invertAffineTransform(turn)
-        back[:, 2] += origin
-        longest = sorted(strips, key=lambda s: -s.length / s.height)[:12]
-        if fmean(self._classifier.upside_down(picture, s.moved(back)) for s in longest) > 0.5:
-            strips = [s.moved(-np.eye(2, 3)).reversed() for s in strips]
-            back[:, :2] *= -1
-        for row in rows_in_order(strips):
-            seen = [[self._recogniser.characters(picture, s.moved(back)) for s in c] for c in row.cells]
-            text = "\t".join(filter(None, (" ".join(map(doubt.sure_text, c)).strip() for c in seen)))
-            if not any(map(str.isalnum, text)):
-                continue
-            sure = doubt.confidence([x for c in seen for s in c for x in s])
-            text = text if any(map(str.isalnum, text.replace(UNCLEAR, ""))) else ""
-            yield TextLine(text, sure, row.size, row.starts_paragraph, (), row.wrapped)
+        whole_px = max(picture.shape[1::-1] / np.subtract(shows[2:], shows[:2]))
+        line_px = region.line_px * whole_px / region.photo_px
+        corners = [*shows.inward(*region.box[:2]), *shows.inward(*region.box[2:])]
+        crop = np.ascontiguousarray(cut(picture, Box(*np.clip(corners, 0, 1).tolist())))
+        scale = min(_DETECTED_LINE_PX / line_px, _MAX_ENLARGEMENT)
+        yield from self._read(crop, self._detector.strips(crop, scale, region.angle))
 
-    def lines(self, picture: Pixels) -> list[str]:
-        return [line.text for line in self.read(picture) if line.text]
+    def lines(self, preview: Pixels) -> list[str]:
+        """All the text that can be read, in the background too, for an index."""
+        strips = self._detector.strips(preview, scale=1)
+        return [line.text for line in self._read(preview, strips) if line.text]
 
+    def _read(self, picture: Pixels, strips: Sequence[Strip]) -> Iterator[TextLine]:
+        for angle, alike in by_direction(strips):
+            if self._upside_down(picture, alike):
+                angle, alike = angle + math.pi, [strip.reversed() for strip in alike]
+            rows = rows_in_order(alike, angle)
+            yield from doubt.if_any_is_text(self._line(picture, row) for row in rows)
 
-def _shrunk(picture: Pixels, pixels: int) -> Pixels:
-    height, width = picture.shape[:2]
-    return pictures.fit(picture, round(max(height, width) * math.sqrt(pixels / (height * width))))
+    def _upside_down(self, picture: Pixels, strips: Sequence[Strip]) -> bool:
+        """The classifier decides when many strips agree. If not, a few are read both ways up."""
+        longest = sorted(strips, key=lambda strip: -strip.length / strip.height)[:_VOTERS]
+        vote = fmean(self._classifier.upside_down(picture, strip) for strip in longest)
+        if len(longest) > _TIE_BREAKERS and max(vote, 1 - vote) > _CLEAR_VOTE:
+            return vote > 0.5
+
+        def legibility(strip: Strip) -> float:
+            return doubt.legibility(self._recogniser.characters(picture, strip))
+
+        gain = sum(legibility(s.reversed()) - legibility(s) for s in longest[:_TIE_BREAKERS])
+        return gain + vote > 0.5
+
+    def _line(self, picture: Pixels, row: Row) -> TextLine:
+        edges = [*edges_of(*picture.shape[:2])]
+        seen = {s: self._recogniser.characters(picture, s) for cell in row.cells for s in cell}
+        cuts = {s: {cut for edge in edges if (cut := edge.cut(s))} for s in seen}
+        cells = [[doubt.sure_text(seen[s], cuts[s]) for s in cell] for cell in row.cells]
+        return TextLine(
+            doubt.row_text(cells),
+            doubt.confidence([character for each in seen.values() for character in each]),
+            row.size,
+            row.starts_paragraph,
+            tuple(cut for cut in ("start", "end", "all") if any(cut in c for c in cuts.values())),
+            row.wrapped,
+        )

@@ -1,7 +1,7 @@
 """Strips: the places in a picture where a run of words lies, before it is read."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +15,7 @@ Points = NDArray[Any]
 """An array with a row of x, y for each point, in pixels."""
 
 _LONG = 2  # times its height; a shorter strip may be one character, which has no direction
+_SAME_DIRECTION = math.cos(math.radians(40))
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +77,12 @@ class Strip:
         return np.array([-math.sin(self.angle), math.cos(self.angle)])
 
 
+def rotation(radians: float) -> Points:
+    """The 2x3 transform that makes a line with this slope level."""
+    cos, sin = math.cos(radians), math.sin(radians)
+    return np.array([[cos, sin, 0], [-sin, cos, 0]])
+
+
 def usual_height(strips: Sequence[Strip]) -> float:
     """The median height, with each strip counted by about how many characters it has."""
     ordered = sorted(strips, key=lambda strip: strip.height)
@@ -92,3 +99,13 @@ def usual_angle(strips: Sequence[Strip]) -> float:
     weights = np.array([strip.length for strip in long])
     alike = np.abs(directions[:, None] - directions) < 0.5
     return float(np.angle((directions * weights)[alike[np.argmax(alike @ weights)]].sum()) / 2)
+
+
+def by_direction(strips: Sequence[Strip]) -> Iterator[tuple[float, list[Strip]]]:
+    """Yield each slope that text has, the commonest first, with its strips all running one way."""
+    while any(strip.is_long for strip in strips):
+        angle = usual_angle(strips)
+        agreement = {strip: math.cos(strip.angle - angle) for strip in strips}
+        alike = [s for s in strips if abs(agreement[s]) > _SAME_DIRECTION]
+        yield angle, [s if agreement[s] > 0 else s.reversed() for s in alike]
+        strips = [s for s in strips if abs(agreement[s]) <= _SAME_DIRECTION]

@@ -8,6 +8,9 @@ from saccade.views.drawing import Box
 Side = Literal["left", "right", "top", "bottom"]
 """A side of the photo, as the wearer faces it, whichever way up the text is."""
 
+Cut = Literal["start", "end", "all"]
+"""The part of a line that the picture's edge takes off: `all` if it runs along the line."""
+
 UNCLEAR = "[unclear]"
 """What stands in a line for the words that could not be read."""
 
@@ -16,9 +19,9 @@ UNCLEAR = "[unclear]"
 class TextRegion:
     """The part of a photo that holds its main text, before any of it is read.
 
-    `line_px` is the usual height of a line in that photo. `cut` has the sides that the text runs
-    off, and `cuts_lines` is whether many lines lose their start or end there. `angle` is the slope
-    of the lines in radians, clockwise; it does not tell which way up they are.
+    `line_px` is the usual height of a line in that photo, whose long edge is `photo_px`. `cut` has
+    the sides that the text runs off, and `cuts_lines` is whether many lines lose their start or end
+    there. `angle` is the slope of the lines in radians, clockwise; it does not tell which way is up.
     """
 
     box: Box
@@ -26,6 +29,7 @@ class TextRegion:
     cut: tuple[Side, ...] = ()
     cuts_lines: bool = False
     angle: float = 0.0
+    photo_px: int = 1280
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,6 @@ class TextLine:
     """One line of text in reading order. A table's row is one line, with a tab between its cells.
 
     `text` is empty if the line could not be read. `size` is its height over that of the usual line.
-    It is `cut` if the photo's edge takes off its start or its end, or runs along `all` of it.
     It is `wrapped` if it is as long as its column allows, so that its sentence may run on.
     """
 
@@ -41,5 +44,5 @@ class TextLine:
     confidence: float = 1.0
     size: float = 1.0
     starts_paragraph: bool = False
-    cut: tuple[Literal["start", "end", "all"], ...] = ()
+    cut: tuple[Cut, ...] = ()
     wrapped: bool = False
