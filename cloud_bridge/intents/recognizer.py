@@ -1,6 +1,7 @@
 """The intent stage, which alone decides what a wearer meant."""
 
 from collections.abc import Callable
+from typing import get_args
 
 from cloud_bridge.core.intent import DialogueState, Intent, Kind, Permission, Subject
 from cloud_bridge.core.query import MAX_QUESTION_CHARS
@@ -26,11 +27,12 @@ _PERMISSIONS: tuple[Permission, ...] = ("change", "add", "read")
 class IntentRecognizer:
     """The recogniser of intents: exact sentences first, then a classifier. It blocks.
 
-    It calls no hosted model, and changes nothing.
+    It calls no hosted model, and changes nothing. With no embedder it knows only exact sentences.
     """
 
-    def __init__(self, embed: Callable[[str], Vector]) -> None:
-        self._grammar, self._classifier = shared_grammar(), IntentClassifier(embed)
+    def __init__(self, embed: Callable[[str], Vector] | None) -> None:
+        self._grammar = shared_grammar()
+        self._classifier = IntentClassifier(embed) if embed else None
         self._feedback = FeedbackRecognizer(self._grammar)
         self._subjects = SubjectRecognizer(self._grammar, embed)
 
@@ -176,4 +178,6 @@ class IntentRecognizer:
         return any(self._grammar.starts(phrase, bare) for phrase in ("informational", "negation"))
 
     def _probabilities(self, words: Words) -> dict[Kind, tuple[str, float]]:
+        if self._classifier is None:
+            return {kind: ("", float(kind == "ask")) for kind in get_args(Kind)}
         return self._classifier.classify(self._grammar.without("filler", words).text or words.text)

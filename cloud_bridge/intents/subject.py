@@ -5,40 +5,48 @@ from typing import cast
 
 from cloud_bridge.core.intent import Subject, Topic
 from cloud_bridge.core.similarity import Vector
+from cloud_bridge.intents.classifier import TOPIC_WEIGHTS, Classifier
 from cloud_bridge.intents.grammar import Grammar, Section
-from cloud_bridge.intents.things import thing_sought, thing_to_spell
+from cloud_bridge.intents.things import thing_named
 from cloud_bridge.intents.words import Words
+
+
+def without_courtesies(grammar: Grammar, words: Words) -> Words:
+    """A question without the likes of "hi, can you tell me" and "thanks a lot", if more is left."""
+    return grammar.without_last("signs_off", grammar.without("inquires", words)) or words
 
 
 class SubjectRecognizer:
     """The recogniser of a question's subject: exact sentences first, then a classifier."""
 
-    def __init__(self, grammar: Grammar, embed: Callable[[str], Vector]) -> None:
+    def __init__(self, grammar: Grammar, embed: Callable[[str], Vector] | None) -> None:
         self._grammar = grammar
+        self._classifier = Classifier(TOPIC_WEIGHTS, embed) if embed else None
 
     def recognize(self, words: Words) -> Subject:
         grammar = self._grammar
-        question = grammar.without_last("signs_off", grammar.without("inquires", words))
-        topic = self.move(words) or self._exact("topics", question) or "other"
-        if topic in ("continue", "back", "restart"):
-            return Subject(topic)
-        if topic == "spell":
-            return Subject(topic, thing_to_spell(grammar, question))
-        thing = thing_sought(grammar, question) if topic in ("find", "guide") else ""
-        return Subject(topic, thing, topic != "guide" and self._is_past(topic, question))
+        question = without_courtesies(grammar, words)
+        topic = self.move(words) or self._exact("topics", question) or self._likeliest(question)
+        thing = thing_named(grammar, question) if topic in ("find", "guide", "spell") else ""
+        if topic in ("guide", "continue", "back", "restart", "spell"):
+            return Subject(topic, thing)
+        return Subject(topic, thing, self._is_past(topic, question))
 
     def move(self, words: Words) -> Topic | None:
         """The move in a long reading that the words are exactly."""
-        return next(
-            filter(None, (self._exact("moves", f) for f in self._grammar.forms(words))), None
-        )
+        moves = (self._exact("moves", form) for form in self._grammar.forms(words))
+        return next(filter(None, moves), None)
 
     def _exact(self, section: Section, words: Words) -> Topic | None:
         match = self._grammar.match(section, words)
-        # A slot ends with its clause.
         if match is None or (match.slots and len(words.clause_starts()) > 1):
-            return None
+            return None  # a slot ends with its clause
         return cast(Topic, match.name)
+
+    def _likeliest(self, words: Words) -> Topic:
+        if self._classifier is None or not words:
+            return "other"
+        return cast(Topic, self._classifier.ranked(words.text)[0][0])
 
     def _is_past(self, topic: Topic, words: Words) -> bool:
         grammar = self._grammar

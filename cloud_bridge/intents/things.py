@@ -4,7 +4,7 @@ from cloud_bridge.intents.grammar import Grammar
 from cloud_bridge.intents.words import Words
 
 
-def thing_sought(grammar: Grammar, words: Words) -> str:
+def thing_named(grammar: Grammar, words: Words) -> str:
     """The likes of "blue mug" in "I was in the hall, where did I put my blue mug?"."""
     best: tuple[tuple[bool, ...], str] = ((), "")
     for clause in words.split(words.clause_starts()):
@@ -16,11 +16,6 @@ def thing_sought(grammar: Grammar, words: Words) -> str:
             if not is_place and (rank := (seeks, *marks)) > best[0]:
                 best = rank, clause[start:end].text
     return best[1]
-
-
-def thing_to_spell(grammar: Grammar, words: Words) -> str:
-    """The likes of "name" in "spell the name". It is empty for "spell that"."""
-    return next((words[start:end].text for start, end in _names(grammar, words)), "")
 
 
 def _names(grammar: Grammar, words: Words) -> list[tuple[int, int]]:

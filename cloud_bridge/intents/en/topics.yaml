@@ -1,0 +1,1078 @@
+# Model-written examples of questions, under the topic of each (see Topic in core/intent.py).
+# They train the classifier of topics: after changing them, run scripts/train_intents.py.
+
+read:
+  - read this
+  - read it out
+  - read this to me
+  - read that sign
+  - read the label
+  - read me this letter
+  - read this page aloud
+  - read the whole thing
+  - read all the text
+  - read what's in front of me
+  - read what you can see
+  - read the screen
+  - read the menu
+  - read out the receipt
+  - read me the instructions
+  - read the ingredients
+  - read the directions on this box
+  - read the first paragraph
+  - read this word for word
+  - read this note from my daughter
+  - read the message on my phone
+  - read the other side
+  - read this document from top to bottom
+  - read the writing on the wall
+  - read this email
+  - read me the recipe
+  - read the headline
+  - read the warning
+  - start reading
+  - start reading this book
+  - just read it
+  - can you make out the writing
+  - can you make out what this says
+  - are you able to read any of this
+  - see if you can read this one
+  - try reading it now
+  - i need this read
+  - i'd like this letter read to me
+  - mind reading this form
+  - have a go at reading this handwriting
+  - whatever you can read would be great
+  - what does this say
+  - what's this say
+  - what does it say here
+  - what does it say on the tin
+  - what does it say on the front of this jumper
+  - what does the sign say
+  - what does that notice on the door say
+  - what does this bottle say
+  - what does my t shirt say
+  - what does the mug say
+  - what does the display say
+  - what does the error message say
+  - what does this envelope say on it
+  - what do these instructions say
+  - what do the words say
+  - what the tag says
+  - what this packet says
+  - what it says on the monitor
+  - what's it saying
+  - what is the computer saying
+  - what's written here
+  - what's written on this box
+  - what is written on the board
+  - what is printed on this ticket
+  - what's the writing on this
+  - what's the text
+  - what text can you see
+  - what words are on this
+  - what is this word
+  - what's the wording on the plaque
+  - what's the inscription
+  - what's the message on the screen
+  - what's on this screen
+  - what's on my monitor
+  - what is displayed on the screen
+  - what's the display showing
+  - what's come up on my computer
+  - what is on this page
+  - what's on this piece of paper
+  - what's on the label
+  - what's on this sign
+  - what's on the menu
+  - what's on this slide
+  - what's in this letter
+  - is there any text on this
+  - is anything written on it
+  - does it say anything
+  - does this have any writing on it
+  - any words on this side
+  - is there a message on the screen
+  - say what's written there
+  - speak the text
+  - give me the exact words
+  - dictate this page to me
+  - transcribe this
+  - i got a card in the mail and i'd love to know what it says
+  - there's a note on the fridge what does it say
+  - my computer stopped talking what's on the screen
+  - i turned it over what does it say now
+  - this is a letter from the bank could you read it
+  - sorry to bother you i can't see this label can you read it for me
+  - here's the next page
+  - what did that sign say
+  - what did the note say
+  - what did the letter i opened say
+  - what was written on the door
+  - what was on that screen
+  - read me the sign we passed
+  - read that label from earlier
+
+text:
+  - what's the total
+  - what's the total on this receipt
+  - how much is the bill
+  - how much did it come to
+  - how much tax did i pay
+  - how much change did i get
+  - what's the amount due
+  - how much is this
+  - what does this cost
+  - what's the price on the tag
+  - how much is the coffee on this menu
+  - what's the cheapest thing on the menu
+  - are there any vegetarian dishes on the menu
+  - add up these prices
+  - what's a fifteen percent tip on this bill
+  - split this bill three ways
+  - did they charge me twice for the butter
+  - which shop is this receipt from
+  - what's the date on this receipt
+  - what's the balance
+  - how much is this cheque for
+  - when is the payment due
+  - when does it expire
+  - what's the expiry date
+  - can you see an expiration date
+  - is there a use by date on this
+  - is this milk past its date
+  - is this still in date
+  - when does this coupon run out
+  - when was this made
+  - what year is this wine
+  - what year is on this coin
+  - how many tablets do i take
+  - how many pills a day
+  - how many times a day do i use this
+  - what's the dose
+  - what's the dosage for children
+  - how many milligrams are these
+  - what strength is this
+  - how many refills are left
+  - should i take this with food
+  - whose name is on this prescription
+  - what are the side effects listed
+  - what's the maximum in twenty four hours
+  - what's the serial number
+  - read the serial number
+  - can you see the model number
+  - read me the tracking number
+  - what's the phone number on this card
+  - what's the email address
+  - what's the address
+  - what's the postcode
+  - what is the account number
+  - what's the reference number
+  - what's the password on the router
+  - what's the security code
+  - what are the digits on the back
+  - what is the verification code
+  - what's the captcha
+  - what's the error code
+  - what are the numbers on this lottery ticket
+  - what number is this
+  - what's the third number
+  - what page is this
+  - what bus number is that
+  - what's the room number
+  - what street is this according to the sign
+  - what floor does the lift show
+  - what temperature is the thermostat set to
+  - what's the temperature on the thermometer
+  - how many degrees is the oven on
+  - what setting is the washing machine on
+  - what is the dial set to
+  - what cycle is selected
+  - how much time is left on the microwave
+  - what does the scale read
+  - what's my weight on the scales
+  - what's my blood pressure
+  - what's the meter reading
+  - what percentage is the battery at
+  - what channel is this on
+  - what station is the radio on
+  - which option is highlighted
+  - has the update finished
+  - what's the score on the screen
+  - what time does the clock show
+  - what time do they close
+  - what are the opening hours
+  - when is the next train on this timetable
+  - what gate is on my boarding pass
+  - what seat am i in
+  - is my flight delayed on the board
+  - when is the appointment
+  - where is the event on this invitation
+  - who is this letter from
+  - who is it addressed to
+  - is this parcel for me
+  - who signed this
+  - who is calling on this phone
+  - what's the name on this card
+  - what's this letter about
+  - summarise this page
+  - what's the main point of this article
+  - what do they want me to do in this letter
+  - translate this sign
+  - what's this in english
+  - what language is this written in
+  - what's the title of this book
+  - who is the author
+  - what's the name of this shop
+  - what are the ingredients
+  - does this contain nuts
+  - is there any dairy in this
+  - is this gluten free
+  - is this sugar free
+  - does it say it's vegan
+  - does it say anything about allergies
+  - what does it say about alcohol
+  - how many calories are in this
+  - how much salt is in it
+  - what's the protein content
+  - how many servings are in the pack
+  - how much does this pack weigh
+  - how many ounces is this bottle
+  - how long do i cook this for
+  - how long does this go in the microwave
+  - what temperature do i bake this at
+  - what are the cooking instructions
+  - how do i prepare this packet
+  - how much water do i add
+  - how many eggs does the recipe need
+  - can this be frozen
+  - can i tumble dry this
+  - what are the washing instructions
+  - what size is this shirt
+  - what's the wattage of this bulb
+  - what voltage is this charger
+  - where was this made
+  - i've got my tablets here and need to know how many to take
+  - i think the date is on the lid when does it go off
+  - this is my gas bill how much do i have to pay
+  - what was the price on that tag
+  - what was the phone number on the van
+  - when did that milk expire
+  - how much was the bill
+  - what time did the sign say they open
+  - what was the name of the cafe we passed
+
+product:
+  - what product is this
+  - which product is that
+  - what is this product
+  - what product am i holding
+  - what product have i got here
+  - what product have i picked up
+  - name this product
+  - identify this product
+  - what's this product called
+  - what is the product name
+  - what's the exact product
+  - look up this product
+  - look this item up
+  - look this up in the food database
+  - find this product's details
+  - give me the product information
+  - tell me about this product
+  - what kind of product is this
+  - what products are these
+  - do you know this product
+  - have i named this product
+  - check what product this is
+  - what supermarket item is this
+  - which of my groceries is this
+  - i'm in the shop and need to know which product this is
+  - what product is in my hand
+  - recognise this product
+  - what product was that
+  - what this product is
+  - use the barcode to tell me what product it is
+  - what product does this barcode belong to
+
+code:
+  - scan this barcode
+  - scan the code
+  - scan this
+  - scan it
+  - scan that qr code
+  - scan the barcode on this tin
+  - try scanning it again
+  - read the barcode
+  - read this qr code
+  - read the code on this poster
+  - what's in this qr code
+  - what does the qr code say
+  - what's the link in this qr code
+  - what website is this qr code for
+  - open this qr code
+  - follow the qr code
+  - decode this
+  - decode the square code
+  - what's the barcode
+  - what's the barcode number
+  - what are the digits of the bar code
+  - give me the upc
+  - what's the ean
+  - can you see a barcode
+  - is there a qr code here
+  - is the barcode in view
+  - find the barcode
+  - where's the barcode on this box
+  - help me find the barcode
+  - look for a qr code
+  - does this have a bar code
+  - check this barcode
+  - barcode
+  - qr code
+  - there's a qr code on the table what is it for
+  - i think the barcode is on the bottom can you get it
+  - what did that qr code say
+  - what was the barcode
+
+identify:
+  - what is this
+  - what's that
+  - what is it
+  - what are these
+  - what are those things
+  - what this is
+  - what these are
+  - what's this thing
+  - what is this item
+  - what's this object
+  - what is this called
+  - what is this for
+  - what's this one
+  - and this one
+  - how about this
+  - identify this
+  - identify this can
+  - identify the item
+  - name this object
+  - i don't know what this is
+  - i'm trying to work out what this is
+  - i wonder what i've picked up
+  - what did i just pick up
+  - what have i taken out of the freezer
+  - what's in this can
+  - what's in the jar
+  - what is in this bottle
+  - what's in this packet
+  - what is inside this box
+  - what's in this bag
+  - what's in here
+  - what does this tub contain
+  - what are the contents of this tin
+  - what food is this
+  - what food is in this package
+  - what drink is this
+  - what is this bottle
+  - what's this box
+  - what is this packet of
+  - what's this a can of
+  - what can is this
+  - what flavour is this
+  - what flavor are these chips
+  - what's the flavour of this yoghurt
+  - which flavor of ice cream did i get
+  - what scent is this candle
+  - what brand is this
+  - what's the brand of this coffee
+  - who makes this
+  - what make is this watch
+  - what model of phone is this
+  - what kind is it
+  - what kind of soup is this
+  - what kind of tea is this
+  - what kind of beans are these
+  - what kind of frozen meal is this
+  - what kind of coffee pod is this
+  - what kind of dog is that
+  - what kind of plant is this
+  - what type of pasta is this
+  - what type of battery is this
+  - what type of cable is this
+  - what sort of cheese is this
+  - what sort of tool is that
+  - what spice is this
+  - what sauce is this
+  - what beer is this
+  - what wine have i got
+  - what soda is this
+  - what fruit is this
+  - what bird is that
+  - what perfume is this
+  - what's the name of this lotion
+  - what is the name of this drink
+  - what medication is this
+  - which pills are these
+  - what vitamins are these
+  - which inhaler is this
+  - which one is this
+  - which cd is this
+  - what movie is this
+  - what game is this
+  - what book is this
+  - what magazine is this
+  - what card is this
+  - which credit card is this
+  - what is this document
+  - what's this piece of mail
+  - what coin is this
+  - what banknote is this
+  - what denomination is this bill
+  - how much money is this
+  - is this a twenty
+  - is this a one or a five dollar bill
+  - is this salt or sugar
+  - is this regular or decaf
+  - is this diet or regular
+  - is it cat food or tuna
+  - is this the mild or the hot one
+  - is this chicken or beef
+  - are these peaches or pears
+  - is this milk
+  - is this a can of corn
+  - is this bleach
+  - is this my passport
+  - is that a banana
+  - are these the painkillers
+  - which of these is the ketchup
+  - which one is the shampoo
+  - i know it's soup but which kind
+  - this came in the post and i have no idea what it is
+  - the label fell off what is in it
+  - i have two tins that feel the same which is this
+  - what was that
+  - what was in that jar
+  - what kind of tea was that
+
+find:
+  - where did i leave my keys
+  - where did i put the scissors
+  - where did i set down my drink
+  - where have i left my coat
+  - where have i put the charger
+  - where did we leave the tickets
+  - where did i last have my cane
+  - where did i park the car
+  - where did i hang my jacket
+  - where did you see the torch
+  - where did you last see my glasses
+  - where did the ball go
+  - where has my pen gone
+  - where is my phone
+  - where's my red scarf
+  - where are my shoes
+  - where's our dog
+  - where is the remote
+  - where's the kettle
+  - where is the door
+  - where's the bin
+  - where is the salt
+  - where's the milk
+  - where is the frying pan
+  - where are the batteries
+  - where are the stairs
+  - where's the light switch
+  - where is the chopping board
+  - where's the cat
+  - where is the sink
+  - where's that screwdriver
+  - where is it
+  - where are they
+  - where was my bag
+  - where was the knife before i picked it up
+  - where were the towels
+  - where was the bottle last
+  - where my wallet is
+  - where i left my gloves
+  - where i put the letter
+  - where the tape went
+  - where could my earbuds be
+  - where might i have left the book
+  - where on earth is my hat
+  - where do i keep the spare key
+  - whereabouts is my laptop
+  - remind me where i put my pills
+  - have you seen my passport
+  - have you seen the dog's lead
+  - have you seen a black glove
+  - have you noticed my watch anywhere
+  - have you come across my ring
+  - did you see my purse
+  - did you see where i put the tablet
+  - did you notice a parcel anywhere
+  - did you spot my badge today
+  - seen my headphones
+  - any sign of my notebook
+  - do you see my mug
+  - do you see a pen anywhere
+  - can you see my other sock
+  - can you see the remote anywhere
+  - can you spot my inhaler
+  - is my wallet on the table
+  - is my bag here
+  - are my glasses on the desk
+  - are my keys in this room
+  - is there a towel anywhere
+  - did i leave my phone in the kitchen
+  - did i put my keys in the drawer
+  - which drawer did i put the passport in
+  - what room is my charger in
+  - in what place did i see the ladder
+  - what did i do with my glasses
+  - what happened to my coffee
+  - when did i last have my umbrella
+  - when did i last see the cat
+  - when was the last time you saw my bag
+  - i can't find my wallet
+  - i've lost my keys
+  - i lost my earring
+  - i'm looking for my belt
+  - i don't know where my medication is
+  - i forgot where i put the receipt
+  - i can't remember where i left my bike
+  - my phone is missing
+  - my glasses have disappeared
+  - i had my card a minute ago where is it now
+  - i'm late and i need my keys where are they
+  - find my phone
+  - find the remote
+  - locate my backpack
+  - look for my slippers
+  - search for my lanyard
+  - keys where are they
+
+guide:
+  - help me find my mug
+  - help me find the door
+  - help me find an empty seat
+  - help me find the milk on this shelf
+  - help me to find a bin
+  - help me find it
+  - help me look for my keys
+  - help me search for the remote
+  - help me locate my shoes
+  - help me reach the cup
+  - help me grab the bottle
+  - help me pick up the pen i dropped
+  - help me get to the table
+  - help finding my phone
+  - i need help finding the handle
+  - i need a hand finding my bag
+  - give me a hand looking for my glasses
+  - assist me in finding the counter
+  - let's find my wallet together
+  - let's look for the scissors
+  - guide me to the door
+  - guide me to my chair
+  - guide me towards the window
+  - guide me to it
+  - guide me there
+  - guide my hand to the glass
+  - guide me until i reach the fridge
+  - lead me to the sink
+  - lead the way to the bench
+  - take me to the lift
+  - take me to my suitcase
+  - bring me to the desk
+  - get me to the exit
+  - walk me to the bed
+  - walk me over to the checkout
+  - direct me to the microwave
+  - direct my hand to the switch
+  - steer me towards the gate
+  - point me to the toaster
+  - point me towards my coat
+  - show me the way to the couch
+  - navigate me to the doorway
+  - talk me to my coffee
+  - which way is the door
+  - which way do i turn for the stairs
+  - which direction is my bag
+  - how do i get to the chair from here
+  - keep looking for my cup as i turn around
+  - i'll look around and you tell me where the bottle is
+  - i dropped my spoon help me find it
+  - i can't find my cane can you guide me to it
+  - line me up with the doorway
+  - home in on the kettle
+
+scene:
+  - what's in front of me
+  - what is ahead
+  - what's around me
+  - what's to my left
+  - what's on my right
+  - what's over there
+  - what's nearby
+  - what am i looking at
+  - what am i facing
+  - what do you see
+  - what can you see now
+  - what you see
+  - what's there
+  - what is in view
+  - what's going on
+  - what's happening here
+  - look around and tell me about it
+  - describe this
+  - describe the scene
+  - describe my surroundings
+  - describe the view
+  - describe this picture
+  - describe this dress
+  - describe the person in front of me
+  - describe what's on the shelf
+  - describe the pattern on this tie
+  - give me a description of this place
+  - tell me about this painting
+  - what's in this picture
+  - what's in the photo
+  - what is this an image of
+  - what does this picture show
+  - what's the picture on this shirt
+  - what's the design on this cushion
+  - what's on this t shirt
+  - what does this look like
+  - what does the garden look like
+  - what does the sky look like
+  - how does the room look
+  - what's the weather like out there
+  - is it sunny outside
+  - is it raining out the window
+  - has it snowed
+  - is it dark in here
+  - is it day or night
+  - what colour is this
+  - what color is this shirt
+  - what colour are my trousers
+  - what color is the wall
+  - what colour is her hair
+  - what's the colour of this wool
+  - what colors are in this scarf
+  - which colour is that car
+  - what shade is this lipstick
+  - the color of this bag
+  - colour
+  - is this red or green
+  - is this shirt blue
+  - are these socks black or brown
+  - is this light or dark
+  - is it striped or plain
+  - which one is the red one
+  - i'm getting dressed and need to know the colour of this top
+  - what shape is this
+  - what is it made of
+  - what room is this
+  - which room am i in
+  - where am i
+  - what kind of place is this
+  - what sort of building is this
+  - am i in the kitchen
+  - is this the bathroom
+  - am i outside
+  - what am i doing
+  - what am i holding
+  - what's in my hand
+  - what is in my left hand
+  - what am i wearing
+  - what am i eating
+  - what am i making
+  - what am i cutting
+  - what tool am i using
+  - what am i sitting on
+  - what activity is this
+  - what is she doing
+  - what's he holding
+  - what is that person wearing
+  - what are they playing
+  - what's the dog doing
+  - is he smiling
+  - is the man standing or sitting
+  - what's on the table
+  - what is on the floor
+  - what's on my plate
+  - what's on the desk
+  - what's on the stove
+  - what's in the fridge
+  - what is in the sink
+  - what's in this drawer
+  - what's hanging on the wall
+  - what's beside the laptop
+  - what is behind the chair
+  - what's under the bed
+  - what objects are here
+  - what furniture is in this room
+  - what's showing on the television
+  - is the light on
+  - are the lights off
+  - is the tv on
+  - is the tap running
+  - is the window open
+  - is the fridge door closed
+  - are the curtains drawn
+  - is the cup empty
+  - is the bed made
+  - is the room tidy
+  - is it crowded
+  - is anyone there
+  - is there someone at the door
+  - are there people around
+  - is there a car in the drive
+  - is there anything on the chair
+  - is this seat free
+  - is the cat on the sofa
+  - what colour was the car
+  - what color was his coat
+  - what was on the table
+  - what was i holding
+  - what was i doing earlier
+  - what was i wearing yesterday
+  - what room was i in
+  - where was i this morning
+  - what did i just see
+  - what did i put in the pan
+  - what did i take from the shelf
+  - what did i have for lunch
+  - was the door open
+  - was the light on
+  - describe what you saw a minute ago
+
+count:
+  - how many cups are there
+  - how many are there
+  - how many of these are there
+  - how many people are here
+  - how many people are in front of me
+  - how many apples are in the bowl
+  - how many bottles are on the shelf
+  - how many pills are in my hand
+  - how many tablets are left in this strip
+  - how many coins am i holding
+  - how many fingers am i holding up
+  - how many cars do you see
+  - how many windows does this room have
+  - how many stairs are ahead
+  - how many slices are left
+  - how many candles are on the cake
+  - how many seats are free
+  - how many things are on the table
+  - how many red ones
+  - how many socks have i got here
+  - how many dots are on the dice
+  - how many lights are on
+  - how many people are in this photo
+  - how many books there are
+  - count these
+  - count them
+  - count the chairs
+  - count the people in the queue
+  - count how many cans i have
+  - do a head count
+  - give me a count of the boxes
+  - what's the number of glasses on the tray
+  - number of people in the room
+  - are there two or three
+  - is there more than one cup
+  - i've laid out some screws how many are there
+  - how many were there
+  - how many dogs did we see
+  - how many eggs did i crack
+  - how many people were at the table
+
+continue:
+  - continue
+  - go on
+  - carry on reading
+  - keep going
+  - go ahead with the rest
+  - continue with the letter
+  - carry on with the text
+  - keep on reading the page
+  - read the rest of the letter
+  - read me the remainder
+  - read further
+  - read the next paragraph
+  - next section
+  - on to the next bit
+  - give me the next part
+  - i'm ready for the next part
+  - i want to hear the rest
+  - let me hear more of it
+  - what comes after that
+  - what does it say next
+  - what does the rest say
+  - what's after that
+  - and after that
+  - is there any more to read
+  - pick up where you left off
+  - don't stop keep reading
+  - more
+  - skip ahead
+  - finish the page
+  - yes keep going i'm listening
+
+back:
+  - go back
+  - go back a little
+  - go back one line
+  - go back two sentences
+  - go back to the part before
+  - back up a bit
+  - back a step
+  - skip backwards
+  - jump back a paragraph
+  - rewind a little
+  - previous paragraph
+  - the previous bit
+  - read the bit before that
+  - read the line before
+  - what came before that
+  - what was the part before
+  - what did the previous sentence say
+  - return to the last section
+  - i missed that part go back
+  - hang on go back
+  - take me back one part
+  - let me hear the earlier part
+
+restart:
+  - start again
+  - start over
+  - start from the beginning
+  - begin again from the top
+  - start the letter again
+  - start the page over
+  - read it from the start
+  - read the whole letter again
+  - read it all over again
+  - read the page again from the top
+  - go back to the beginning
+  - back to the very start
+  - go to the first line
+  - return to the top of the page
+  - from the top
+  - once more from the beginning
+  - restart
+  - restart the text
+  - i lost track start again
+  - let me hear it all from the start
+  - take me back to the beginning
+  - rewind to the start
+
+spell:
+  - spell that
+  - spell it
+  - spell the name
+  - spell that word
+  - spell out the address
+  - spell the last word
+  - spell the name of the medicine
+  - spell her surname for me
+  - spell it letter by letter
+  - spell necessary
+  - how do you spell that
+  - how is it spelled
+  - how is the town spelt
+  - how that is spelled
+  - what's the spelling
+  - give me the spelling of the email
+  - give me that letter by letter
+  - say it one letter at a time
+  - what are the letters in that word
+  - i didn't catch the name can you spell it
+  - i need that spelled out
+  - mind spelling the company name
+
+other:
+  - where is paris
+  - where is the eiffel tower
+  - where's the great wall of china
+  - where is peru on the map
+  - where are the canary islands
+  - where is the taj mahal
+  - where is the white house
+  - where's the river nile
+  - where's the nearest pharmacy
+  - where is the closest bank
+  - where's the train station
+  - where is the airport
+  - where can i buy stamps
+  - where can i get a good pizza
+  - where do penguins live
+  - where does coffee come from
+  - where was mozart born
+  - where did the titanic sink
+  - where should i go on holiday
+  - where is the liver in the body
+  - where are you from
+  - where do i sign
+  - where is the start button on this
+  - which button is the power
+  - how do i get to the city centre
+  - give me directions to the hospital
+  - take me home
+  - how far is it to london
+  - find a restaurant near me
+  - find me a recipe for pancakes
+  - find the square root of eighty
+  - help me find a job
+  - help me find the right words
+  - help me plan my week
+  - help me with my homework
+  - help me understand inflation
+  - guide me through making an omelette
+  - walk me through changing a tyre
+  - have you seen any good films
+  - have you seen the news
+  - how many days are in a leap year
+  - how many ounces in a pound
+  - how many people live in canada
+  - how many planets are there
+  - how many players are on a football team
+  - how many bones are in the body
+  - how many calories are in a banana
+  - how many miles is a marathon
+  - count to ten
+  - how much is a flight to rome
+  - how much does a new car cost
+  - how much water should people drink
+  - how long do you boil an egg
+  - how long does cooked rice keep
+  - what temperature does water boil at
+  - what's the population of japan
+  - what's the capital of kenya
+  - what is the speed of light
+  - what's the tallest mountain
+  - what is a black hole
+  - what is democracy
+  - what's a barcode
+  - how do qr codes work
+  - what is ibuprofen used for
+  - what are the symptoms of flu
+  - what does ubiquitous mean
+  - what's the difference between a frog and a toad
+  - what colour is a giraffe's tongue
+  - what colours are on the french flag
+  - what colour goes with navy
+  - what kind of dog is best for a flat
+  - what kind of music do you like
+  - what's the best brand of headphones
+  - what does the law say about guide dogs
+  - what did churchill say about success
+  - what do you say to someone who is grieving
+  - describe the water cycle
+  - describe the plot of hamlet
+  - explain how vaccines work
+  - recommend a book to read
+  - read any good books lately
+  - how do i learn to read braille
+  - tell me a story
+  - tell me a fun fact
+  - tell me about the romans
+  - write a short poem
+  - what's twelve times nine
+  - what is ten percent of eighty
+  - convert five miles to kilometres
+  - how do you say thank you in spanish
+  - who wrote pride and prejudice
+  - who is the prime minister
+  - who won the match last night
+  - when did the war end
+  - when is easter
+  - why is the sky blue
+  - what's the weather forecast for tomorrow
+  - will it rain later
+  - what's in the news
+  - play some music
+  - call my sister
+  - send a message to tom
+  - order a taxi
+  - who are you
+  - what can you do
+  - how are you
+  - what's your name
+  - hello
+  - is this working
+  - just testing
+  - never mind that
+  - i'm bored
+  - tell me more
+  - are you sure
+  - why
+  - what do you mean
+  - what is my name
+  - what am i allergic to
+  - when is my birthday
+  - what's my locker number
+  - who is this
+  - who is that man
+  - who's in this photo
+  - who am i talking to
+  - do you recognise her
+  - how old is he
+  - is she angry with me
+  - is this safe to eat
+  - has this meat gone off
+  - is this bread mouldy
+  - is the fish done
+  - are these bananas ripe
+  - is this berry edible
+  - is this water safe to drink
+  - is it okay to take these two together
+  - is this bad for me
+  - is this healthy
+  - does this cut look infected
+  - is this rash serious
+  - what's wrong with my eye
+  - is the pregnancy test positive
+  - is it safe to cross the road
+  - are any cars coming
+  - can i cross now
+  - is the way clear to walk
+  - is this wire live
+  - is that snake dangerous
+  - is this ladder steady
+  - is this note fake
+  - is this real gold
+  - what is this antique worth
+  - is this a good deal
+  - do these match
+  - does this tie go with my shirt
+  - do i look good
+  - does this suit me
+  - is my makeup even
+  - is there a stain on this
+  - is this clean
+  - is this plant dying
+  - is this the right way up
+  - how big is this
+  - how far away is that
+  - is this picture clear enough
+  - what should i wear today
+  - what could i cook with these
+  - what should i do next
+  - what's the next step
+  - how do i use this machine
+  - how do i fix this
+  - how do i open this
+  - why isn't this working
+  - how do i get a stain out of wool
+  - should i buy this
+  - which is better
+  - did i lock the door
+  - did i take my tablets
+  - did i turn off the iron
+  - have i fed the cat
+  - who was i talking to
+  - who came to the door
+  - when did i get home
+  - how long was i out
