@@ -4,7 +4,7 @@ import asyncio
 import tempfile
 import time
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -70,13 +70,17 @@ class MediaFile:
                     answer = event
         return answer.model_copy(update={"bank": bank.version})
 
-    async def _inquiry(self, question: str, answerer: Answerer, specialists: Specialists) -> Inquiry:
+    async def _inquiry(
+        self, question: str, answerer: Answerer, specialists: Specialists
+    ) -> Inquiry:
         recognizer = await asyncio.to_thread(IntentRecognizer, answerer.ranker.embed)
         subject = await asyncio.to_thread(recognizer.subject, question)
         query, photo = Query(question, [], now=datetime.now(answerer.settings.zone)), None
         if (still := self._still) is not None:
             photo = await asyncio.to_thread(lambda: Photo.fresh("0", pictures.photo(still)))
-            query = replace(query, evidence=[photo.evidence], originals=LocalRenderer(lambda _: still))
+            query = replace(
+                query, evidence=[photo.evidence], originals=LocalRenderer(lambda _: still)
+            )
             subject = replace(subject, past=False)  # there is no other picture that could be meant
         else:
             query = await self._with_keyframes(query, subject, answerer)
@@ -104,7 +108,9 @@ class MediaFile:
             return replace(query, evidence=self._keyframes.evidence(question, count))
         async with self._retriever(answerer, indexed=bool(search.words)) as retriever:
             found = await asyncio.to_thread(answerer.retrieve_frames, question, retriever)
-        return replace(query, evidence=_with_seconds_as_ids(found.evidence), time_note=found.time_note)
+        return replace(
+            query, evidence=_with_seconds_as_ids(found.evidence), time_note=found.time_note
+        )
 
     @asynccontextmanager
     async def _retriever(self, answerer: Answerer, indexed: bool) -> AsyncIterator[FrameRetriever]:
@@ -119,7 +125,9 @@ class MediaFile:
             await asyncio.to_thread(day.store_previews, wearer, previews, now - self._keyframes.end)
             if describer:
                 await day.index_all(wearer, Indexer(describer, model, index), len(previews))
-            yield FrameRetriever(wearer, IndexSearch(describer), Moment(now), answerer.settings.zone)
+            yield FrameRetriever(
+                wearer, IndexSearch(describer), Moment(now), answerer.settings.zone
+            )
 
 
 def _with_seconds_as_ids(keyframes: list[Evidence]) -> list[Evidence]:

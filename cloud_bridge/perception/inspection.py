@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing
 
 from cloud_bridge.core.images import pixels_of
 from cloud_bridge.core.query import ViewRenderer
@@ -41,15 +42,28 @@ class Inspection:
             self._located = True
         return self._region
 
+    async def cut_off(self) -> list[str]:
+        """The sentence that says where the text runs off the photo, if it does."""
+        region = await self.region()
+        return [*filter(None, [speech.cut_off(region)])] if region else []
+
     async def sentences(self) -> AsyncGenerator[str, None]:
         """Yield the text as it is to be spoken, each sentence as soon as it has been read."""
         if (unread := self._unread) is None:
             self._unread = unread = await self._start_reading()
         for sentence in self._sentences:
             yield sentence
-        while (sentence_or_end := await self._reader.call(lambda _: next(unread, None))) is not None:
-            self._sentences.append(sentence_or_end)
-            yield sentence_or_end
+        while (new := await self._reader.call(lambda _: next(unread, None))) is not None:
+            self._sentences.append(new)
+            yield new
+
+    async def has_text(self) -> bool:
+        """Whether anything can be read. It reads no further than the first words."""
+        async with aclosing(self.sentences()) as sentences:
+            async for sentence in sentences:
+                if sentence != speech.UNREADABLE:
+                    return True
+        return False
 
     async def lines(self) -> list[TextLine]:
         """All the lines, or none if not one of them can be read."""

@@ -29,7 +29,7 @@ class DeviceRequests:
         if self._away:
             return None
         number = next(self._numbers)
-        response = self._awaited[number] = asyncio.get_running_loop().create_future()
+        response = self._awaited[number] = asyncio.Future[wire.DeviceResponse | None]()
         self._send(request.model_copy(update={"number": number}))
         try:
             async with asyncio.timeout(wait_s):

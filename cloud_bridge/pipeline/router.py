@@ -6,22 +6,21 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.answering.speech.spoken_form import spoken_form
 from cloud_bridge.answering.topics.inquiry import ABOUT_A_READING, Inquiry
 from cloud_bridge.core.intent import Intent, Subject
-from cloud_bridge.core.query import Query
 from cloud_bridge.core.naming import Naming
+from cloud_bridge.core.query import Query
+from cloud_bridge.core.times import Moment
 from cloud_bridge.intents.naming import name_given
 from cloud_bridge.intents.recognizer import IntentRecognizer
+from cloud_bridge.intents.responses import response
+from cloud_bridge.intents.transcript import is_echo
 from cloud_bridge.perception.inspection import Inspection
 from cloud_bridge.perception.quality import Photo
 from cloud_bridge.perception.specialists import Specialists
-from cloud_bridge.core.times import Moment
-from cloud_bridge.intents.responses import response
-from cloud_bridge.intents.transcript import is_echo
 from cloud_bridge.pipeline.handlers.agent import AgentHandler
 from cloud_bridge.pipeline.handlers.clock import tell_time
 from cloud_bridge.pipeline.handlers.command import handle_command
@@ -30,7 +29,7 @@ from cloud_bridge.pipeline.handlers.privacy import handle_privacy
 from cloud_bridge.pipeline.transcription import SpeculativeTranscription, UtteranceBuffer
 from cloud_bridge.pipeline.turn import Replies, Turn
 from cloud_bridge.pipeline.understanding import Understanding
-from cloud_bridge.retrieval.frames import FrameRetriever
+from cloud_bridge.retrieval.frames import Candidates, FrameRetriever
 from cloud_bridge.retrieval.search import IndexSearch
 from cloud_bridge.settings import BridgeSettings
 from saccade import wire
@@ -103,6 +102,7 @@ class IntentRouter:
         frames = await asyncio.to_thread(self._answerer.retrieve_frames, typed.question, retriever)
         query = replace(turn.query(typed.question, frames, zone), history=typed.history)
         subject = await asyncio.to_thread(self._recognizer.subject, typed.question)
+        subject = replace(subject, past=False) if photo else subject  # it was attached to be seen
         inquiry = await self._inquiry(turn, query, subject, photo, retriever)
         async for reply in self._agent.typed(turn, inquiry, retriever, typed.reads_files):
             yield reply
@@ -187,6 +187,9 @@ class IntentRouter:
         photo: Photo | None,
         retriever: FrameRetriever,
     ) -> Inquiry:
+        async def candidates(thing: str, count: int) -> Candidates:
+            return await asyncio.to_thread(retriever.candidates, query.question, thing, count)
+
         wearer, record = turn.wearer, turn.record
         inquiry = Inquiry(
             query,
@@ -194,7 +197,7 @@ class IntentRouter:
             photo,
             self._answerer,
             self._specialists,
-            partial(asyncio.to_thread, retriever.candidates, query.question),
+            candidates,
             wearer.memories,
             turn.camera,
         )

@@ -64,7 +64,9 @@ class Aim:
 
 def fault_obstacle(fault: Fault) -> Obstacle:
     # One who is told to hold still does not move.
-    return Obstacle([response(fault), response(f"{fault}_help")], 0 if fault == "blurred" else MOVE_S)
+    return Obstacle(
+        [response(fault), response(f"{fault}_help")], 0 if fault == "blurred" else MOVE_S
+    )
 
 
 def framing_advice(region: TextRegion) -> list[str]:

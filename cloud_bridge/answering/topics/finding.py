@@ -44,7 +44,9 @@ async def find(inquiry: Inquiry) -> Steps:
         inquiry.cite(photo.evidence)
         yield _in_view(inquiry, sighting)
     else:
-        yield response("not_seen_then" if candidates.time_given else "not_seen", thing=_called(inquiry))
+        yield response(
+            "not_seen_then" if candidates.time_given else "not_seen", thing=_called(inquiry)
+        )
         if not candidates.complete:
             yield response("not_all_searched")
 

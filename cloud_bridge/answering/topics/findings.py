@@ -10,7 +10,6 @@ from cloud_bridge.core.query import Query
 from cloud_bridge.core.reading import Reading
 from cloud_bridge.perception.inspection import Inspection
 from cloud_bridge.perception.specialists import Unavailable
-from saccade.ocr.speech import cut_off
 from saccade.ocr.text import TextLine
 
 MAX_TEXT_CHARS = 6000
@@ -23,11 +22,11 @@ def as_data(label: str, value: object) -> str:
 
 
 async def findings_in(inspection: Inspection) -> list[str]:
-    found, region = [], await inspection.region()
+    found = []
     where = f"the picture from {inspection.photo.evidence.moment}"
     if lines := await inspection.lines():
         found.append(as_data(f"The lines of text in {where}", _texts(lines)))
-        found += filter(None, [region and cut_off(region)])
+        found += await inspection.cut_off()
     else:
         found.append(f"No text could be read in {where}.")
     if codes := await inspection.plain_codes():
@@ -55,7 +54,7 @@ async def with_findings_if_pointed_at(inquiry: Inquiry) -> Query:
 
 
 def _texts(lines: list[TextLine]) -> list[str]:
-    texts, room = [], MAX_TEXT_CHARS
+    texts, room = list[str](), MAX_TEXT_CHARS
     for line in lines:
         if (room := room - len(line.text)) < 0:
             return [*texts, "[the rest is left out]"]

@@ -7,11 +7,11 @@ from cloud_bridge.answering.topics import recall
 from cloud_bridge.answering.topics.aim import Aim, Obstacle, fault_obstacle, unreadable
 from cloud_bridge.answering.topics.findings import as_data, findings_in, with_findings
 from cloud_bridge.answering.topics.inquiry import Inquiry, Steps
-from cloud_bridge.answering.topics.reading import MAX_KEYFRAMES_READ, has_text, keep_reading
+from cloud_bridge.answering.topics.reading import MAX_KEYFRAMES_READ, keep_reading
 from cloud_bridge.answering.topics.scene import describe
 from cloud_bridge.answering.topics.text import answer_in
-from cloud_bridge.core.words import key_words
 from cloud_bridge.core.naming import name_in_fact
+from cloud_bridge.core.words import key_words
 from cloud_bridge.intents.responses import response
 from cloud_bridge.perception.barcodes import Barcode
 from cloud_bridge.perception.inspection import Inspection
@@ -24,7 +24,8 @@ _LARGEST_LINES, _LARGEST_WORDS = 3, 16
 # What is in a thing, or what sort it is, does not show in its shape.
 _NEEDS_PRINT = re.compile(
     r"\b(?:kind|type|sort|flavou?r|brand|make|model|variety|name|title|scent|which|inside"
-    r"|contents?|contains?|medic\w+|pills?|tablets?|of what|what(?:'s| is) in (?!front|my))", re.I
+    r"|contents?|contains?|medic\w+|pills?|tablets?|of what|what(?:'s| is) in (?!front|my))",
+    re.I,
 )
 
 log = logging.getLogger(__name__)
@@ -74,7 +75,7 @@ async def identify(inquiry: Inquiry) -> Steps:
         fault = inspection.photo.fault
         if inquiry.capable:
             return fault_obstacle(fault) if fault in ("dark", "covered") else None
-        if not (fault or needs_print) or await codes_in(inspection) or await has_text(inspection):
+        if not (fault or needs_print) or await codes_in(inspection) or await inspection.has_text():
             return None
         if await recall.corrections_of_view(inquiry):
             return None
@@ -113,21 +114,21 @@ async def _by_look_and_print(
     by_look = not (needs_print or inspection.photo.fault)
     if by_look:
         yield inquiry.query
-    if await has_text(inspection):
+    if await inspection.has_text():
         await keep_reading(inquiry, inspection)
-    if needs_print and inquiry.subject.topic != "product":
-        if answer := await answer_in(inquiry, inspection):
-            for sentence in answer:
-                yield sentence
-            return
+    for_product = inquiry.subject.topic == "product"
+    if needs_print and not for_product and (answer := await answer_in(inquiry, inspection)):
+        for sentence in answer:
+            yield sentence
+        return
     largest = _largest_print(await inspection.lines())
-    if not (by_look or (has_code and inquiry.subject.topic == "product")):
+    if not (by_look or (has_code and for_product)):
         yield response("by_print_only" if largest else "cannot_tell")
     if largest:
         yield response("largest_print", text=largest)
     elif not (by_look or has_code):
         yield response("label_help")
-    if has_code and inquiry.subject.topic == "product":
+    if has_code and for_product:
         yield response("name_it")
 
 
@@ -139,7 +140,9 @@ async def _codes_in_view(inquiry: Inquiry) -> tuple[list[Barcode], list[str]]:
     for keyframe in keyframes[:MAX_KEYFRAMES_READ]:
         if codes := await (await inquiry.inspect(keyframe)).codes():
             inquiry.cite(keyframe)
-            return codes, [response("seen_code", when=inquiry.when(keyframe.age_s, keyframe.certain))]
+            return codes, [
+                response("seen_code", when=inquiry.when(keyframe.age_s, keyframe.certain))
+            ]
     return [], []
 
 
@@ -176,7 +179,8 @@ def _largest_print(lines: list[TextLine]) -> str:
     worded = [
         line
         for line in lines
-        if UNCLEAR not in line.text and any(len(word) > 2 and word.isalpha() for word in key_words(line.text))
+        if UNCLEAR not in line.text
+        and any(len(word) > 2 and word.isalpha() for word in key_words(line.text))
     ]
     tallest = sorted(worded, key=lambda line: -line.size)[:_LARGEST_LINES]
     words = ", ".join(line.text for line in worded if line in tallest).split()

@@ -9,7 +9,6 @@ from cloud_bridge.answering.topics.inquiry import Inquiry, Steps
 from cloud_bridge.core.reading import Reading
 from cloud_bridge.intents.responses import response
 from cloud_bridge.perception.inspection import Inspection
-from saccade.ocr.speech import UNREADABLE, cut_off
 
 PART_WORDS = 120
 MAX_KEYFRAMES_READ = 4
@@ -59,27 +58,20 @@ def where_cut_off(inquiry: Inquiry, reading: Reading) -> int | None:
     """The sentence of the last part that the wearer interrupted, if they did."""
     heard = f" {inquiry.unfinished.strip()}"
     places = range(reading.start, reading.end)
-    return next((n for n in places if heard.endswith(f" {spoken_form(reading.sentences[n])}")), None)
-
-
-async def has_text(inspection: Inspection) -> bool:
-    """Whether anything can be read. It reads no further than the first words."""
-    async with aclosing(inspection.sentences()) as sentences:
-        async for sentence in sentences:
-            if sentence != UNREADABLE:
-                return True
-    return False
+    return next(
+        (n for n in places if heard.endswith(f" {spoken_form(reading.sentences[n])}")), None
+    )
 
 
 async def keep_reading(inquiry: Inquiry, inspection: Inspection, end: int = 0) -> Reading:
     """Keep a picture's whole text for the next turns. The sentences up to `end` have been said."""
-    region, picture = await inspection.region(), inspection.photo.evidence
+    picture = inspection.photo.evidence
     inquiry.cite(picture)
     inquiry.reading = Reading(
         lines=await inspection.lines(),
         sentences=[sentence async for sentence in inspection.sentences()],
         end=end,
-        incomplete=bool(region and region.cut),
+        incomplete=bool(await inspection.cut_off()),
         picture=picture.id,
         seen_at=inquiry.now - picture.age_s,
     )
@@ -88,8 +80,12 @@ async def keep_reading(inquiry: Inquiry, inspection: Inspection, end: int = 0) -
 
 async def _read_photo(inquiry: Inquiry) -> Steps:
     async def judge(inspection: Inspection) -> Obstacle | None:
-        if not await has_text(inspection):
-            return None if inquiry.capable and not inspection.photo.fault else await unreadable(inspection)
+        if not await inspection.has_text():
+            return (
+                None
+                if inquiry.capable and not inspection.photo.fault
+                else await unreadable(inspection)
+            )
         region = await inspection.region()
         if region and region.cuts_lines:
             return Obstacle(framing_advice(region), partial=True)
@@ -101,15 +97,12 @@ async def _read_photo(inquiry: Inquiry) -> Steps:
     if aim.failed or not inquiry.photo:
         return
     inspection = await inquiry.inspect(inquiry.photo.evidence)
-    if not await has_text(inspection):
+    if not await inspection.has_text():
         # A capable model may make out handwriting, or a script that the reader does not know.
         yield replace(inquiry.query, unchecked=True)
         return
-    region = await inspection.region()
-    if aim.obstacle:
-        yield response("what_shows")
-    elif region and (warning := cut_off(region)):
-        yield warning
+    for sentence in [response("what_shows")] if aim.obstacle else await inspection.cut_off():
+        yield sentence
     async for step in _first_part(inquiry, inspection):
         yield step
 
@@ -118,10 +111,10 @@ async def _read_keyframe(inquiry: Inquiry) -> Steps:
     keyframes = [each for each in inquiry.query.evidence if not each.fresh]
     for keyframe in keyframes[:MAX_KEYFRAMES_READ]:
         inspection = await inquiry.inspect(keyframe)
-        if await has_text(inspection):
+        if await inspection.has_text():
             yield response("seen_text", when=inquiry.when(keyframe.age_s, keyframe.certain))
-            if (region := await inspection.region()) and (warning := cut_off(region)):
-                yield warning
+            for sentence in await inspection.cut_off():
+                yield sentence
             async for step in _first_part(inquiry, inspection):
                 yield step
             return

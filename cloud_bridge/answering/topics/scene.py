@@ -5,7 +5,7 @@ import re
 from cloud_bridge.answering.topics import recall
 from cloud_bridge.answering.topics.aim import Aim, Obstacle, fault_obstacle
 from cloud_bridge.answering.topics.inquiry import Inquiry, Steps
-from cloud_bridge.answering.topics.reading import has_text, keep_reading
+from cloud_bridge.answering.topics.reading import keep_reading
 from cloud_bridge.answering.topics.text import answer_in
 from cloud_bridge.intents.responses import response
 from cloud_bridge.perception.inspection import Inspection
@@ -53,7 +53,7 @@ async def anything_else(inquiry: Inquiry) -> Steps:
     inspection = await inquiry.inspect(inquiry.photo.evidence)
     if answer := await answer_in(inquiry, inspection):
         await keep_reading(inquiry, inspection)
-    elif await has_text(inspection):
+    elif await inspection.has_text():
         answer = [response("cannot_tell"), response("can_read")]
     elif fault := inquiry.photo.fault:
         answer = [response("cannot_tell"), *fault_obstacle(fault).sentences]

@@ -7,11 +7,10 @@ from cloud_bridge.answering.topics import recall
 from cloud_bridge.answering.topics.aim import Aim, Obstacle, framing_advice, unreadable
 from cloud_bridge.answering.topics.findings import findings_in, findings_of_reading, with_findings
 from cloud_bridge.answering.topics.inquiry import Inquiry, Steps
-from cloud_bridge.answering.topics.reading import MAX_KEYFRAMES_READ, has_text, keep_reading
+from cloud_bridge.answering.topics.reading import MAX_KEYFRAMES_READ, keep_reading
 from cloud_bridge.core.reading import Reading
 from cloud_bridge.intents.responses import response
 from cloud_bridge.perception.inspection import Inspection
-from saccade.ocr.speech import cut_off
 from saccade.ocr.text import TextLine
 
 _SHORT_TEXT_WORDS = 15
@@ -36,8 +35,8 @@ async def ask_text(inquiry: Inquiry) -> Steps:
 
 async def answer_in(inquiry: Inquiry, inspection: Inspection) -> list[str]:
     """The answer that a picture's text gives, if it gives one."""
-    region, lines = await inspection.region(), await inspection.lines()
-    return await _answer(inquiry, lines, incomplete=bool(region and region.cut))
+    lines = await inspection.lines()
+    return await _answer(inquiry, lines, incomplete=bool(await inspection.cut_off()))
 
 
 async def _answer(inquiry: Inquiry, lines: list[TextLine], incomplete: bool) -> list[str]:
@@ -65,12 +64,12 @@ async def _ask_photo(inquiry: Inquiry) -> Steps:
 
     async def judge(inspection: Inspection) -> Obstacle | None:
         if inquiry.capable:
-            spoilt = inspection.photo.fault and not await has_text(inspection)
+            spoilt = inspection.photo.fault and not await inspection.has_text()
             return await unreadable(inspection) if spoilt else None
         answer[:] = await answer_in(inquiry, inspection) or await recall.corrections(inquiry)
         if answer:
             return None
-        if not await has_text(inspection):
+        if not await inspection.has_text():
             return await unreadable(inspection)
         region = await inspection.region()
         advice = framing_advice(region) if region else []
@@ -82,7 +81,7 @@ async def _ask_photo(inquiry: Inquiry) -> Steps:
     if not inquiry.photo:
         return
     inspection = await inquiry.inspect(inquiry.photo.evidence)
-    reading = await keep_reading(inquiry, inspection) if await has_text(inspection) else None
+    reading = await keep_reading(inquiry, inspection) if await inspection.has_text() else None
     if aim.failed:
         return
     if inquiry.capable:
@@ -92,8 +91,7 @@ async def _ask_photo(inquiry: Inquiry) -> Steps:
         short = len(text.split()) <= _SHORT_TEXT_WORDS
         answer = [response("cannot_tell")]
         answer += [response("only_text", text=text) if short else response("not_in_print")]
-    region = await inspection.region()
-    for sentence in [*answer, *filter(None, [reading and region and cut_off(region)])]:
+    for sentence in [*answer, *(await inspection.cut_off() if reading else ())]:
         yield sentence
 
 
@@ -101,7 +99,7 @@ async def _ask_keyframes(inquiry: Inquiry) -> Steps:
     keyframes = [each for each in inquiry.query.evidence if not each.fresh][:MAX_KEYFRAMES_READ]
     for keyframe in keyframes:
         inspection = await inquiry.inspect(keyframe)
-        if inquiry.capable and await has_text(inspection):
+        if inquiry.capable and await inspection.has_text():
             inquiry.cite(keyframe)
             yield with_findings(inquiry, await findings_in(inspection))
             return

@@ -14,8 +14,8 @@ from cloud_bridge.agent.report import as_done, as_request
 from cloud_bridge.agent.undo import refuse_if_undone, undo_last
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.answering.claims import declines
-from cloud_bridge.core.answer import Answer
 from cloud_bridge.answering.topics.inquiry import Inquiry
+from cloud_bridge.core.answer import Answer
 from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.models.base import NoTools
 from cloud_bridge.pipeline.handlers.question import QuestionRun
@@ -54,7 +54,9 @@ class AgentHandler:
         if answerer.model.capabilities.uses_tools:
             importlib.import_module("cloud_bridge.agent.model")  # now, not in the first question
 
-    def spoken(self, turn: Turn, inquiry: Inquiry, retriever: FrameRetriever, ask: wire.Ask) -> Replies:
+    def spoken(
+        self, turn: Turn, inquiry: Inquiry, retriever: FrameRetriever, ask: wire.Ask
+    ) -> Replies:
         toolsets: set[ToolsetName] = {"look"}
         if self._settings.agent.enabled:
             toolsets |= {"read_files", "change_files"}
@@ -62,9 +64,7 @@ class AgentHandler:
             toolsets.add("camera")
         self._pending.take(turn.wearer, turn.record.device)
         self._require_file_tools(turn.record)
-        return self._handle(
-            QuestionRun(turn, inquiry, retriever, toolsets, self._settings)
-        )
+        return self._handle(QuestionRun(turn, inquiry, retriever, toolsets, self._settings))
 
     def typed(
         self, turn: Turn, inquiry: Inquiry, retriever: FrameRetriever, reads_files: bool
@@ -72,9 +72,7 @@ class AgentHandler:
         toolsets: set[ToolsetName] = {"look"}
         if reads_files and self._settings.agent.enabled:
             toolsets.add("read_files")
-        return self._handle(
-            QuestionRun(turn, inquiry, retriever, toolsets, self._settings)
-        )
+        return self._handle(QuestionRun(turn, inquiry, retriever, toolsets, self._settings))
 
     async def undo(self, turn: Turn, any_age: bool) -> None:
         async with self._workspace(turn.wearer):

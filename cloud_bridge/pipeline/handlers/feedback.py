@@ -7,10 +7,10 @@ from collections.abc import Callable
 
 from cloud_bridge.core.intent import Intent
 from cloud_bridge.core.naming import Naming, name_in_fact
-from cloud_bridge.intents.responses import response
 from cloud_bridge.core.similarity import Vector
 from cloud_bridge.core.turn_record import THAT_S, FeedbackResult
 from cloud_bridge.core.words import key_words
+from cloud_bridge.intents.responses import response
 from cloud_bridge.learning.feedback import FeedbackRecorder
 from cloud_bridge.pipeline.turn import Turn
 from cloud_bridge.privacy.erasure import erase_memory

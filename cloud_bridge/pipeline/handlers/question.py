@@ -95,7 +95,7 @@ class QuestionRun:
         keep_case(self.turn.wearer, case, answer.shown([*pictures.values()]), sent)
 
     async def _request(self) -> AnswerEvents:
-        """A request about files, which goes straight to the model, with any text that it points at."""
+        """A request about files goes straight to the model, with any text that it points at."""
         query = await with_findings_if_pointed_at(self._inquiry)
         query = replace(query, evidence=query.evidence[:_FIRST_PICTURES], time_note="")
         async for event in self._ask_model(query, None):
