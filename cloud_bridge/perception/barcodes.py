@@ -11,7 +11,8 @@ import numpy as np
 import zxingcpp
 from zxingcpp import BarcodeFormat
 
-from cloud_bridge.perception.bars import Bars, find_bars, straighten
+from cloud_bridge.perception import ean13
+from cloud_bridge.perception.bars import WITH_MARGINS, Bars, find_bars, straighten
 from saccade.errors import one_line
 from saccade.pictures import Pixels, fit
 from saccade.views.drawing import Box
@@ -19,15 +20,22 @@ from saccade.views.drawing import Box
 MAX_TEXT_CHARS = 500
 MAX_CODES = 8
 
+_LONG_EDGE = 2048
+_SEARCH_EDGES = (640, 1280, 320)  # bars show as a patch only at a size that suits their width
+_PATCHES = 2  # at each size
+_SLANTS = (0, -0.2, 0.2)
+_LINES = 6
+_LEAST_LINES = 3
+
 _PRODUCT = (BarcodeFormat.EAN13, BarcodeFormat.EAN8, BarcodeFormat.UPCA, BarcodeFormat.UPCE)
-# Formats with no check digit are left out, since stripes and print can pass for them.
-_OTHER = (
-    BarcodeFormat.Code128,
+# Formats with little or no check are left out, since stripes and print can pass for them.
+_LINEAR = (*_PRODUCT, BarcodeFormat.Code128)
+_MATRIX = (
+    BarcodeFormat.QRCode,
     BarcodeFormat.DataMatrix,
-    BarcodeFormat.Aztec,
+    BarcodeFormat.AztecCode,
     BarcodeFormat.PDF417,
 )
-_ALL = (*_PRODUCT, BarcodeFormat.QRCode, *_OTHER)
 
 
 @dataclass(frozen=True)
@@ -42,15 +50,19 @@ class Barcode:
 
 
 def scan(pixels: Pixels, thorough: bool = False) -> list[Barcode]:
-    """The codes in a picture, nearest its centre first."""
+    """The codes in a picture: those of products first, and then the nearest to its centre.
+
+    `thorough` adds slower tries for a code that is slanted, bent or blurred.
+    """
     grey = _grey(pixels)
-    found = dict(_decode(fit(grey, 2048)))
+    small = fit(grey, _LONG_EDGE)
+    found = _decode(small, _LINEAR + _MATRIX)
+    if thorough and not any(code.kind == "product" for code in found):
+        found += _decode_patches(grey)
     if thorough and not found:
-        for edge in (640, 1280, 320):
-            for bars in find_bars(grey, edge)[:3]:
-                if code := _decode_bars(grey, bars):
-                    found[code] = 0
-    return sorted(found, key=found.__getitem__)[:MAX_CODES]
+        large = grey if max(grey.shape) > _LONG_EDGE / 2 else _doubled(grey)
+        found = _decode(_sharpen(large, 2, 2), _MATRIX)
+    return sorted(dict.fromkeys(found), key=lambda code: code.kind != "product")[:MAX_CODES]
 
 
 def locate(photo: Pixels) -> Box | None:
@@ -69,26 +81,58 @@ def _grey(pixels: Pixels) -> Pixels:
     return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
 
 
-def _decode(grey: Pixels) -> Iterator[tuple[Barcode, float]]:
-    for result in zxingcpp.read_barcodes(grey, _ALL):
+def _doubled(grey: Pixels) -> Pixels:
+    return cv2.resize(grey, None, None, 2, 2, cv2.INTER_CUBIC)
+
+
+def _sharpen(grey: Pixels, sigma: float, amount: float) -> Pixels:
+    blurred = cv2.GaussianBlur(grey, (0, 0), sigma)
+    return cv2.addWeighted(grey, 1 + amount, blurred, -amount, 0, dtype=cv2.CV_8U)
+
+
+def _decode(grey: Pixels, formats: tuple[BarcodeFormat, ...]) -> list[Barcode]:
+    def off_centre(result: zxingcpp.Barcode) -> float:
         a, b = result.position.top_left, result.position.bottom_right
-        distance = math.hypot((a.x + b.x - grey.shape[1]) / 2, (a.y + b.y - grey.shape[0]) / 2)
-        text = one_line(result.text)[:MAX_TEXT_CHARS]
-        if result.format in _PRODUCT:
-            yield Barcode("product", text.zfill(13) if len(text) > 8 else text), distance
-        elif text:
-            yield (
-                Barcode("qr" if result.symbology == BarcodeFormat.QRCode else "other", text),
-                distance,
-            )
+        return math.hypot(a.x + b.x - grey.shape[1], a.y + b.y - grey.shape[0])
+
+    results = zxingcpp.read_barcodes(grey, formats, text_mode=zxingcpp.TextMode.Plain)
+    return [code for code in map(_barcode, sorted(results, key=off_centre)) if code.text]
 
 
-def _decode_bars(grey: Pixels, bars: Bars) -> Barcode | None:
-    strip = straighten(grey, bars, (1000, 24), 0.5)
-    votes: Counter[Barcode] = Counter()
+def _barcode(result: zxingcpp.Barcode) -> Barcode:
+    text = one_line(result.text)[:MAX_TEXT_CHARS]
+    if result.format in _PRODUCT:
+        return Barcode("product", text.zfill(13) if len(text) > 8 else text)
+    return Barcode("qr" if result.symbology == BarcodeFormat.QRCode else "other", text)
+
+
+def _decode_patches(grey: Pixels) -> list[Barcode]:
+    """The code in the first patch of bars that can be read once it is turned upright."""
+    for edge in _SEARCH_EDGES:
+        for bars in find_bars(grey, edge)[:_PATCHES]:
+            if code := _agreed(_restored(grey, bars)) or _agreed(_sharpened(grey, bars)):
+                return [code]
+    return []
+
+
+def _restored(grey: Pixels, bars: Bars) -> Iterator[Barcode]:
+    size = (round(ean13.SAMPLES * WITH_MARGINS), _LINES)
+    for slant in _SLANTS:
+        for line in straighten(grey, bars, size, slant):
+            if (drawing := ean13.restore(line)) is not None:
+                yield from _decode(drawing, _PRODUCT)
+
+
+def _sharpened(grey: Pixels, bars: Bars) -> Iterator[Barcode]:
+    strip = straighten(grey, bars, (1000, 48))
     for sigma, amount in ((1, 0), (3, 1), (3, 3), (6, 1), (6, 3)):
-        sharp = cv2.addWeighted(
-            strip, 1 + amount, cv2.GaussianBlur(strip, (0, 1), sigma), -amount, 0
-        )
-        votes.update(code for code, _ in _decode(sharp.clip(0, 255).astype(np.uint8)))
-    return next((code for code, count in votes.most_common(1) if count >= 2), None)
+        yield from _decode(_sharpen(strip, sigma, amount), _LINEAR)
+
+
+def _agreed(readings: Iterator[Barcode]) -> Barcode | None:
+    """The code that most readings give, since a check digit passes one bad reading in ten."""
+    counts = Counter(readings)
+    for code, count in counts.most_common(1):
+        if count >= max(_LEAST_LINES, 0.75 * counts.total()):
+            return code
+    return None

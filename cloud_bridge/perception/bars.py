@@ -9,6 +9,8 @@ import numpy as np
 
 from saccade.pictures import Pixels, fit
 
+WITH_MARGINS = 1.7  # the width of a straightened patch, in widths of its bars
+
 _WINDOW_PX = 13
 _LEAST_COHERENCE = 0.7  # the share of a window's gradients that must lie in one direction
 _LEAST_SLOPE = 2.0  # grey levels a pixel
@@ -99,12 +101,15 @@ class _Gradients:
         return Bars(centre.real, centre.imag, width * scale, height * scale, angle, score)
 
 
-def straighten(grey: Pixels, bars: Bars, size: tuple[int, int], margin: float) -> Pixels:
-    """The patch with its bars upright, at `size`, with a `margin` of its width on either side."""
-    width = bars.width * (1 + 2 * margin)
+def straighten(grey: Pixels, bars: Bars, size: tuple[int, int], slant: float = 0) -> Pixels:
+    """The patch with its bars upright and a margin on either side, at `size`.
+
+    Its rows climb by `slant`, since a code seen from an angle is not square to its bars.
+    """
+    width = bars.width * WITH_MARGINS
     cos, sin = math.cos(bars.angle), math.sin(bars.angle)
     zoom = max(1.0, size[0] / width)
-    axes = np.array([[cos / zoom, -sin], [sin / zoom, cos]])
+    axes = np.array([[(cos - slant * sin) / zoom, -sin], [(sin + slant * cos) / zoom, cos]])
     whole = (round(width * zoom), max(size[1], round(bars.height)))
     origin = np.array([bars.x, bars.y]) - axes @ whole / 2
     patch = cv2.warpAffine(
