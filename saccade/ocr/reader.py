@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
+import cv2
 import numpy as np
 
 from saccade.ocr import doubt
@@ -32,7 +33,7 @@ class TextReader:
 
     def locate(self, photo: Pixels) -> TextRegion | None:
         """Find the main text without reading it, so what is found may prove unreadable."""
-        strips = self._detector.strips(photo, scale=1)
+        strips = self._detector.strips(_high_passed(photo), scale=1)
         return main_region(photo, strips) if any(strip.is_long for strip in strips) else None
 
     def read(
@@ -92,3 +93,11 @@ class TextReader:
             tuple(cut for cut in ("start", "end", "all") if any(cut in c for c in cuts.values())),
             row.wrapped,
         )
+
+
+def _high_passed(photo: Pixels) -> Pixels:
+    """Keep only fine detail. In a whole scene the detector misses faint print, and takes a sink or
+    a hand for one huge character.
+    """
+    width = max(photo.shape) // 80 * 2 + 1
+    return cv2.addWeighted(photo, 2.5, cv2.blur(photo, (width, width)), -2.5, 170)

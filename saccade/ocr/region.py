@@ -26,7 +26,10 @@ def main_region(photo: Pixels, strips: Sequence[Strip]) -> TextRegion:
     size = np.array(photo.shape[1::-1])
 
     def weight(group: list[Strip]) -> float:
-        return sum(s.length * s.score * (1 - math.hypot(*(s.centre / size - 0.5))) for s in group)
+        return sum(
+            s.length / math.sqrt(s.height) * s.score * (1 - math.hypot(*(s.centre / size - 0.5)))
+            for s in group
+        )
 
     surfaces = Surfaces(photo)
     groups = _groups(strips, surfaces)
