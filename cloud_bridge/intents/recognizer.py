@@ -43,7 +43,7 @@ class IntentRecognizer:
             self._awaited_reply(steady, state)
             or recognize_privacy(self._grammar, steady)
             or self._whole_sentence(steady)
-            or (Intent("ask") if self._subjects.move(steady) else None)
+            or self._move_in_reading(steady, state)
             or self._feedback.fact(words)
             or self._request(steady, state)
             or self._likely_privacy(steady)
@@ -84,6 +84,10 @@ class IntentRecognizer:
             ):  # a slot ends with its clause
                 return Intent(match.kind, match.name, form.said if match.kind == "clock" else "")
         return None
+
+    def _move_in_reading(self, words: Words, state: DialogueState) -> Intent | None:
+        """The likes of "go back". While the agent awaits details, "the next one" is for it."""
+        return Intent("ask") if state.awaited != "details" and self._subjects.move(words) else None
 
     def _request(self, words: Words, state: DialogueState) -> Intent | None:
         """A request for a reminder, or for work on files with the most that any part permits."""

@@ -10,6 +10,11 @@ from cloud_bridge.intents.grammar import Grammar, Section
 from cloud_bridge.intents.things import thing_named
 from cloud_bridge.intents.words import Words
 
+# The probability at which the classifier is believed. A search or a move made for nothing is a
+# worse mistake than a picture looked at in the wrong way.
+_LOOKING: tuple[Topic, ...] = ("read", "text", "identify", "product", "scene", "count")
+_LOOKING_AT, _BELIEVED_OTHERWISE_AT = 0.35, 0.5
+
 
 def without_courtesies(grammar: Grammar, words: Words) -> Words:
     """A question without the likes of "hi, can you tell me" and "thanks a lot", if more is left."""
@@ -46,10 +51,19 @@ class SubjectRecognizer:
     def _likeliest(self, words: Words) -> Topic:
         if self._classifier is None or not words:
             return "other"
-        return cast(Topic, self._classifier.ranked(words.text)[0][0])
+        topic, probability = self._classifier.ranked(words.text)[0]
+        least = _LOOKING_AT if topic in _LOOKING else _BELIEVED_OTHERWISE_AT
+        return cast(Topic, topic) if probability >= least else "other"
 
     def _is_past(self, topic: Topic, words: Words) -> bool:
         grammar = self._grammar
+        # In "I was cooking, what's on the hob?" only the question's own tense counts.
+        asking = (
+            words[start:]
+            for start in words.clause_starts()
+            if grammar.starts("asks", grammar.without("filler", words[start:]))
+        )
+        words = next(asking, words)
         if topic == "other" and not grammar.has("witness", words):
             return False  # "who was Napoleon?" is about nothing that was seen
         return grammar.has("past_time", words) or (

@@ -3,6 +3,8 @@
 from cloud_bridge.intents.grammar import Grammar
 from cloud_bridge.intents.words import Words
 
+_LINKS = ("", "of", "of the")  # as in "cup of tea"
+
 
 def thing_named(grammar: Grammar, words: Words) -> str:
     """The likes of "blue mug" in "I was in the hall, where did I put my blue mug?"."""
@@ -26,7 +28,7 @@ def _names(grammar: Grammar, words: Words) -> list[tuple[int, int]]:
         if count := grammar.starts("names_nothing", words[place:]):
             place += count
             continue
-        goes_on = names and words[names[-1][1] : place].text in ("", "of")  # "cup of tea"
+        goes_on = names and words[names[-1][1] : place].text in _LINKS
         names.append((names.pop()[0] if goes_on else place, place + 1))
         place += 1
     return names

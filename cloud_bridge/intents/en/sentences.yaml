@@ -173,14 +173,14 @@ requests:
 moves:
   ask.continue:
     - (continue|go on|carry on|keep going|read on|proceed) [reading] [it|the rest|from there|with (it|that|the rest)]
-    - (continue|carry on|resume) [reading] [from] where you (left off|stopped|were)
+    - (continue|carry on|resume|pick up) [reading] [from] where you (left off|stopped|were)
     - (keep [on]|resume|finish) reading [it|that|the rest]
     - "[read [me]|go [on] to|move [on] to|skip to|on to|what's] [the] next (<part>|one)"
     - "[read [me]|tell me|give me|what's] the rest [of it]"
-    - "[read [me]] [some] more"
+    - "[read [me]|tell me] [some] more"
     - (next|what's next|what comes next|then what|is there [any] more|what else does it say|move on)
   ask.back:
-    - "[go|skip|move|jump|step] back [up] [(a|one) [<part>]|to the (last|previous) <part>]"
+    - "[go|skip|move|jump|step|take me] back [up] [(a|one) [<part>|step]|to the ((last|previous) <part>|<part> before)]"
     - "[read [me]|go to] [the] previous [<part>|one]"
     - (read [me]|reread|re read) (the last|that [last]) <part> again
     - "[read [me]] the (<part>|one) before [that|this]"
@@ -188,7 +188,7 @@ moves:
   ask.restart:
     - (start|begin) [reading] [it] (again|over [again]|all over [again])
     - "[(start|begin|read|take) [reading] [it|that] [all] [over] [again]] from the <top>"
-    - "[go|jump|skip] [back] to the <top>"
+    - "[go|jump|skip|rewind|take me] [back] to the <top>"
     - (start|begin) [again] at the <top>
     - restart [the] reading
     - read (it all|all of (it|that)|the whole thing) again
@@ -364,13 +364,13 @@ phrases:
   past_time: >-
     (earlier|ago|yesterday|previously|just now|this morning|last (night|week|month|time|saw|see|seen|had|have)
     |(i|we|you) [just] (saw|passed|looked at|walked past))
-  past_tense: (did|didn't|was|were|seen|said|happened|(have|had) (i|we) (left|put|been|taken|done))
+  past_tense: (did|didn't|was|were|seen|said|happened|i (left|put)|(have|had) (i|we) (left|put|been|taken|done)|have you (noticed|spotted|come across))
   present: (this|these|here|right now|(i'm|i am) holding|in my hand|in front of me|have i got|was wondering)
   witness: (i|we|you|my|our|that|those|there)
   seeks: (where|where's|whereabouts|find|locate|seen|see|spot|lost|misplaced|dropped|(look|looking|search) for|(guide|lead|take|direct|steer|point|walk|get|help) me)
   possessive: (my|our)
   determiner: (<possessive>|the|a|an|any|some|this|that|these|those|his|her|their|your)
-  locates: (in|on|at|under|near|by|beside|behind|inside|from|around|next to|with|after|before|when|since)
+  locates: (in|on|at|under|near|by|beside|behind|inside|from|around|next to|after|before|when|since)
   # No name of a thing has one of these in it.
   names_nothing: >-
     (<determiner>|<locates>|<filler>|i|i'm|i've|i'd|me|we|we've|you|you've|it|it's|they|they're|them|he|she|there|here|one
@@ -381,10 +381,14 @@ phrases:
     |steer|point|walk|take|bring|show|tell|talk|reach|grab|need|want|know|think|remember|remind|recall|forget|forgotten|seem
     |(i|we|i've|have) left|(i|we) (park|place|placed|hang|store|stick|use|used)|last|anywhere|somewhere|again|just|ever|today|tonight|yesterday
     |earlier|lately|recently|this (morning|afternoon|evening)|last (night|week|time)|right now|exactly|which way|[the] way to|nearest|closest
-    |on earth|spell|spelled|spelt|spelling|slowly|letter by letter)
-  a_word: "[the|that|this] [last] (word|one|name)"
+    |with|as|while|until|together|(my|a) hand|on earth|nearby|(is|are|gone|went) missing|give|say
+    |spell|spelled|spelt|spelling|[last] word|slowly|letter by letter|(one|a) letter at a time|the letters)
 
   # A name for the thing in view.
-  presents: ((this|that) [one|product|thing|item] [here] (is|as) [called]|that's|(these|those) [ones] (are|as)|it's [called]|it (is|as) [called])
+  presents: >-
+    ((this|that) [one|product|thing|item|barcode|bar code|code] [here] (is [called]|as)|that's [called]
+    |(these|those) [ones] (are [called]|as)|(it's|it is) called|it as)
+  # These present a name only before "the": "this tin is heavy" names nothing.
+  may_present: (it's|it is|(this|that) (tin|can|jar|box|bottle|packet|pack|carton|bag|tub) (is|as))
   # After "this is", these begin a remark and not a name.
-  remarks: (<no_fact>|not|for|to|in|on|at|from|very|really|too|so|mine|important|urgent|due|going)
+  remarks: (<no_fact>|not|for|to|in|on|at|from|very|really|too|so|mine|important|urgent|due|going|(the|a) (way|place|reason|time|day|first time|last time))

@@ -2,6 +2,25 @@
 # They train the classifier of topics: after changing them, run scripts/train_intents.py.
 
 read:
+  - what's on this card
+  - what is on this tag
+  - what's on the back of this leaflet
+  - describe this label
+  - describe what the notice says
+  - what does the receipt say
+  - what does the thermostat say
+  - what exactly does this voucher say
+  - what does this ticket say exactly
+  - what does the timer say
+  - what did the board say ten minutes ago
+  - remind me what that poster said
+  - read the handwriting on this envelope
+  - read this list
+  - read the front of the box
+  - look at this and read it
+  - i've wiped the lens so try the label again
+  - the tv has some words on it what are they
+  - what's happening on my computer screen
   - read this
   - read it out
   - read this to me
@@ -114,6 +133,41 @@ read:
   - read that label from earlier
 
 text:
+  - what's the title
+  - what is the title of this album
+  - what's the title on the cover
+  - what is the second number
+  - what's the last digit
+  - what are the numbers
+  - what size are these jeans
+  - what size is this
+  - what temperature is showing
+  - what's the oven setting
+  - check the setting on the dryer for me
+  - is the knob on wool
+  - is the dial on high or low
+  - is it set to heat or cool
+  - is the download complete
+  - has the installation finished
+  - what does the progress bar show
+  - is this yoghurt out of date
+  - is this low fat
+  - is there caffeine in this
+  - where is this parcel from
+  - which country is this from
+  - read the code on this voucher
+  - what's the code on this gift card
+  - what's the pin on this scratch card
+  - read the time on the cooker
+  - read the expiry date
+  - read me the price
+  - what is the first item on this list
+  - which bus is this
+  - does it say keep refrigerated
+  - what date is circled
+  - how many are in the pack according to the label
+  - what are the directions for taking this
+  - what's the ingredient list
   - what's the total
   - what's the total on this receipt
   - how much is the bill
@@ -336,6 +390,29 @@ code:
   - what was the barcode
 
 identify:
+  - is this a phone charger
+  - is this a stapler
+  - is this an onion
+  - is this window cleaner
+  - is this the remote
+  - does this look like mince
+  - what breed is this cat
+  - what species of tree is this
+  - which ready meal is this fish pie or curry
+  - which film have i got in my hand
+  - which album am i holding
+  - what kind of can am i holding
+  - what flavour am i holding
+  - what's in the packet
+  - what's in the tub
+  - what's in the carton in my hand
+  - what brand is each of these
+  - i've got two jars and one should be jam
+  - this is a tin of something
+  - here's the other side of the box can you tell what it is now
+  - my thumb was in the way what is it now
+  - another try with the same packet
+  - somebody gave me this and i'd like to know what it is
   - what is this
   - what's that
   - what is it
@@ -454,6 +531,28 @@ identify:
   - what kind of tea was that
 
 find:
+  - where is the toilet
+  - where's the oven glove
+  - where's the nearest chair
+  - where is the coffee
+  - where's the sugar kept
+  - where is the newspaper
+  - where's the bread
+  - where are the plates
+  - where is the phone
+  - where's the key
+  - where did the charger end up
+  - where have the scissors gone
+  - where's the blue bowl
+  - where is the book i was reading
+  - remember where i left it
+  - where did i leave the shopping list
+  - where did i put that letter
+  - where's my red pen
+  - where is the can opener
+  - where did i put the cheese
+  - where was the sponge before i used it
+  - in what location did i last see the drill
   - where did i leave my keys
   - where did i put the scissors
   - where did i set down my drink
@@ -551,6 +650,18 @@ find:
   - keys where are they
 
 guide:
+  - find the door for me and take me to it
+  - help me find the red cup
+  - help me find the scissors
+  - help me spot my towel
+  - help me track down my phone
+  - help me to the door
+  - keep looking for my keys
+  - take me over to the table
+  - lead me over to the window
+  - point me in the direction of the kitchen
+  - give me directions to my mug
+  - tell me which way to move to reach the jug
   - help me find my mug
   - help me find the door
   - help me find an empty seat
@@ -569,8 +680,6 @@ guide:
   - i need a hand finding my bag
   - give me a hand looking for my glasses
   - assist me in finding the counter
-  - let's find my wallet together
-  - let's look for the scissors
   - guide me to the door
   - guide me to my chair
   - guide me towards the window
@@ -606,6 +715,27 @@ guide:
   - home in on the kettle
 
 scene:
+  - describe this card
+  - describe the cover of this book
+  - describe these shoes
+  - tell me all about this jacket
+  - tell me what you can about this picture
+  - are there any pictures on this and what do they show
+  - what colour are the beads on this necklace
+  - i'm choosing an outfit what colours are my shirt and trousers
+  - could someone describe what the camera is seeing
+  - look at this
+  - take a look
+  - can you see anything
+  - is my computer on
+  - is my monitor switched on
+  - is the little light on
+  - is the light on my charger green
+  - is my window shut
+  - is my glass full
+  - list everything on the table
+  - what have i been doing this afternoon
+  - what just happened
   - what's in front of me
   - what is ahead
   - what's around me
@@ -893,6 +1023,51 @@ spell:
   - mind spelling the company name
 
 other:
+  - is this better
+  - is that any clearer
+  - i've moved it further away
+  - sorry about that last picture
+  - my hands are a bit shaky
+  - this is my first time trying this
+  - i'm just showing a friend
+  - thanks you've been a great help
+  - my phone has frozen
+  - my back hurts
+  - i'm tired
+  - i'm going to the shops
+  - i like my new kitchen
+  - somebody is coming round later
+  - tell my daughter i'm on my way
+  - email this to my manager
+  - navigate to the railway station
+  - let's try this again
+  - what's the next stop
+  - what's next on my calendar
+  - when's the next election
+  - how do i go back to the home screen
+  - how do i restart my router
+  - what's a magic spell
+  - where's the mute key
+  - where is the settings icon
+  - where do i plug this in
+  - which key is enter
+  - can i eat this
+  - can i drink this
+  - can my dog eat this
+  - is this still good to eat
+  - who is it
+  - who's there
+  - what's forty minus thirteen
+  - what's two hundred divided by eight
+  - how many cups in a litre
+  - how many grams in an ounce
+  - where is the sahara
+  - where is spain
+  - where's mount everest
+  - where is the louvre
+  - where is new york
+  - where is the statue of liberty
+  - where are the alps
   - where is paris
   - where is the eiffel tower
   - where's the great wall of china
@@ -1003,9 +1178,7 @@ other:
   - hello
   - is this working
   - just testing
-  - never mind that
   - i'm bored
-  - tell me more
   - are you sure
   - why
   - what do you mean
