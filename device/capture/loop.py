@@ -51,6 +51,13 @@ class QuestionPhoto:
     thumbnail: pictures.Pixels
 
 
+def question_photo(frame: Frame, clockwise_degrees: int) -> QuestionPhoto:
+    picture = pictures.rotate(frame.original(), clockwise_degrees)
+    original = pictures.encode(picture, "jpeg", _PHOTO_QUALITY)
+    long_edge = max(picture.shape[:2])
+    return QuestionPhoto(pictures.photo(picture), original, long_edge, thumbnail(frame))
+
+
 class _Paused(SaccadeError):
     """The sign that the camera was paused while a call waited for its thread."""
 
@@ -197,13 +204,7 @@ class CaptureLoop:
             best.hold()
             best = max(best, camera.read(), key=sharpness)
         with FULL_SIZE:
-            return self._encode(best)
-
-    def _encode(self, frame: Frame) -> QuestionPhoto:
-        picture = pictures.rotate(frame.original(), self.settings.rotate)
-        original = pictures.encode(picture, "jpeg", _PHOTO_QUALITY)
-        long_edge = max(picture.shape[:2])
-        return QuestionPhoto(pictures.photo(picture), original, long_edge, thumbnail(frame))
+            return question_photo(best, self.settings.rotate)
 
     def _preview(self) -> bytes:
         frame = self._opened().read()
