@@ -3,6 +3,7 @@
 from cloud_bridge.intents.grammar import Grammar
 from cloud_bridge.intents.words import Words
 
+_MAX_WORDS = 8
 _LINKS = ("", "of", "of the")  # as in "cup of tea"
 
 
@@ -16,7 +17,7 @@ def thing_named(grammar: Grammar, words: Words) -> str:
             is_place = grammar.ends("locates", grammar.without_last("determiner", before))
             marks = (grammar.ends(each, before) > 0 for each in ("possessive", "determiner"))
             if not is_place and (rank := (seeks, *marks)) > best[0]:
-                best = rank, clause[start:end].text
+                best = rank, clause[start:end][:_MAX_WORDS].text
     return best[1]
 
 

@@ -22,3 +22,9 @@ def test_each_line_of_a_file_gives_its_kind_however_it_was_saved(tmp_path, start
 def test_a_phrase_is_shown_with_its_slots_and_none_is_an_error():
     assert "seconds: 600" in understand("forget", "the last ten minutes").stdout
     assert "give a phrase or --file" in understand().stderr
+
+
+@pytest.mark.slow
+def test_a_question_is_shown_with_its_topic_and_thing():
+    shown = json.loads(understand("--json", "Where is my blue mug?").stdout)
+    assert shown["slots"] == {"topic": "find", "thing": "blue mug"}

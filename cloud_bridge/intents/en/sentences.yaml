@@ -128,6 +128,9 @@ whole:
     - what (day|date|month|year|day of the week) is (it|today|it today) [in {place}]
     - (what's|what is|tell me|give me|do you know) (the|today's) (date|day) [today] [in {place}]
     - (what's|what is) today
+  # These only sound like a reminder or an order to the house.
+  ask.guide:
+    - (guide|lead|steer|take|bring|walk|point|direct) (me|my hand) [over] (to|towards|toward) (my|the|a|an) {any}
 
 # These are tried wherever a request may begin: at each clause, and after "read this and".
 requests:
@@ -173,14 +176,15 @@ requests:
 moves:
   ask.continue:
     - (continue|go on|carry on|keep going|read on|proceed) [reading] [it|the rest|from there|with (it|that|the rest)]
+    - go ahead with the rest
     - (continue|carry on|resume|pick up) [reading] [from] where you (left off|stopped|were)
     - (keep [on]|resume|finish) reading [it|that|the rest]
-    - "[read [me]|go [on] to|move [on] to|skip to|on to|what's] [the] next (<part>|one)"
+    - "[read [me]|go [on] to|move [on] to|skip to|on to|what's|give me|[i'm] ready for] [the] next (<part>|one)"
     - "[read [me]|tell me|give me|what's] the rest [of it]"
     - "[read [me]|tell me] [some] more"
     - (next|what's next|what comes next|then what|is there [any] more|what else does it say|move on)
   ask.back:
-    - "[go|skip|move|jump|step|take me] back [up] [(a|one) [<part>|step]|to the ((last|previous) <part>|<part> before)]"
+    - "[hang on|hold on] [go|skip|move|jump|step|take me] back [up] [(a|one) [<part>|step]|to the ((last|previous) <part>|<part> before)]"
     - "[read [me]|go to] [the] previous [<part>|one]"
     - (read [me]|reread|re read) (the last|that [last]) <part> again
     - "[read [me]] the (<part>|one) before [that|this]"

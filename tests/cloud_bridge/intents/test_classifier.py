@@ -1,12 +1,24 @@
-import numpy as np
+from typing import get_args
 
-from cloud_bridge.intents.classifier import WEIGHTS, IntentClassifier
+import numpy as np
+import pytest
+
+from cloud_bridge.core.intent import Topic
+from cloud_bridge.intents.classifier import TOPIC_WEIGHTS, WEIGHTS, IntentClassifier
 from scripts.train_intents import examples_digest
 
 
-def test_the_weights_were_trained_on_todays_examples():
-    with np.load(WEIGHTS) as file:
-        assert str(file["examples"]) == examples_digest(), "run scripts/train_intents.py"
+@pytest.mark.parametrize(
+    ("examples", "weights"), [("examples.yaml", WEIGHTS), ("topics.yaml", TOPIC_WEIGHTS)]
+)
+def test_the_weights_were_trained_on_todays_examples(examples, weights):
+    with np.load(weights) as file:
+        assert str(file["examples"]) == examples_digest(examples), "run scripts/train_intents.py"
+
+
+def test_every_topic_has_examples_and_nothing_else_has():
+    with np.load(TOPIC_WEIGHTS) as file:
+        assert set(file["labels"]) == set(get_args(Topic))
 
 
 def test_each_of_the_nine_kinds_has_a_probability_and_they_add_up(ranker):
