@@ -10,10 +10,9 @@ from cloud_bridge.intents.grammar import Grammar, Section
 from cloud_bridge.intents.things import thing_named
 from cloud_bridge.intents.words import Words
 
-# The probability at which the classifier is believed. A search or a move made for nothing is a
-# worse mistake than a picture looked at in the wrong way.
+_BELIEVED_AT = 0.5
+# These all look at the picture, so doubt between them is no doubt that it should be looked at.
 _LOOKING: tuple[Topic, ...] = ("read", "text", "identify", "product", "scene", "count")
-_LOOKING_AT, _BELIEVED_OTHERWISE_AT = 0.35, 0.5
 
 
 def without_courtesies(grammar: Grammar, words: Words) -> Words:
@@ -51,9 +50,11 @@ class SubjectRecognizer:
     def _likeliest(self, words: Words) -> Topic:
         if self._classifier is None or not words:
             return "other"
-        topic, probability = self._classifier.ranked(words.text)[0]
-        least = _LOOKING_AT if topic in _LOOKING else _BELIEVED_OTHERWISE_AT
-        return cast(Topic, topic) if probability >= least else "other"
+        ranked = self._classifier.ranked(words.text)
+        topic, probability = ranked[0]
+        if topic in _LOOKING:
+            probability = sum(share for each, share in ranked if each in _LOOKING)
+        return cast(Topic, topic) if probability >= _BELIEVED_AT else "other"
 
     def _is_past(self, topic: Topic, words: Words) -> bool:
         grammar = self._grammar

@@ -129,8 +129,9 @@ whole:
     - (what's|what is|tell me|give me|do you know) (the|today's) (date|day) [today] [in {place}]
     - (what's|what is) today
   # These only sound like a reminder or an order to the house.
-  ask.guide:
-    - (guide|lead|steer|take|bring|walk|point|direct) (me|my hand) [over] (to|towards|toward) (my|the|a|an) {any}
+  ask.other:
+    - (guide|lead|steer|take|bring|walk|talk|point|direct) (me|my hand) [over] (to|towards|toward|at) (my|the|a|an) {any}
+    - count (the|these|those|my|how many) {any}
 
 # These are tried wherever a request may begin: at each clause, and after "read this and".
 requests:
@@ -374,7 +375,7 @@ phrases:
   seeks: (where|where's|whereabouts|find|locate|seen|see|spot|lost|misplaced|dropped|(look|looking|search) for|(guide|lead|take|direct|steer|point|walk|get|help) me)
   possessive: (my|our)
   determiner: (<possessive>|the|a|an|any|some|this|that|these|those|his|her|their|your)
-  locates: (in|on|at|under|near|by|beside|behind|inside|from|around|next to|after|before|when|since)
+  locates: (in|on|(it|them|was|were|am|i'm) at|under|near|by|beside|behind|inside|from|around|next to|after|before|when|since)
   # No name of a thing has one of these in it.
   names_nothing: >-
     (<determiner>|<locates>|<filler>|i|i'm|i've|i'd|me|we|we've|you|you've|it|it's|they|they're|them|he|she|there|here|one
@@ -385,7 +386,7 @@ phrases:
     |steer|point|walk|take|bring|show|tell|talk|reach|grab|need|want|know|think|remember|remind|recall|forget|forgotten|seem
     |(i|we|i've|have) left|(i|we) (park|place|placed|hang|store|stick|use|used)|last|anywhere|somewhere|again|just|ever|today|tonight|yesterday
     |earlier|lately|recently|this (morning|afternoon|evening)|last (night|week|time)|right now|exactly|which way|[the] way to|nearest|closest
-    |with|as|while|until|together|(my|a) hand|on earth|nearby|(is|are|gone|went) missing|give|say
+    |at|with|as|while|until|together|(my|a) hand|on earth|nearby|(is|are|gone|went) missing|give|say
     |spell|spelled|spelt|spelling|[last] word|slowly|letter by letter|(one|a) letter at a time|the letters)
 
   # A name for the thing in view.

@@ -2,6 +2,9 @@
 # They train the classifier of topics: after changing them, run scripts/train_intents.py.
 
 read:
+  - not sure this will come out but please read the leaflet
+  - i was hoping somebody might read this notice to me
+  - go through the whole document line by line
   - what's on this card
   - what is on this tag
   - what's on the back of this leaflet
@@ -133,6 +136,11 @@ read:
   - read that label from earlier
 
 text:
+  - how many grams of fat are in a portion
+  - how many milligrams of caffeine are in one can
+  - give me a summary of this notice
+  - i can't remember if it needs stirring halfway what do the directions say
+  - read the author's name
   - what's the title
   - what is the title of this album
   - what's the title on the cover
@@ -715,6 +723,20 @@ guide:
   - home in on the kettle
 
 scene:
+  - what's on the worktop
+  - what's on the shelf
+  - what is on the sofa
+  - what's on the chair
+  - what's on the tray
+  - what's on the windowsill
+  - what is on the bench
+  - what's on the chopping board
+  - what's on the ground
+  - what's next to the fridge
+  - what is next to my plate
+  - what's near the door
+  - what's on top of the cupboard
+  - what's in the corner
   - describe this card
   - describe the cover of this book
   - describe these shoes
@@ -877,6 +899,9 @@ scene:
   - describe what you saw a minute ago
 
 count:
+  - count the spoons
+  - count the notes in my hand
+  - what's the number of bikes in the rack
   - how many cups are there
   - how many are there
   - how many of these are there
@@ -1023,6 +1048,11 @@ spell:
   - mind spelling the company name
 
 other:
+  - do these shoes go with this dress
+  - what is a bar code used for
+  - what's sixty three minus nineteen
+  - what is 240 plus 85
+  - what's 18 times 7
   - is this better
   - is that any clearer
   - i've moved it further away
