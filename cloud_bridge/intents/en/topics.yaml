@@ -2,6 +2,8 @@
 # They train the classifier of topics: after changing them, run scripts/train_intents.py.
 
 read:
+  - what words can you see in this photo
+  - what's the text in this picture
   - not sure this will come out but please read the leaflet
   - i was hoping somebody might read this notice to me
   - go through the whole document line by line
@@ -539,6 +541,14 @@ identify:
   - what kind of tea was that
 
 find:
+  - where was the green wheelbarrow
+  - where was the spirit level
+  - where was the yellow bucket
+  - where is the white extension lead
+  - where were the secateurs
+  - where's the french press
+  - where was the fire extinguisher
+  - where is the black toolbox
   - where is the toilet
   - where's the oven glove
   - where's the nearest chair
@@ -1048,6 +1058,8 @@ spell:
   - mind spelling the company name
 
 other:
+  - is the test positive or negative
+  - is this card upside down
   - do these shoes go with this dress
   - what is a bar code used for
   - what's sixty three minus nineteen
