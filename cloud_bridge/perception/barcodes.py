@@ -1,6 +1,6 @@
 """The reading of barcodes and QR codes, by zxing-cpp."""
 
-import math
+import cmath
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ _SEARCH_EDGES = (640, 1280, 320)  # bars show as a patch only at a size that sui
 _PATCHES = 2  # at each size
 _SLANTS = (0, -0.2, 0.2)
 _LINES = 6
-_LEAST_LINES = 3
+_LEAD = 3  # a check digit passes one bad reading in ten, so several must agree
 
 _PRODUCT = (BarcodeFormat.EAN13, BarcodeFormat.EAN8, BarcodeFormat.UPCA, BarcodeFormat.UPCE)
 # Formats with little or no check are left out, since stripes and print can pass for them.
@@ -55,8 +55,7 @@ def scan(pixels: Pixels, thorough: bool = False) -> list[Barcode]:
     `thorough` adds slower tries for a code that is slanted, bent or blurred.
     """
     grey = _grey(pixels)
-    small = fit(grey, _LONG_EDGE)
-    found = _decode(small, _LINEAR + _MATRIX)
+    found = [*_confirmed(fit(grey, _LONG_EDGE))]
     if thorough and not any(code.kind == "product" for code in found):
         found += _decode_patches(grey)
     if thorough and not found:
@@ -90,13 +89,21 @@ def _sharpen(grey: Pixels, sigma: float, amount: float) -> Pixels:
     return cv2.addWeighted(grey, 1 + amount, blurred, -amount, 0, dtype=cv2.CV_8U)
 
 
-def _decode(grey: Pixels, formats: tuple[BarcodeFormat, ...]) -> list[Barcode]:
-    def off_centre(result: zxingcpp.Barcode) -> float:
-        a, b = result.position.top_left, result.position.bottom_right
-        return math.hypot(a.x + b.x - grey.shape[1], a.y + b.y - grey.shape[0])
-
+def _results(grey: Pixels, formats: tuple[BarcodeFormat, ...]) -> list[zxingcpp.Barcode]:
+    """What the decoder finds, nearest the centre first."""
+    centre = complex(*grey.shape[::-1]) / 2
     results = zxingcpp.read_barcodes(grey, formats, text_mode=zxingcpp.TextMode.Plain)
-    return [code for code in map(_barcode, sorted(results, key=off_centre)) if code.text]
+    results.sort(key=lambda result: abs(sum(_corners(result)) / 4 - centre))
+    return [result for result in results if one_line(result.text)][:MAX_CODES]
+
+
+def _corners(result: zxingcpp.Barcode) -> list[complex]:
+    at = result.position
+    return [complex(p.x, p.y) for p in (at.top_left, at.top_right, at.bottom_right, at.bottom_left)]
+
+
+def _decode(grey: Pixels, formats: tuple[BarcodeFormat, ...]) -> list[Barcode]:
+    return [_barcode(result) for result in _results(grey, formats)]
 
 
 def _barcode(result: zxingcpp.Barcode) -> Barcode:
@@ -106,13 +113,32 @@ def _barcode(result: zxingcpp.Barcode) -> Barcode:
     return Barcode("qr" if result.symbology == BarcodeFormat.QRCode else "other", text)
 
 
+def _confirmed(grey: Pixels) -> Iterator[Barcode]:
+    """The codes that show at once. A product's is read again, as its one check digit is weak."""
+    for result in _results(grey, _LINEAR + _MATRIX):
+        code = _barcode(result)
+        if code.kind != "product" or _decode_bars(grey, _bars_of(result)) == code:
+            yield code
+
+
+def _bars_of(result: zxingcpp.Barcode) -> Bars:
+    a, b, c, d = _corners(result)
+    centre, across = (a + b + c + d) / 4, (b - a + c - d) / 2
+    height = max(abs(d - a + c - b) / 2, _LINES)
+    return Bars(centre.real, centre.imag, abs(across), height, cmath.phase(across))
+
+
 def _decode_patches(grey: Pixels) -> list[Barcode]:
     """The code in the first patch of bars that can be read once it is turned upright."""
     for edge in _SEARCH_EDGES:
         for bars in find_bars(grey, edge)[:_PATCHES]:
-            if code := _agreed(_restored(grey, bars)) or _agreed(_sharpened(grey, bars)):
+            if code := _decode_bars(grey, bars):
                 return [code]
     return []
+
+
+def _decode_bars(grey: Pixels, bars: Bars) -> Barcode | None:
+    return _agreed(_restored(grey, bars)) or _agreed(_sharpened(grey, bars))
 
 
 def _restored(grey: Pixels, bars: Bars) -> Iterator[Barcode]:
@@ -130,9 +156,10 @@ def _sharpened(grey: Pixels, bars: Bars) -> Iterator[Barcode]:
 
 
 def _agreed(readings: Iterator[Barcode]) -> Barcode | None:
-    """The code that most readings give, since a check digit passes one bad reading in ten."""
-    counts = Counter(readings)
-    for code, count in counts.most_common(1):
-        if count >= max(_LEAST_LINES, 0.75 * counts.total()):
+    """The first code to lead all others together by `_LEAD` readings."""
+    counts: Counter[Barcode] = Counter()
+    for code in readings:
+        counts[code] += 1
+        if 2 * counts[code] - counts.total() >= _LEAD:
             return code
     return None

@@ -29,7 +29,7 @@ class Bars:
     width: float
     height: float
     angle: float
-    score: float
+    score: float = 0
 
     def covers(self, other: "Bars") -> bool:
         offset = complex(other.x - self.x, other.y - self.y) * cmath.rect(1, -self.angle)

@@ -18,7 +18,7 @@ SAMPLES = 95 * 4
 
 _SCALES = 4 * 1.12 ** np.arange(-7, 4)  # samples to a module, which narrows around a bottle
 _BLUR = 0.4  # in modules
-_LEAST_FIT = 0.88  # the mean correlation of a code's parts with their templates
+_LEAST_FIT = 0.75  # the mean correlation of a code's parts with their templates
 _FINE = 16  # samples to a module while a template is drawn
 _IMPOSSIBLE = -100
 
