@@ -1,4 +1,4 @@
-"""Frames from a video file, upright and at a chosen rate."""
+"""Frames from a video file, upright, in standard range and at a chosen rate."""
 
 import math
 from collections.abc import Generator, Iterator
@@ -10,6 +10,7 @@ from av.container import InputContainer
 from saccade.errors import SaccadeError
 from saccade.files import require_file
 from saccade.frames import Frame, PictureFrame
+from saccade.hdr import to_sdr
 from saccade.pictures import rotate
 
 MAX_PIXELS = 8192 * 8192
@@ -25,9 +26,9 @@ def read_video(path: Path, fps: float, with_last: bool = False) -> Generator[Fra
             skipped = tick < due
             if not skipped:
                 due = tick + 1
-                yield _upright(t, frame)
+                yield _as_shown(container, t, frame)
         if with_last and skipped:
-            yield _upright(t, frame)
+            yield _as_shown(container, t, frame)
     if due == 0:
         raise SaccadeError(f"{path} holds no frames: it is empty or cut off")
 
@@ -52,7 +53,7 @@ def read_range(
                 tick = math.floor((frame.time - start) * fps)
                 if tick >= due or frame.time >= end:
                     due = tick + 1
-                    yield _upright(max(t, 0), frame)
+                    yield _as_shown(container, max(t, 0), frame)
                 if frame.time >= end:
                     return
         except (av.FFmpegError, TypeError) as error:
@@ -60,8 +61,10 @@ def read_range(
     raise SaccadeError(f"{path} ends before frame {last}")
 
 
-def _upright(t: float, frame: av.VideoFrame) -> Frame:
-    return PictureFrame(t, rotate(frame.to_ndarray(format="bgr24"), -frame.rotation))
+def _as_shown(container: InputContainer, t: float, frame: av.VideoFrame) -> Frame:
+    transfer = container.streams.video[0].codec_context.color_trc
+    picture = to_sdr(frame.to_ndarray(format="bgr24"), transfer)
+    return PictureFrame(t, rotate(picture, -frame.rotation))
 
 
 def duration(path: Path) -> float | None:
