@@ -1,0 +1,103 @@
+"""The reader: it finds a photo's main text, turns it upright, and reads it a line at a time."""
+
+import math
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+import cv2
+import numpy as np
+
+from saccade.ocr import doubt
+from saccade.ocr.edges import edges_of
+from saccade.ocr.layout import Row, rows_in_order
+from saccade.ocr.models import Classifier, Detector, Recogniser
+from saccade.ocr.region import main_region
+from saccade.ocr.strips import Strip, by_direction
+from saccade.ocr.text import TextLine, TextRegion
+from saccade.pictures import Pixels
+from saccade.views.drawing import WHOLE, Box, cut
+
+_DETECTED_LINE_PX = 40
+_MAX_ENLARGEMENT = 2.5
+_VOTERS, _TIE_BREAKERS = 10, 3
+_CLEAR_VOTE = 0.8
+
+
+class TextReader:
+    """An OCR engine. Every method blocks, and so does each step of the iterator from `read`."""
+
+    def __init__(self, threads: int = -1) -> None:
+        self._detector = Detector(threads)
+        self._classifier = Classifier(threads)
+        self._recogniser = Recogniser(threads)
+
+    def locate(self, photo: Pixels) -> TextRegion | None:
+        """Find the main text without reading it, so what is found may prove unreadable."""
+        strips = self._detector.strips(_high_passed(photo), scale=1)
+        return main_region(photo, strips) if any(strip.is_long for strip in strips) else None
+
+    def read(
+        self, picture: Pixels, region: TextRegion | None = None, shows: Box = WHOLE
+    ) -> Iterator[TextLine]:
+        """Yield the region's lines in reading order, or nothing if none can be read.
+
+        The picture `shows` a part of the photo that the region was found in, at any size. With no
+        region, it is searched for one.
+        """
+        if region is None:
+            region, shows = self.locate(picture), WHOLE
+        if region is None:
+            return
+        whole_px = max(picture.shape[1::-1] / np.subtract(shows[2:], shows[:2]))
+        line_px = region.line_px * whole_px / region.photo_px
+        corners = [*shows.inward(*region.box[:2]), *shows.inward(*region.box[2:])]
+        crop = np.ascontiguousarray(cut(picture, Box(*np.clip(corners, 0, 1).tolist())))
+        scale = min(_DETECTED_LINE_PX / line_px, _MAX_ENLARGEMENT)
+        yield from self._read(crop, self._detector.strips(crop, scale, region.angle))
+
+    def lines(self, preview: Pixels) -> list[str]:
+        """All the text that can be read, in the background too, for an index."""
+        strips = self._detector.strips(preview, scale=1)
+        return [line.text for line in self._read(preview, strips) if line.text]
+
+    def _read(self, picture: Pixels, strips: Sequence[Strip]) -> Iterator[TextLine]:
+        for angle, alike in by_direction(strips):
+            if self._upside_down(picture, alike):
+                angle, alike = angle + math.pi, [strip.reversed() for strip in alike]
+            rows = rows_in_order(alike, angle)
+            yield from doubt.if_any_is_text(self._line(picture, row) for row in rows)
+
+    def _upside_down(self, picture: Pixels, strips: Sequence[Strip]) -> bool:
+        """The classifier decides when many strips agree. If not, a few are read both ways up."""
+        longest = sorted(strips, key=lambda strip: -strip.length / strip.height)[:_VOTERS]
+        vote = fmean(self._classifier.upside_down(picture, strip) for strip in longest)
+        if len(longest) > _TIE_BREAKERS and max(vote, 1 - vote) > _CLEAR_VOTE:
+            return vote > 0.5
+
+        def legibility(strip: Strip) -> float:
+            return doubt.legibility(self._recogniser.characters(picture, strip))
+
+        gain = sum(legibility(s.reversed()) - legibility(s) for s in longest[:_TIE_BREAKERS])
+        return gain + vote > 0.5
+
+    def _line(self, picture: Pixels, row: Row) -> TextLine:
+        edges = [*edges_of(*picture.shape[:2])]
+        seen = {s: self._recogniser.characters(picture, s) for cell in row.cells for s in cell}
+        cuts = {s: {cut for edge in edges if (cut := edge.cut(s))} for s in seen}
+        cells = [[doubt.sure_text(seen[s], cuts[s]) for s in cell] for cell in row.cells]
+        return TextLine(
+            doubt.row_text(cells),
+            doubt.confidence([character for each in seen.values() for character in each]),
+            row.size,
+            row.starts_paragraph,
+            tuple(cut for cut in ("start", "end", "all") if any(cut in c for c in cuts.values())),
+            row.wrapped,
+        )
+
+
+def _high_passed(photo: Pixels) -> Pixels:
+    """Keep only fine detail. In a whole scene the detector misses faint print, and takes a sink or
+    a hand for one huge character.
+    """
+    width = max(photo.shape) // 80 * 2 + 1
+    return cv2.addWeighted(photo, 2.5, cv2.blur(photo, (width, width)), -2.5, 170)
