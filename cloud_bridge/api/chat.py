@@ -6,7 +6,9 @@ import itertools
 import json
 import time
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated, Any
 
 from aiohttp import web
@@ -26,7 +28,12 @@ from saccade.errors import SaccadeError, describe
 MODEL = {"id": "saccade", "object": "model", "created": 0, "owned_by": "saccade"}
 MAX_MESSAGES = 1000
 MAX_PARTS = 64
+MAX_BODY_BYTES = 28_000_000  # a phone's photo of 20 MB, in base64
+PHOTO_DEADLINE_S = 60
 _KINDS = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+
+# A phone's photo takes hundreds of megabytes to decode, so photos take turns.
+_PHOTO_DECODER = ThreadPoolExecutor(1, "photo")
 
 routes = web.RouteTableDef()
 
@@ -102,8 +109,10 @@ async def _model(request: web.Request) -> web.Response:
 @routes.post("/v1/chat/completions")
 async def _complete(request: web.Request) -> web.StreamResponse:
     services, caller, wearer = request.app[SERVICES], request[CALLER], request[WEARER]
-    chat, typed = await asyncio.to_thread(_read, await read_body(request, wire.MAX_MESSAGE_BYTES))
+    chat, typed = await asyncio.to_thread(_read, await read_body(request, MAX_BODY_BYTES))
     services.limits.admit_question(caller)
+    if typed.photo is not None:
+        typed = replace(typed, photo=await _decoded(typed.photo))
     await asyncio.to_thread(wearer.device_status.note, caller.name, 0)
     pieces = _pieces(services.turn_manager.typed(caller, wearer, typed))
     first = await anext(pieces, "")  # a failure before it can still be a status
@@ -163,6 +172,8 @@ async def _pieces(turn: ReplyStream) -> AsyncIterator[str]:
 def _read(body: bytes) -> tuple[_Chat, TypedQuestion]:
     try:
         chat = _Chat.model_validate_json(body)
+        if sum(len(each.text) for each in chat.messages) > wire.MAX_MESSAGE_BYTES:
+            raise SaccadeError(f"the messages have over {wire.MAX_MESSAGE_BYTES:,} characters")
         said = [each for each in chat.messages if each.role in ("user", "assistant")]
         if not said or said[-1].role != "user":
             raise SaccadeError("the last message must be the user's question")
@@ -190,7 +201,16 @@ def _photo(message: _Message) -> bytes | None:
     if not (kind.startswith("data:") and kind.endswith(";base64")):
         raise SaccadeError("image_url must be a data: address in base64")
     try:
-        picture = base64.b64decode(data)
+        return base64.b64decode(data)
     except ValueError as fault:
         raise SaccadeError("image_url is not valid base64") from fault
-    return as_seen(picture)
+
+
+async def _decoded(photo: bytes) -> bytes:
+    try:
+        async with asyncio.timeout(PHOTO_DEADLINE_S):
+            return await asyncio.wrap_future(_PHOTO_DECODER.submit(as_seen, photo))
+    except SaccadeError as fault:
+        raise web.HTTPBadRequest(text=str(fault)) from fault
+    except TimeoutError as fault:
+        raise web.HTTPServiceUnavailable(text="too many photos are waiting") from fault

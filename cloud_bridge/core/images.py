@@ -11,6 +11,7 @@ import pillow_heif
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from saccade.errors import SaccadeError
+from saccade.hdr import to_sdr
 from saccade.pictures import Pixels, encode
 from saccade.wire import MAX_PICTURE_EDGE
 
@@ -58,7 +59,8 @@ def open_photo(file: Path | io.BytesIO) -> Pixels | None:
         with Image.open(file, formats=_PHOTO_FORMATS) as image:
             if math.prod(image.size) > MAX_PHOTO_PIXELS:
                 raise too_large
-            return _upright(_reduced(image))
+            transfer = image.info.get("nclx_profile", {}).get("transfer_characteristics")
+            return to_sdr(_upright(_reduced(image)), transfer)
     except UnidentifiedImageError:
         return None
     except Image.DecompressionBombError as error:
