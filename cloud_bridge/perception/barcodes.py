@@ -94,7 +94,12 @@ def _results(grey: Pixels, formats: tuple[BarcodeFormat, ...]) -> list[zxingcpp.
     centre = complex(*grey.shape[::-1]) / 2
     results = zxingcpp.read_barcodes(grey, formats, text_mode=zxingcpp.TextMode.Plain)
     results.sort(key=lambda result: abs(sum(_corners(result)) / 4 - centre))
-    return [result for result in results if one_line(result.text)][:MAX_CODES]
+    return [each for each in results if one_line(each.text) and not _is_half(each)][:MAX_CODES]
+
+
+def _is_half(result: zxingcpp.Barcode) -> bool:
+    """Whether it is a UPC-E of number system 1: shops use none, and half an EAN-13 looks so."""
+    return result.format == BarcodeFormat.UPCE and result.text.zfill(13).startswith("01")
 
 
 def _corners(result: zxingcpp.Barcode) -> list[complex]:

@@ -18,7 +18,10 @@ SAMPLES = 95 * 4
 
 _SCALES = 4 * 1.12 ** np.arange(-7, 4)  # samples to a module, which narrows around a bottle
 _BLUR = 0.4  # in modules
-_LEAST_FIT = 0.75  # the mean correlation of a code's parts with their templates
+# Correlations with the templates. Another kind of code, or half of one, seldom reaches both.
+_LEAST_MEAN_FIT = 0.82
+_LEAST_DIGIT_FIT = 0.72
+_CLEAR_LEAD = 1.2  # how many times further from a perfect fit a digit's second choice should be
 _FINE = 16  # samples to a module while a template is drawn
 _IMPOSSIBLE = -100
 
@@ -64,18 +67,30 @@ def restore(line: Pixels) -> Pixels | None:
             end[scale, length:] = totals[scale, :-length]
         ends.append(end)
         reached = np.asarray(cv2.dilate(end, np.ones((3, 3), np.uint8)))
-    if ends[-1].max() < _LEAST_FIT * len(_CODE):
+    if ends[-1].max() < _LEAST_MEAN_FIT * len(_CODE):
         return None
 
-    modules, (scale, place) = "", _peak(ends[-1])
+    modules, digits, (scale, place) = "", [], _peak(ends[-1])
     for part, end in zip(_CODE[::-1], ends[::-1], strict=True):
         top, left = max(scale - 1, 0), max(place - 1, 0)
         down, across = _peak(end[top : scale + 2, left : place + 2])
         scale = top + down
         place = left + across - _lengths(part)[scale]
-        modules = part.choices[fits[part][scale, :, place].argmax()] + modules
+        fit = fits[part][scale, :, place]
+        modules = part.choices[fit.argmax()] + modules
+        if part in (_LEFT, _RIGHT):
+            digits.append(fit)
+    if not _are_clear(np.array(digits)):
+        return None
     shades = np.array([[255 * (each == "0") for each in modules.center(120, "0")]], np.uint8)
     return shades.repeat(2, axis=1)
+
+
+def _are_clear(digits: Pixels) -> bool:
+    """Whether all digits fit and at most one is in doubt, for a check digit can miss two errors."""
+    second, first = np.sort(digits, axis=1)[:, -2:].T
+    in_doubt = 1 - second < _CLEAR_LEAD * (1 - first)
+    return bool(first.min() >= _LEAST_DIGIT_FIT and in_doubt.sum() <= 1)
 
 
 def _peak(values: Pixels) -> tuple[int, int]:
