@@ -43,7 +43,9 @@ def worked_out(
     return any(abs(result - figure.value) <= margin for result in results)
 
 
-def _results(operands: Sequence[Decimal], rates: Sequence[Decimal], words: str) -> Iterator[Decimal]:
+def _results(
+    operands: Sequence[Decimal], rates: Sequence[Decimal], words: str
+) -> Iterator[Decimal]:
     pairs = [*itertools.permutations(operands, 2)]
     sums = [
         sum(some, Decimal())
@@ -77,8 +79,5 @@ def _named(words: str, evidence: Sequence[str]) -> list[Decimal]:
 
 def _prices(lines: Sequence[str]) -> list[Figure]:
     """The last figure with decimals or a currency in each line."""
-    priced = (
-        [each for each in figures_in(line) if each.unit == "money" or "." in str(each.value)]
-        for line in lines
-    )
+    priced = ([each for each in figures_in(line) if each.is_price] for line in lines)
     return [figures[-1] for figures in priced if figures]

@@ -43,7 +43,9 @@ _CODE = re.compile(
     r"|\(?\d(?:[ ()-]{0,2}\d){5,30})(?!\w|[.,]\d)"
 )
 _LOOKALIKES = str.maketrans("oil", "011")
-_TELLS_OF_PRINT = re.compile(r"\b(?:says?|reads?|printed|written|labell?ed|marked)\b", re.IGNORECASE)
+_TELLS_OF_PRINT = re.compile(
+    r"\b(?:says?|reads?|printed|written|labell?ed|marked)\b", re.IGNORECASE
+)
 _AS_READ = re.compile(
     rf"{_TELLS_OF_PRINT.pattern}|\b(?:take|dose|dosage|every|set to|costs?|price|balance|serves"
     r"|servings|expire\w*|(?<!in )total(?! of))\b",
@@ -54,7 +56,9 @@ _NAMES_A_NUMBER = re.compile(
     r"(?: is|:)? #?$|#$",
     re.IGNORECASE,
 )
-_ROUGHLY = re.compile(r"\b(?:about|around|roughly|approximately|maybe|perhaps|over|least) (?:\d+ \w+ )?$")
+_ROUGHLY = re.compile(
+    r"\b(?:about|around|roughly|approximately|maybe|perhaps|over|least) (?:\d+ \w+ )?$"
+)
 _ASKS_FOR_A_COUNT = re.compile(r"\bhow many\b|\bcount\b|\bnumber of\b", re.IGNORECASE)
 _ASKS_FOR_A_READING = re.compile(
     r"\b(?:number|code|time|price|cost|total|much|temperature|set|says?|read|year|size)\b", re.I
@@ -138,7 +142,7 @@ class _Known:
     def has_code(self, code: str) -> bool:
         """Whether it is there from end to end, however it is spaced."""
         spaced = r"[\W_]{0,3}".join(map(re.escape, _squashed(code).translate(_LOOKALIKES)))
-        text = folded(self.text)
+        text = folded("\n".join([self.text, *self.lines]))
         for match in re.finditer(spaced, text.translate(_LOOKALIKES)):
             around = text[max(0, match.start() - 1) : match.start()] + text[match.end() :][:1]
             if not any(map(str.isdigit, around)):
@@ -146,7 +150,11 @@ class _Known:
         return False
 
     def has_figure(self, figure: Figure) -> bool:
-        units = {each.unit for each in self.figures if each.value == figure.value}
+        same = [each for each in self.figures if each.value == figure.value]
+        if figure.is_price and any(each.is_price for each in self.figures):
+            # Among prices, a whole number is a quantity or part of an address.
+            same = [each for each in same if each.is_price or each.start < len(self.lines[0])]
+        units = {each.unit for each in same}
         if figure.unit is None:
             is_a_year = any(day.year == figure.value for day in self.days)
             return bool(units) or is_a_year
@@ -214,7 +222,7 @@ def _is_seen(figure: Figure, sentence: str, question: str) -> bool:
     is_rough = bool(_ROUGHLY.search(before.lower()))
     if figure.unit == "year" and is_rough:
         return True
-    if figure.unit not in (None, "tablet") or figure.value % 1:
+    if figure.unit not in (None, "tablet") or "." in str(figure.value):
         return False
     if re.match(r"(?:st|nd|rd|th|D)\b", after):
         return figure.value <= MOST_COUNTED
@@ -233,7 +241,9 @@ def _counts_part_of_a_text(figure: Figure, after: str) -> bool:
 def _is_a_quantity(code: str) -> bool:
     """Such as 500MG, RM20 or 250000, which are checked by their value."""
     figures = figures_in(code)
-    is_range = len(figures) == 2 and all(each.value < 1000 for each in figures) and code[0].isdigit()
+    is_range = (
+        len(figures) == 2 and all(each.value < 1000 for each in figures) and code[0].isdigit()
+    )
     return is_range or (len(figures) == 1 and (figures[0].unit is not None or code.isdigit()))
 
 

@@ -12,8 +12,8 @@ from cloud_bridge.core.words import key_words
 from saccade.ocr.text import TextLine
 
 MAX_QUESTION_CHARS = 500
-MAX_LINES = 400
-MAX_LINE_CHARS = 500
+MAX_LINES = 300
+MAX_LINE_CHARS = 300
 
 _CODES = (
     r"serial|model|reference|ref|order|invoice|receipt|account|policy|tracking|batch|lot|customer"
@@ -28,6 +28,11 @@ _DOCUMENT = r"(?:receipt|bill|invoice|letter|statement|envelope|mail)"
 _NEEDS_THOUGHT = re.compile(
     r"\b(?:split|divided?|each of us|per person|plus|minus|together|altogether|add up|difference"
     r"|percent|convert|cheap\w+|most expensive|translate|why|colou?r)\b|%|\bshould i tip"
+)
+# "What is this item?" and "What time is it?" are not answered by a line that has the word.
+_NAMES_NO_LABEL = re.compile(
+    r"\bwhat(?:'?s| is| are)? (?:this|that|these)\b|\b(?:what|which) \w+ (?:is (?:it|this)|this is)\b"
+    r"|\bwhere (?:is|are|did) (?:my|i)\b"
 )
 
 
@@ -73,7 +78,7 @@ def _codes(asked: _Asked) -> list[str]:
 
 def _nutrients(asked: _Asked) -> list[str]:
     names = re.findall(rf"\b(?:{_NUTRIENTS})\b", asked.question)
-    said = [each for name in names for each in labels.nutrient(key_words(name), asked.lines)]
+    said = [each for name in names for each in labels.nutrient(key_words(name)[:1], asked.lines)]
     return [*dict.fromkeys(said)]
 
 
@@ -110,6 +115,7 @@ _FIELDS: list[tuple[re.Pattern[str], Callable[[_Asked], list[str]]]] = [
         ),
         (r"allergens?|allergy", lambda a: a.section(packaging.ALLERGY_ADVICE)),
         (r"ingredients", lambda a: a.section(packaging.INGREDIENTS)),
+        (r"how much does (?:it|this) weigh", lambda a: labels.labelled(["weight"], a.lines)),
         (r"warnings", lambda a: a.section(packaging.WARNINGS)),
         (
             r"dos(?:e|age|ing)|how (?:many|much|often)\b.*\b(?:take|give)|how (?:do|should) i take",
@@ -128,7 +134,7 @@ _FIELDS: list[tuple[re.Pattern[str], Callable[[_Asked], list[str]]]] = [
         (r"e-?mail address", lambda a: contacts.email_address(a.lines)),
         (r"web ?site|web address", lambda a: contacts.website(a.lines)),
         (rf"(?:{_CODES}) (?:numbers?|no|code|id)|the (?:serial|reference)", _codes),
-        (r"sub[ -]?total|before (?:tax|vat|gst)", _figures("subtotal")),
+        (r"sub[ -]?total|(?:before|without|excluding) (?:tax|vat|gst)", _figures("subtotal")),
         (r"total\b.*\b(?:with|including|after) (?:tax|vat|gst)", _total),
         (r"(?:how much|what(?:'?s| is| was))(?: \w+){0,3} (?:tax|vat|gst)", _figures("tax")),
         (r"(?:how much|the|my|what) change", _figures("change")),
@@ -187,7 +193,11 @@ def answer_from_text(
     for pattern, answer in _FIELDS:
         if pattern.search(question):
             return answer(_Asked(question, kept, today, incomplete or len(lines) > MAX_LINES))
-    return labels.labelled(labels.subject_of(question), kept)
+    return (
+        []
+        if _NAMES_NO_LABEL.search(question)
+        else labels.labelled(labels.subject_of(question), kept)
+    )
 
 
 def _plain(question: str) -> str:

@@ -1,12 +1,13 @@
 """Who a document is from, and how to reach them."""
 
+import itertools
 import re
 from collections.abc import Sequence
 
 from cloud_bridge.answering.fields.amounts import amounts_in
 from cloud_bridge.answering.fields.dates import dates_in
 from cloud_bridge.answering.fields.quoting import in_quotes, is_whole, quote, sure_text
-from saccade.ocr.text import TextLine
+from saccade.ocr.text import UNCLEAR, TextLine
 
 _PHONE = re.compile(r"(?<![\w/])\+?\(?\d(?:[ .()-]{0,3}\d){6,14}(?![\w/]|[ .-]?(?:\d|\u2026))")
 _PHONE_LABEL = re.compile(
@@ -24,7 +25,7 @@ _COMPANY = re.compile(
 )
 _NOT_A_NAME = re.compile(
     r"\b(?:invoice|receipt|statement|welcome|thank|copy|cash (?:sale|bill)|tel|date|page|dear"
-    r"|mrs?(?!\.? \w\.)|ms|miss|total|reg|please)\b|^\W*\d+\W*$",
+    r"|mrs?(?!\.? \w\.)|ms|miss|reg|please)\b|:",
     re.IGNORECASE,
 )
 _FROM = re.compile(r"(?:from|sender)\s?:\s*\w", re.IGNORECASE)
@@ -64,6 +65,7 @@ def sender(lines: Sequence[TextLine]) -> list[str]:
     head = [line for line in lines if line.text.strip()][:_HEAD_LINES]
     if named := [line for line in head if _FROM.match(line.text)]:
         return quote(named[:1])
+    head = [*itertools.takewhile(lambda line: not line.text.lower().startswith("dear "), head)]
     names = [line for line in head if _may_be_a_name(line.text)]
     for place, line in enumerate(names):
         if company := _COMPANY.search(line.text):
@@ -73,12 +75,16 @@ def sender(lines: Sequence[TextLine]) -> list[str]:
     if not (names := [line for line in names if line in head[:3]]):
         return []
     largest = max(names, key=lambda line: line.size)
-    return _named("At the top it says", [largest if largest.size > 1.3 * names[0].size else names[0]])
+    return _named(
+        "At the top it says", [largest if largest.size > 1.3 * names[0].size else names[0]]
+    )
 
 
 def _may_be_a_name(text: str) -> bool:
     has_price = any(not each.bare for each in amounts_in(text))
-    is_noise = sum(map(str.isalpha, text)) < 3 or has_price or bool(dates_in(text))
+    is_noise = (
+        sum(map(str.isalpha, text.replace(UNCLEAR, ""))) < 3 or has_price or bool(dates_in(text))
+    )
     return not is_noise and bool(_COMPANY.search(text) or not _NOT_A_NAME.search(text))
 
 

@@ -85,7 +85,9 @@ def _readings(parts: dict[str, str]) -> list[Day]:
     if "first" in parts:
         first, second = int(parts["first"]), int(parts["second"])
         return [Day(year, second, first), Day(year, first, second)]
-    month = _SHORT.index(parts["name"][:3].casefold()) + 1 if "name" in parts else int(parts["month"])
+    month = (
+        _SHORT.index(parts["name"][:3].casefold()) + 1 if "name" in parts else int(parts["month"])
+    )
     if "either" not in parts:
         return [Day(year, month, int(parts["day"]) if "day" in parts else None)]
     either = int(parts["either"])

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from cloud_bridge.answering.fields.dates import PrintedDate, dates_in
-from cloud_bridge.answering.fields.quoting import in_quotes, sure_text
+from cloud_bridge.answering.fields.quoting import in_quotes, quote, sure_text
 from saccade.ocr.text import TextLine
 
 _LABELS = re.compile(
@@ -13,7 +13,7 @@ _LABELS = re.compile(
     r"|best ?(?:before(?: end)?|by|if used by)|(?:use|sell|consume) ?(?:by|before)"
     r"|(?:valid|good) (?:until|thru|through|till|to)|discard after|do not use after"
     r"|haltbar bis|consommer avant(?: le)?|caducidad)"
-    r"|(?P<due>due(?: date| by| on)?|pay(?:able|ment)? (?:by|before))"
+    r"|(?P<due>due(?: date| by| on)?|pay(?:able|ment)?(?: \S{1,12})? (?:by|before))"
     r"|(?P<other>mf[gd]\.?(?: date)?|(?:manufactur|pack|produc)\w{0,6}(?: date| on)?|lot|batch"
     r"|date of birth|dob|born|period|since)"
     r"|(?P<issued>dated?|issued|datum|fecha|tarikh))(?![a-z])",
@@ -35,6 +35,10 @@ def expiry(lines: Sequence[TextLine], today: date) -> list[str]:
     found = [*_labelled_dates(lines)]
     if said := _deadline("expiry", found, today):
         return said
+    for line in lines:
+        for label in _LABELS.finditer(text := sure_text(line)):
+            if label["expiry"] and re.match(r"\W{0,3}\d\d", text[label.end() :]):
+                return [*quote([line]), "I can't tell if that has passed."]
     # A stamped date often stands far from its label, as in "Best before: see lid".
     if len(found) == 1 and not found[0][0] and any(each.year for each in found[0][2].readings):
         printed = found[0][2].printed

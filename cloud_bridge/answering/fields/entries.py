@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from cloud_bridge.answering.fields.amounts import CURRENCY, Amount, amounts_in
 from cloud_bridge.answering.fields.vocabulary import KINDS, WITH_TOTAL, folded
-from saccade.ocr.text import TextLine
+from saccade.ocr.text import UNCLEAR, TextLine
 
 _KNOWN = {word for phrases in KINDS.values() for each in phrases for word in each.split()}
 _KNOWN |= set(WITH_TOTAL)
@@ -18,7 +18,11 @@ _RUN_TOGETHER = re.compile(r"(?<!sub)(?=total)|(?<=total)(?=[a-z]{3})")
 _INCLUDING = {"incl", "inc", "including", "inclusive", "with", "after"}
 _PART_OF_TOTAL = re.compile(r"\b(?:includes|included|in total|of which|davon|dont)\b")
 _BESIDE_TOTAL = {*WITH_TOTAL, *KINDS["total"], *KINDS["tax"]}
-_TAX_TABLE = re.compile(r"\b(?:gst|tax|vat)\s?(?:summary|analysis|breakdown|code)", re.IGNORECASE)
+# Tables of taxes and of suggested tips have totals of their own.
+_TABLE = re.compile(
+    r"\b(?:(?:gst|tax|vat)\s?(?:summary|analysis|breakdown)|tax code|suggested)", re.I
+)
+_SPACED_OUT = re.compile(r"(?<=\b[a-z]) (?=[a-z]\b)")
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Entry:
 
 
 def entries_in(lines: Sequence[TextLine]) -> list[Entry]:
-    """The entries in order. A line that is cut has no amount, and a table of taxes has no total."""
+    """The entries in order. A line that is cut has no amount, and a blank to fill in is none."""
     found = [amounts_in(line.text) for line in lines]
     has_cents = any("." in f"{each.value}" for amounts in found for each in amounts)
     found = [
@@ -43,20 +47,24 @@ def entries_in(lines: Sequence[TextLine]) -> list[Entry]:
         for line, amounts in zip(lines, found, strict=True)
     ]
     entries: list[Entry] = []
-    in_tax_table = False
+    in_table = False
     for row, line in enumerate(lines):
-        in_tax_table = in_tax_table or bool(_TAX_TABLE.search(line.text))
+        in_table = in_table or bool(_TABLE.search(line.text))
         pairs = [*_labelled(line.text, found[row])]
-        if not pairs:
+        if not pairs and "__" not in line.text:
             pairs = _from_next_line(line, lines[row + 1 : row + 2], found[row + 1 : row + 2])
         for label, amounts in pairs:
             words = _words(label)
             kind = _kind(words)
             is_table_row = len({each.value for each in amounts}) > 1
-            if kind == "total" and (in_tax_table or is_table_row):
+            if (in_table and kind in ("total", "charge", "item")) or (
+                is_table_row and kind in ("total", "due")
+            ):
                 kind = "aside"
+            elif "gross" in words and entries and entries[-1].kind == "tax" and not in_table:
+                kind = "total"  # gross of tax. Above a discount, it is gross of that.
             amount = amounts[-1] if amounts and not line.cut else None
-            if words and (amount or kind != "item"):
+            if amount or kind != "item":
                 entries.append(Entry(row, kind, " ".join(words), amount))
     return entries
 
@@ -100,7 +108,8 @@ def _from_next_line(
 
 
 def _words(label: str) -> list[str]:
-    label = folded(re.sub(rf"{CURRENCY}|\[unclear\]", " ", label))
+    label = folded(re.sub(CURRENCY, " ", label.replace(UNCLEAR, " ")))
+    label = _SPACED_OUT.sub("", re.sub(r"\(\d+ items?\)", " ", label))
     label = re.sub(r"(?<=[a-z])0(?=[a-z])", "o", _RUN_TOGETHER.sub(" ", label))
     words = re.findall(r"[^\W\d_]+", label)
     return [_mended(word) for word in words if len(word) > 1 or word in _KNOWN]

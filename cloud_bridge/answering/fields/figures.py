@@ -65,6 +65,10 @@ class Figure:
     start: int
     end: int
 
+    @property
+    def is_price(self) -> bool:
+        return self.unit == "money" or (self.unit is None and "." in str(self.value))
+
 
 def in_digits(text: str) -> str:
     """Text with "twenty-four" as 24, and "two dollars fifty" as 2.50 dollars."""

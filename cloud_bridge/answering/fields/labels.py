@@ -43,7 +43,8 @@ def labelled(subject: Sequence[str], lines: Sequence[TextLine]) -> list[str]:
             if lines[row + 1 : row + 2] and not lines[row].cut:
                 said.append(quote(lines[row : row + 2]))
         elif re.search(r"[\d:\t]", rest):
-            said.append(quote([lines[row]]))
+            runs_on = re.search(r"(?:\b(?:at|on|by|is|of|to|the|and|for)|,)$", lines[row].text)
+            said.append(quote(lines[row : row + (2 if runs_on else 1)]))
     return _joined(said)
 
 
@@ -54,6 +55,8 @@ def code(name: str, lines: Sequence[TextLine]) -> list[str]:
         if not (match := label.search(line.text)):
             continue
         rest = line.text[match.end() :]
+        if in_column := _from_column(match, line, lines[row + 1 : row + 2]):
+            return in_column
         if re.match(r"\W*date", rest, re.IGNORECASE):
             continue
         if _CODE.search(rest[:30]):
@@ -86,6 +89,18 @@ def nutrient(subject: Sequence[str], lines: Sequence[TextLine]) -> list[str]:
         return []
     basis = [row for row in range(rows[0]) if _PER.search(lines[row].text)]
     return _joined([quote([lines[row]]) for row in [*basis[:1], *rows]])
+
+
+def _from_column(label: re.Match[str], line: TextLine, below: Sequence[TextLine]) -> list[str]:
+    """A heading and the code beneath it, where a row of headings stands over a row of values."""
+    if not below or line.cut or below[0].cut or re.search(r"\d", line.text):
+        return []
+    headings, values = line.text.split("\t"), below[0].text.split("\t")
+    column = line.text.count("\t", 0, label.start())
+    is_a_code = re.search(r"(?i)number|\bno\b|#|\bid\b|ref", headings[column])
+    if len(headings) != len(values) or not (is_a_code and _CODE.search(values[column])):
+        return []
+    return quote([TextLine(headings[column]), TextLine(values[column])])
 
 
 def _row_of_price(row: int, lines: Sequence[TextLine], priced: Sequence[bool]) -> int | None:

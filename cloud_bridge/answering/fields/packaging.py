@@ -101,21 +101,26 @@ def _mentions(word: re.Pattern[str], text: str) -> list[str]:
     """Whole sentences, so that "free from" and "may contain" stay with what they govern."""
     found = []
     for sentence in re.split(r"(?<=[.!])\s+", text):
-        if matches := [*word.finditer(sentence)]:
-            start = sentence.rfind(" ", 0, max(0, matches[0].start() - _CONTEXT_CHARS)) + 1
-            end = sentence.find(" ", matches[-1].end() + _CONTEXT_CHARS)
-            rest = sentence[start:] if end < 0 else sentence[start:end] + GAP
-            found.append(GAP + rest if start else rest)
+        end = 0
+        for match in word.finditer(sentence):
+            if match.end() > end:
+                start = sentence.rfind(" ", 0, max(0, match.start() - _CONTEXT_CHARS)) + 1
+                space = sentence.find(" ", match.end() + _CONTEXT_CHARS)
+                end = len(sentence) if space < 0 else space
+                opening, closing = GAP if start else "", GAP if end < len(sentence) else ""
+                found.append(opening + sentence[start:end] + closing)
     # Advice on allergens comes after the ingredients, so the last mentions matter most.
     return found[-_MOST_MENTIONS:]
 
 
 def _runs_on(above: TextLine, line: TextLine) -> bool:
-    begins_anew = line.starts_paragraph or _HEADING.match(line.text)
+    begins_anew = line.starts_paragraph or _HEADING.match(line.text) or line.text[:2].istitle()
     return not begins_anew and not above.text.rstrip().endswith((".", "!"))
 
 
 def _ends_section(above: TextLine, line: TextLine) -> bool:
     has_ended = above.text.rstrip().endswith((".", "!"))
     is_a_step = line.text[:1].isdigit()
-    return bool(_HEADING.match(line.text)) or (line.starts_paragraph and has_ended and not is_a_step)
+    return bool(_HEADING.match(line.text)) or (
+        line.starts_paragraph and has_ended and not is_a_step
+    )

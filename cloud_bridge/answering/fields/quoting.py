@@ -3,12 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from saccade.ocr.text import TextLine
+from saccade.ocr.text import UNCLEAR, TextLine
 
 PART_MISSING = "Part of that is cut off or unclear, so it is incomplete."
 MORE_OUT_OF_VIEW = "Some of the text is out of view, so there may be more."
 GAP = "\u2026"
-_UNCLEAR = "[unclear]"
 
 
 def sure_text(line: TextLine) -> str:
@@ -24,7 +23,7 @@ def sure_text(line: TextLine) -> str:
 
 
 def is_whole(line: TextLine) -> bool:
-    return bool(line.text.strip()) and not line.cut and _UNCLEAR not in line.text
+    return bool(line.text.strip()) and not line.cut and UNCLEAR not in line.text
 
 
 def in_quotes(text: str) -> str:

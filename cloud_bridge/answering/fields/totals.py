@@ -11,6 +11,7 @@ from saccade.ocr.text import TextLine
 
 DOES_NOT_ADD_UP = "The other figures don't add up to that, so I may have misread it."
 _MOST_ROUNDING = Decimal("0.05")
+_MOST_QUOTED = 3
 _TOTALS = ("total", "due")
 _ADJUSTMENTS = ("rounding", "discount", "charge", "tax")
 # Fewer lines than this below a total leave room for an adjustment and a second total.
@@ -34,11 +35,15 @@ class _Figure:
 def total(lines: Sequence[TextLine], incomplete: bool) -> list[str]:
     """The total as it is printed, or nothing if the final one may not be among the lines."""
     entries = entries_in(lines)
-    figures = [_Figure(e.row, e.kind, e.label, e.amount) for e in entries if e.amount]
+    figures = _figures(entries)
     if paid := _total_that_was_paid(figures):
         return [f"The total is {paid.amount.printed}."]
     last = _last_total(figures)
-    if last is None or not _is_final(last, entries, len(lines), incomplete):
+    if last is None:
+        # A card slip or a till may say only "Amount" or "Balance", so the label is said too.
+        ends_so = figures and figures[-1].kind == "balance" and not incomplete
+        return quote([lines[figures[-1].row]]) if ends_so and entries[-1].amount else []
+    if not _is_final(last, entries, len(lines), incomplete):
         return []
     said = f"The {'amount due' if 'due' in last.label else 'total'} is {last.amount.printed}."
     return [said, DOES_NOT_ADD_UP] if _is_contradicted(last, figures) else [said]
@@ -46,14 +51,21 @@ def total(lines: Sequence[TextLine], incomplete: bool) -> list[str]:
 
 def figures_of(kind: str, lines: Sequence[TextLine]) -> list[str]:
     """The lines that give the tax, the change or another kind of entry, with their own labels."""
-    found = {e.amount.value: e for e in reversed(entries_in(lines)) if e.kind == kind and e.amount}
-    rows = sorted({entry.row for entry in found.values()})
+    first: dict[Decimal, _Figure] = {}
+    for each in _figures(entries_in(lines)):
+        if each.kind == kind:
+            first.setdefault(each.value, each)
     said = []
-    for row in rows[:3]:
-        printed = next(e.amount for e in found.values() if e.row == row and e.amount).printed
-        on_one_line = printed.split()[-1] in lines[row].text.replace(". ", ".")
-        said += quote(lines[row : row + (1 if on_one_line else 2)])
+    for row in [*dict.fromkeys(each.row for each in first.values())][:_MOST_QUOTED]:
+        is_beneath = not any(map(str.isdigit, lines[row].text)) or lines[row].text.endswith("%")
+        said += quote(lines[row : row + (2 if is_beneath else 1)])
     return said
+
+
+def _figures(entries: Sequence[Entry]) -> list[_Figure]:
+    return [
+        _Figure(each.row, each.kind, each.label, each.amount) for each in entries if each.amount
+    ]
 
 
 def _payments(figures: Sequence[_Figure]) -> list[_Figure]:
@@ -122,29 +134,26 @@ def _is_final(last: _Figure, entries: Sequence[Entry], rows: int, incomplete: bo
     below = [each for each in entries if each.row > last.row]
     paid = next((each.row for each in below if each.kind in ("paid", "change")), None)
     sums = [each for each in below if paid is None or each.row < paid]
-    if any(each.kind == "rounding" and each.amount and each.amount.value for each in sums):
+    if any(each.kind == "rounding" and each.value for each in _figures(sums)):
         return False
     if last.kind == "due":
         return not incomplete or bool(below) or last.row < rows - 1 or "grand" in last.label
     if any(each.kind in _TOTALS and each.amount is None for each in sums):
         return False
-    added = [each for each in sums if each.kind in _ADJUSTMENTS and each.amount]
-    if any(e.amount and e.amount.value and not _is_included(e, last, paid) for e in added):
+    added = [each for each in _figures(sums) if each.kind in _ADJUSTMENTS and each.value]
+    if any(each.kind != "tax" for each in added):
+        return False
+    # A tax below the total is part of it, unless their sum is printed too or may be out of view.
+    if added and any(each.value == last.value + added[0].value for each in _figures(below)):
         return False
     if paid is not None:
         return True
-    if any(each.kind == "item" for each in sums):
+    if any(each.kind == "item" and each.value > last.value for each in _figures(sums)):
         return False
-    last_sum = max(each.row for each in (last, *added))
-    return not incomplete or rows - 1 - last_sum >= _LINES_THAT_END_THE_SUMS
-
-
-def _is_included(entry: Entry, last: _Figure, paid: int | None) -> bool:
-    """Whether an amount below the total is a tax that the total holds already."""
-    labels = f"{entry.label} {last.label}"
-    says_so = any(word in labels for word in ("inc", "davon", "dont", "which"))
-    is_vat = not {"tax", "gst", "hst", "sst"}.intersection(entry.label.split())
-    return entry.kind == "tax" and (says_so or is_vat or paid is not None)
+    lines_below = rows - 1 - max([last.row, *(each.row for each in _figures(sums))])
+    if incomplete:
+        return lines_below >= _LINES_THAT_END_THE_SUMS
+    return lines_below > 0 or all("inc" in f"{last.label} {each.label}" for each in added)
 
 
 def _is_contradicted(last: _Figure, figures: Sequence[_Figure]) -> bool:

@@ -5,8 +5,8 @@ import pytest
 from cloud_bridge.answering.repetition import until_it_loops
 from cloud_bridge.answering.sentences import BROKE_OFF, BROKE_OFF_AT_ONCE, splitter_for
 from cloud_bridge.core.prompt import Usage
-from cloud_bridge.models.base import CutOff
 from cloud_bridge.core.query import Query
+from cloud_bridge.models.base import CutOff
 from cloud_bridge.settings import AnswerSettings
 
 
@@ -21,7 +21,10 @@ def heard(reply, size, broke_off=False):
     ("reply", "sentences"),
     [
         ("It is a red mug. " * 30, ["It is a red mug.", BROKE_OFF]),
-        ("A desk. " + "It is red. It is big. " * 9, ["A desk.", "It is red.", "It is big.", BROKE_OFF]),
+        (
+            "A desk. " + "It is red. It is big. " * 9,
+            ["A desk.", "It is red.", "It is big.", BROKE_OFF],
+        ),
         ("It costs $5.00. " * 20, ["It costs $5.00.", BROKE_OFF]),
         ("I see a lamp, " + "a book, " * 90, ["I see a lamp, a book\u2026", BROKE_OFF]),
         ("The code is 1" + "0" * 300, [BROKE_OFF_AT_ONCE]),
