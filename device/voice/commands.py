@@ -123,10 +123,14 @@ class CommandHandler:
                 camera = "paused" if self.preferences.paused else "not working"
                 raise SaccadeError("there is no photo to read", f"The camera is {camera}.")
             self.speech_queue.say("Reading.")
-            lines = await ocr.read_text(photo.original) or ["I can't find any text."]
-            self.speech_queue.last_answer = lines
-            for line in lines:
-                handle.say(line)
+            said: list[str] = []
+            self.speech_queue.last_answer = said
+
+            def say(sentence: str) -> None:
+                said.append(sentence)
+                handle.say(sentence)
+
+            await ocr.read_text(photo.original, say)
 
     async def clear_caches(self) -> None:
         """Drop what an erasure would leave in memory: the last answer, and the gate's scenes."""

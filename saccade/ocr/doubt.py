@@ -31,9 +31,12 @@ def sure_text(characters: Characters, cut: Collection[Cut] = ()) -> str:
 
     A number at the picture's edge is doubtful however sharp it is: half of 24 is a clear 2.
     """
-    count = sum(each.isalnum() for each, _ in characters)
-    if count and confidence(characters) < _MIN_CONFIDENCE:
-        return UNCLEAR if count > 1 else ""  # a stain or a logo reads as one doubtful character
+    letters = "".join(each for each, _ in characters if each.isalnum())
+    # A stain, a dash or a logo reads as one doubtful letter, or as an ideograph or two.
+    if 1 <= len(letters) <= 2 and not any(map(str.isascii, letters)):
+        return ""
+    if letters and confidence(characters) < _MIN_CONFIDENCE:
+        return UNCLEAR if len(letters) > 1 or letters.isdigit() else ""
     runs = groupby(characters, lambda character: character[0].isspace())
     words = [_sure_word([*run]) for is_space, run in runs if not is_space]
     at_edge = {"start": [0], "end": [len(words) - 1], "all": range(len(words))}
@@ -51,11 +54,13 @@ def _sure_word(word: Characters) -> str:
     return "".join(each for each, _ in word)
 
 
-def row_text(cells: Iterable[Iterable[str]]) -> str:
-    """Join the texts of a row's strips. The result is empty if no word of them is sure."""
+def row_text(cells: Iterable[Iterable[str]]) -> str | None:
+    """Join the texts of a row's strips: empty if no word is sure, and None if there is no word."""
     joined = (" ".join(_one_unclear(" ".join(cell).split())) for cell in cells)
     text = "\t".join(filter(None, joined))
-    return text if _sure_count(text) else ""
+    if _sure_count(text):
+        return text
+    return "" if UNCLEAR in text else None
 
 
 def _one_unclear(words: Iterable[str]) -> Iterator[str]:

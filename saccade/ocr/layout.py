@@ -12,8 +12,12 @@ from saccade.ocr.strips import Strip, rotation, usual_height
 # Distances are in heights of a line.
 _SAME_ROW = 0.45
 _CELL_GAP = 0.6
+_LEVEL = 0.2
 _PROSE_WIDTH = 8
+_WORDS_WIDTH = 4.5  # wider than a price
+
 _COLUMN_LINES = 3
+_MOST = 0.6
 
 
 @dataclass(frozen=True)
@@ -88,10 +92,11 @@ def _blocks(places: list[_Place]) -> Iterator[list[_Place]]:
 
 
 def _columns(places: list[_Place]) -> Iterator[tuple[list[_Place], list[_Place]]]:
-    """Each pair of groups that have a gutter between them, and prose on both sides of it."""
+    """Each pair of groups that have a gutter between them, and are not the two sides of a table."""
     ordered = sorted(places, key=lambda place: place.y)
-    starts = {round(p.left / p.height * 2) * p.height / 2: p for p in places if _is_wide(p)}
-    for gutter in {round(place.left) for place in starts.values()}:
+    step = median(place.height for place in places) / 2
+    starts = {p.left // step: p.left for p in places if p.width >= _WORDS_WIDTH * p.height}
+    for gutter in starts.values():
         runs: list[list[_Place]] = [[]]
         for place in ordered:
             if place.left + place.height < gutter < place.right - place.height / 2:
@@ -105,19 +110,23 @@ def _columns(places: list[_Place]) -> Iterator[tuple[list[_Place], list[_Place]]
                 yield left, right
 
 
-def _is_wide(place: _Place) -> bool:
-    return place.width >= _PROSE_WIDTH * place.height
-
-
 def _are_columns(left: list[_Place], right: list[_Place]) -> bool:
+    """Whether both sides are prose, or are words whose lines do not pair up as a table's do."""
     before, after = [line[-1] for line in _lines(left)], [line[0] for line in _lines(right)]
     top, bottom = max(before[0].y, after[0].y), min(before[-1].y, after[-1].y)
-    for side in (before, after):
-        wide = [place for place in side if _is_wide(place)]
-        beside = [p for p in wide if top - p.height <= p.y <= bottom + p.height]
-        if len(beside) < _COLUMN_LINES or len(wide) < 0.6 * len(side):
-            return False
-    return True
+    sides = [[p for p in s if top - p.height <= p.y <= bottom + p.height] for s in (before, after)]
+    fewer, more = sorted(sides, key=len)
+    if len(fewer) < _COLUMN_LINES:
+        return False
+    if _mostly_wide(before, _PROSE_WIDTH) and _mostly_wide(after, _PROSE_WIDTH):
+        return True
+    ys = np.array([place.y for place in more])
+    paired = sum(np.abs(ys - place.y).min() < _LEVEL * place.height for place in fewer)
+    return paired < _MOST * len(fewer) and _mostly_wide(after, _WORDS_WIDTH)
+
+
+def _mostly_wide(places: list[_Place], width: float) -> bool:
+    return sum(place.width >= width * place.height for place in places) >= _MOST * len(places)
 
 
 def _lines(places: list[_Place]) -> list[list[_Place]]:

@@ -12,7 +12,7 @@ from saccade.ocr.edges import edges_of
 from saccade.ocr.layout import Row, rows_in_order
 from saccade.ocr.models import Classifier, Detector, Recogniser
 from saccade.ocr.region import main_region
-from saccade.ocr.strips import Strip, by_direction
+from saccade.ocr.strips import Strip, amount_of_text, by_direction
 from saccade.ocr.text import TextLine, TextRegion
 from saccade.pictures import Pixels
 from saccade.views.drawing import WHOLE, Box, cut
@@ -48,12 +48,18 @@ class TextReader:
             region, shows = self.locate(picture), WHOLE
         if region is None:
             return
-        whole_px = max(picture.shape[1::-1] / np.subtract(shows[2:], shows[:2]))
-        line_px = region.line_px * whole_px / region.photo_px
+        whole = picture.shape[1::-1] / np.subtract(shows[2:], shows[:2])
+        zoom = whole.max() / region.photo_px
         corners = [*shows.inward(*region.box[:2]), *shows.inward(*region.box[2:])]
-        crop = np.ascontiguousarray(cut(picture, Box(*np.clip(corners, 0, 1).tolist())))
-        scale = min(_DETECTED_LINE_PX / line_px, _MAX_ENLARGEMENT)
-        yield from self._read(crop, self._detector.strips(crop, scale, region.angle))
+        box = Box(*np.clip(corners, 0, 1).tolist())
+        crop = np.ascontiguousarray(cut(picture, box))
+        scale = min(_DETECTED_LINE_PX / (region.line_px * zoom), _MAX_ENLARGEMENT)
+        strips = self._detector.strips(crop, scale, region.angle)
+        # A closer look finds more of a page, but can lose a few blurred words.
+        if 2 * amount_of_text(strips) < amount_of_text(region.strips):
+            into_crop = np.column_stack([zoom * np.eye(2), -whole * shows.outward(*box[:2])])
+            strips = [strip.moved(into_crop) for strip in region.strips]
+        yield from self._read(crop, strips)
 
     def lines(self, preview: Pixels) -> list[str]:
         """All the text that can be read, in the background too, for an index."""
@@ -65,7 +71,7 @@ class TextReader:
             if self._upside_down(picture, alike):
                 angle, alike = angle + math.pi, [strip.reversed() for strip in alike]
             rows = rows_in_order(alike, angle)
-            yield from doubt.if_any_is_text(self._line(picture, row) for row in rows)
+            yield from doubt.if_any_is_text(filter(None, (self._line(picture, r) for r in rows)))
 
     def _upside_down(self, picture: Pixels, strips: Sequence[Strip]) -> bool:
         """The classifier decides when many strips agree. If not, a few are read both ways up."""
@@ -80,13 +86,16 @@ class TextReader:
         gain = sum(legibility(s.reversed()) - legibility(s) for s in longest[:_TIE_BREAKERS])
         return gain + vote > 0.5
 
-    def _line(self, picture: Pixels, row: Row) -> TextLine:
+    def _line(self, picture: Pixels, row: Row) -> TextLine | None:
+        """Read a row. It is None if it proves to be a rule or a stain."""
         edges = [*edges_of(*picture.shape[:2])]
         seen = {s: self._recogniser.characters(picture, s) for cell in row.cells for s in cell}
         cuts = {s: {cut for edge in edges if (cut := edge.cut(s))} for s in seen}
         cells = [[doubt.sure_text(seen[s], cuts[s]) for s in cell] for cell in row.cells]
+        if (text := doubt.row_text(cells)) is None:
+            return None
         return TextLine(
-            doubt.row_text(cells),
+            text,
             doubt.confidence([character for each in seen.values() for character in each]),
             row.size,
             row.starts_paragraph,
@@ -96,8 +105,9 @@ class TextReader:
 
 
 def _high_passed(photo: Pixels) -> Pixels:
-    """Keep only fine detail. In a whole scene the detector misses faint print, and takes a sink or
-    a hand for one huge character.
+    """The photo's fine detail alone, on grey.
+
+    In a plain photo the detector misses faint print, and takes a sink for one huge character.
     """
     width = max(photo.shape) // 80 * 2 + 1
     return cv2.addWeighted(photo, 2.5, cv2.blur(photo, (width, width)), -2.5, 170)

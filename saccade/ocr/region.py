@@ -35,7 +35,8 @@ def main_region(photo: Pixels, strips: Sequence[Strip]) -> TextRegion:
     groups = _groups(strips, surfaces)
     main = max(groups, key=weight)
     least = _MIN_SHARE * weight(main)
-    points = np.vstack([s.outline for group in groups if weight(group) >= least for s in group])
+    kept = tuple(strip for group in groups if weight(group) >= least for strip in group)
+    points = np.vstack([strip.outline for strip in kept])
     line_px = float(usual_height(main))
     margin = max(_MARGIN_LINES * line_px, _MIN_MARGIN * size.max())
     corners = np.array([points.min(axis=0) - margin, points.max(axis=0) + margin]) / size
@@ -50,6 +51,7 @@ def main_region(photo: Pixels, strips: Sequence[Strip]) -> TextRegion:
         cuts_lines=cut_ends >= min(3, len(main) / 2),
         angle=usual_angle(main),
         photo_px=int(size.max()),
+        strips=kept,
     )
 
 

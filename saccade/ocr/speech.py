@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from saccade.ocr.text import UNCLEAR, Side, TextLine, TextRegion
 
+NO_TEXT = "I can't find any text that I can read."
 UNREADABLE = "Here is a part that I can't read."
 MAX_SENTENCE = 240
 
@@ -19,6 +20,16 @@ _ABBREVIATION = re.compile(r"\W*(?:\w|\d\d|(?:\w\.)+\w|mrs?|ms|dr|prof|st|no|vs|
 _LIST_ITEM = re.compile(r"[-*\u2022\u00b7\u2013\u25cf\u25aa]|\(?(?:\d\d?|[a-z])[.)] ")
 _LABELLED = re.compile(r"[A-Z][\w .]{0,20}:")
 _BROKEN_WORD = re.compile(r"[^\W\d]-")
+
+
+def reading(region: TextRegion | None, lines: Iterable[TextLine]) -> Iterator[str]:
+    """All that there is to say of a photo: where its text is cut off, and then the text."""
+    spoken = sentences(lines)
+    if region is None or (first := next(spoken, None)) is None:
+        yield NO_TEXT
+        return
+    yield from filter(None, [cut_off(region), first])
+    yield from spoken
 
 
 def cut_off(region: TextRegion) -> str | None:

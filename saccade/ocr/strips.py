@@ -83,6 +83,11 @@ def rotation(radians: float) -> Points:
     return np.array([[cos, sin, 0], [-sin, cos, 0]])
 
 
+def amount_of_text(strips: Sequence[Strip]) -> float:
+    """A measure that grows with the number of characters, whatever their size."""
+    return sum(strip.length / strip.height for strip in strips if strip.is_long)
+
+
 def usual_height(strips: Sequence[Strip]) -> float:
     """The median height, with each strip counted by about how many characters it has."""
     ordered = sorted(strips, key=lambda strip: strip.height)

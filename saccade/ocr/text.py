@@ -1,8 +1,9 @@
 """The records of text that has been found in a picture, and read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from saccade.ocr.strips import Strip
 from saccade.views.drawing import Box
 
 Side = Literal["left", "right", "top", "bottom"]
@@ -21,7 +22,8 @@ class TextRegion:
 
     `line_px` is the usual height of a line in that photo, whose long edge is `photo_px`. `cut` has
     the sides that the text runs off, and `cuts_lines` is whether many lines lose their start or end
-    there. `angle` is the slope of the lines in radians, clockwise; it does not tell which way is up.
+    there. `angle` is the slope of the lines in radians, clockwise, whichever way is up.
+    `strips` are where the lines seemed to be, in pixels of the photo.
     """
 
     box: Box
@@ -30,6 +32,7 @@ class TextRegion:
     cuts_lines: bool = False
     angle: float = 0.0
     photo_px: int = 1280
+    strips: tuple[Strip, ...] = field(default=(), repr=False, compare=False)
 
 
 @dataclass(frozen=True)

@@ -134,8 +134,8 @@ async def test_a_queued_command(raw_bridge, room, store, card, wear, action, fau
 @pytest.mark.parametrize("fault", EXPECTED)
 @pytest.mark.parametrize("gesture", GESTURES)
 async def test_a_gesture(raw_bridge, room, card, wear, monkeypatch, gesture, fault):
-    async def read_text(jpeg):
-        return ["EXIT"]
+    async def read_text(jpeg, say):
+        say("EXIT")
 
     monkeypatch.setattr(ocr, "require_reader", lambda: None)
     monkeypatch.setattr(ocr, "read_text", read_text)
