@@ -80,14 +80,14 @@ def _blocks(places: list[_Place]) -> Iterator[list[_Place]]:
     """Split at the tallest gutter: what is above it, to its left, to its right, and below."""
     columns = max(_columns(places), key=lambda pair: len(pair[0]) + len(pair[1]), default=None)
     if columns is None:
-        yield from [places] if places else []
+        yield places
         return
     left, right = columns
     inside = {*left, *right}
     top = min(place.y for place in inside)
     above = [place for place in places if place not in inside and place.y <= top]
     below = [place for place in places if place not in inside and place.y > top]
-    for part in (above, left, right, below):
+    for part in filter(None, (above, left, right, below)):
         yield from _blocks(part)
 
 

@@ -17,7 +17,8 @@ from saccade.ocr.text import TextLine, TextRegion
 from saccade.pictures import Pixels
 from saccade.views.drawing import WHOLE, Box, cut
 
-_DETECTED_LINE_PX = 40
+_FEW_STRIPS = 6
+_LEGIBLE_LINE_PX, _DETECTED_LINE_PX = 16, 40
 _MAX_ENLARGEMENT = 2.5
 _VOTERS, _TIE_BREAKERS = 10, 3
 _CLEAR_VOTE = 0.8
@@ -32,9 +33,11 @@ class TextReader:
         self._recogniser = Recogniser(threads)
 
     def locate(self, photo: Pixels) -> TextRegion | None:
-        """Find the main text without reading it, so what is found may prove unreadable."""
+        """Find the main text without reading it through, so it may yet prove unreadable."""
         strips = self._detector.strips(_high_passed(photo), scale=1)
-        return main_region(photo, strips) if any(strip.is_long for strip in strips) else None
+        if len(strips) <= _FEW_STRIPS and not any(self._may_be_text(photo, s) for s in strips):
+            return None
+        return main_region(photo, strips)
 
     def read(
         self, picture: Pixels, region: TextRegion | None = None, shows: Box = WHOLE
@@ -66,6 +69,15 @@ class TextReader:
         strips = self._detector.strips(preview, scale=1)
         return [line.text for line in self._read(preview, strips) if line.text]
 
+    def _may_be_text(self, photo: Pixels, strip: Strip) -> bool:
+        """The detector finds a strip or two in most scenes. Small ones are worth a closer look."""
+        if strip.is_long and strip.height < _LEGIBLE_LINE_PX:
+            return True
+        return any(self._legibility(photo, each) > 1 for each in (strip, strip.reversed()))
+
+    def _legibility(self, picture: Pixels, strip: Strip) -> float:
+        return doubt.legibility(self._recogniser.characters(picture, strip))
+
     def _read(self, picture: Pixels, strips: Sequence[Strip]) -> Iterator[TextLine]:
         for angle, alike in by_direction(strips):
             if self._upside_down(picture, alike):
@@ -79,11 +91,10 @@ class TextReader:
         vote = fmean(self._classifier.upside_down(picture, strip) for strip in longest)
         if len(longest) > _TIE_BREAKERS and max(vote, 1 - vote) > _CLEAR_VOTE:
             return vote > 0.5
-
-        def legibility(strip: Strip) -> float:
-            return doubt.legibility(self._recogniser.characters(picture, strip))
-
-        gain = sum(legibility(s.reversed()) - legibility(s) for s in longest[:_TIE_BREAKERS])
+        gain = sum(
+            self._legibility(picture, strip.reversed()) - self._legibility(picture, strip)
+            for strip in longest[:_TIE_BREAKERS]
+        )
         return gain + vote > 0.5
 
     def _line(self, picture: Pixels, row: Row) -> TextLine | None:

@@ -108,9 +108,12 @@ def usual_angle(strips: Sequence[Strip]) -> float:
 
 def by_direction(strips: Sequence[Strip]) -> Iterator[tuple[float, list[Strip]]]:
     """Yield each slope that text has, the commonest first, with its strips all running one way."""
-    while any(strip.is_long for strip in strips):
+    while strips:
         angle = usual_angle(strips)
         agreement = {strip: math.cos(strip.angle - angle) for strip in strips}
         alike = [s for s in strips if abs(agreement[s]) > _SAME_DIRECTION]
-        yield angle, [s if agreement[s] > 0 else s.reversed() for s in alike]
+        if alike:
+            yield angle, [s if agreement[s] > 0 else s.reversed() for s in alike]
         strips = [s for s in strips if abs(agreement[s]) <= _SAME_DIRECTION]
+        if not amount_of_text(strips):
+            return
