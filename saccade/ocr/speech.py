@@ -9,6 +9,7 @@ NO_TEXT = "I can't find any text that I can read."
 UNREADABLE = "Here is a part that I can't read."
 MAX_SENTENCE = 240
 
+_CUT = "(cut off)"
 _SIDES: dict[Side, str] = {
     "left": "on the left",
     "right": "on the right",
@@ -51,9 +52,9 @@ def sentences(lines: Iterable[TextLine]) -> Iterator[str]:
             if previous is None or previous.text.strip():
                 yield UNREADABLE
         elif "\t" in line.text and not _LIST_ITEM.fullmatch(line.text.split("\t")[0]):
-            yield _spoken(line.text)
+            yield _spoken(line)
         else:
-            *finished, unfinished = _split(_joined(unfinished, _spoken(line.text)))
+            *finished, unfinished = _split(_joined(unfinished, _spoken(line)))
             yield from finished
             if not line.wrapped:
                 yield unfinished
@@ -63,7 +64,13 @@ def sentences(lines: Iterable[TextLine]) -> Iterator[str]:
         yield unfinished
 
 
-def _spoken(text: str) -> str:
+def _spoken(line: TextLine) -> str:
+    """The line with a pause after each cell. A cut is marked, as half a word can be another."""
+    text = line.text.strip()
+    if "start" in line.cut:
+        text = f"{_CUT} {text.removeprefix(UNCLEAR)}"
+    if "end" in line.cut:
+        text = f"{text.removesuffix(UNCLEAR)} {_CUT}"
     cells = [" ".join(cell.split()) for cell in text.split("\t") if cell.strip()]
     paused = [cell + "," * cell[-1].isalnum() for cell in cells[:-1]]
     return " ".join([*paused, cells[-1]]).replace(UNCLEAR, "(unclear)")
