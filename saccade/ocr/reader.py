@@ -12,12 +12,13 @@ from saccade.ocr.edges import edges_of
 from saccade.ocr.layout import Row, rows_in_order
 from saccade.ocr.models import Classifier, Detector, Recogniser
 from saccade.ocr.region import main_region
-from saccade.ocr.strips import Strip, by_direction
+from saccade.ocr.strips import Strip, amount_of_text, by_direction
 from saccade.ocr.text import TextLine, TextRegion
 from saccade.pictures import Pixels
 from saccade.views.drawing import WHOLE, Box, cut
 
-_DETECTED_LINE_PX = 40
+_FEW_STRIPS = 6
+_LEGIBLE_LINE_PX, _DETECTED_LINE_PX = 16, 40
 _MAX_ENLARGEMENT = 2.5
 _VOTERS, _TIE_BREAKERS = 10, 3
 _CLEAR_VOTE = 0.8
@@ -32,9 +33,11 @@ class TextReader:
         self._recogniser = Recogniser(threads)
 
     def locate(self, photo: Pixels) -> TextRegion | None:
-        """Find the main text without reading it, so what is found may prove unreadable."""
+        """Find the main text without reading it through, so it may yet prove unreadable."""
         strips = self._detector.strips(_high_passed(photo), scale=1)
-        return main_region(photo, strips) if any(strip.is_long for strip in strips) else None
+        if len(strips) <= _FEW_STRIPS and not any(self._may_be_text(photo, s) for s in strips):
+            return None
+        return main_region(photo, strips)
 
     def read(
         self, picture: Pixels, region: TextRegion | None = None, shows: Box = WHOLE
@@ -48,24 +51,39 @@ class TextReader:
             region, shows = self.locate(picture), WHOLE
         if region is None:
             return
-        whole_px = max(picture.shape[1::-1] / np.subtract(shows[2:], shows[:2]))
-        line_px = region.line_px * whole_px / region.photo_px
+        whole = picture.shape[1::-1] / np.subtract(shows[2:], shows[:2])
+        zoom = whole.max() / region.photo_px
         corners = [*shows.inward(*region.box[:2]), *shows.inward(*region.box[2:])]
-        crop = np.ascontiguousarray(cut(picture, Box(*np.clip(corners, 0, 1).tolist())))
-        scale = min(_DETECTED_LINE_PX / line_px, _MAX_ENLARGEMENT)
-        yield from self._read(crop, self._detector.strips(crop, scale, region.angle))
+        box = Box(*np.clip(corners, 0, 1).tolist())
+        crop = np.ascontiguousarray(cut(picture, box))
+        scale = min(_DETECTED_LINE_PX / (region.line_px * zoom), _MAX_ENLARGEMENT)
+        strips = self._detector.strips(crop, scale, region.angle)
+        # A closer look finds more of a page, but can lose a few blurred words.
+        if 2 * amount_of_text(strips) < amount_of_text(region.strips):
+            into_crop = np.column_stack([zoom * np.eye(2), -whole * shows.outward(*box[:2])])
+            strips = [strip.moved(into_crop) for strip in region.strips]
+        yield from self._read(crop, strips)
 
     def lines(self, preview: Pixels) -> list[str]:
         """All the text that can be read, in the background too, for an index."""
         strips = self._detector.strips(preview, scale=1)
         return [line.text for line in self._read(preview, strips) if line.text]
 
+    def _may_be_text(self, photo: Pixels, strip: Strip) -> bool:
+        """The detector finds a strip or two in most scenes. Small ones are worth a closer look."""
+        if strip.is_long and strip.height < _LEGIBLE_LINE_PX:
+            return True
+        return any(self._legibility(photo, each) > 1 for each in (strip, strip.reversed()))
+
+    def _legibility(self, picture: Pixels, strip: Strip) -> float:
+        return doubt.legibility(self._recogniser.characters(picture, strip))
+
     def _read(self, picture: Pixels, strips: Sequence[Strip]) -> Iterator[TextLine]:
         for angle, alike in by_direction(strips):
             if self._upside_down(picture, alike):
                 angle, alike = angle + math.pi, [strip.reversed() for strip in alike]
             rows = rows_in_order(alike, angle)
-            yield from doubt.if_any_is_text(self._line(picture, row) for row in rows)
+            yield from doubt.if_any_is_text(filter(None, (self._line(picture, r) for r in rows)))
 
     def _upside_down(self, picture: Pixels, strips: Sequence[Strip]) -> bool:
         """The classifier decides when many strips agree. If not, a few are read both ways up."""
@@ -73,20 +91,22 @@ class TextReader:
         vote = fmean(self._classifier.upside_down(picture, strip) for strip in longest)
         if len(longest) > _TIE_BREAKERS and max(vote, 1 - vote) > _CLEAR_VOTE:
             return vote > 0.5
-
-        def legibility(strip: Strip) -> float:
-            return doubt.legibility(self._recogniser.characters(picture, strip))
-
-        gain = sum(legibility(s.reversed()) - legibility(s) for s in longest[:_TIE_BREAKERS])
+        gain = sum(
+            self._legibility(picture, strip.reversed()) - self._legibility(picture, strip)
+            for strip in longest[:_TIE_BREAKERS]
+        )
         return gain + vote > 0.5
 
-    def _line(self, picture: Pixels, row: Row) -> TextLine:
+    def _line(self, picture: Pixels, row: Row) -> TextLine | None:
+        """Read a row. It is None if it proves to be a rule or a stain."""
         edges = [*edges_of(*picture.shape[:2])]
         seen = {s: self._recogniser.characters(picture, s) for cell in row.cells for s in cell}
         cuts = {s: {cut for edge in edges if (cut := edge.cut(s))} for s in seen}
         cells = [[doubt.sure_text(seen[s], cuts[s]) for s in cell] for cell in row.cells]
+        if (text := doubt.row_text(cells)) is None:
+            return None
         return TextLine(
-            doubt.row_text(cells),
+            text,
             doubt.confidence([character for each in seen.values() for character in each]),
             row.size,
             row.starts_paragraph,
@@ -96,8 +116,9 @@ class TextReader:
 
 
 def _high_passed(photo: Pixels) -> Pixels:
-    """Keep only fine detail. In a whole scene the detector misses faint print, and takes a sink or
-    a hand for one huge character.
+    """The photo's fine detail alone, on grey.
+
+    In a plain photo the detector misses faint print, and takes a sink for one huge character.
     """
     width = max(photo.shape) // 80 * 2 + 1
     return cv2.addWeighted(photo, 2.5, cv2.blur(photo, (width, width)), -2.5, 170)
