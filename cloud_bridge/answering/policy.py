@@ -150,6 +150,7 @@ class SmallModelPolicy(AnswerPolicy):
     def opening(self, sentence: str, memories: RetrievedMemories, query: Query) -> list[str]:
         """Health facts come first. It gives a note as if it had seen it, so the source is named."""
         reminders = [f"You told me: {m.text}." for m in memories.facts if about_health(m.text)]
+        sentence = _to_the_wearer(sentence)
         if query.time_note.startswith(_TIME_NOTE_BEGINS):
             sentence = _without_time_of_sighting(sentence, query.question)
             if not sentence:
@@ -163,6 +164,14 @@ class SmallModelPolicy(AnswerPolicy):
     def has_said_when(self, sentences: Sequence[str]) -> bool:
         """Only the time note counts. The model makes times up, so `opening` removes its own."""
         return any(each.startswith(_TIME_NOTE_BEGINS) for each in sentences)
+
+
+def _to_the_wearer(sentence: str) -> str:
+    """A small model takes over the question's "I" and "me", as if it were the wearer."""
+    if _QUOTED.search(sentence):
+        return sentence
+    sentence = re.sub(r"^I(?:'m| am) (?=\w+ing\b|in\b|at\b|on\b)", "You are ", sentence)
+    return re.sub(r"\b(in front of|behind|next to|around) me\b", r"\1 you", sentence)
 
 
 def _without_time_of_sighting(sentence: str, question: str) -> str:

@@ -29,7 +29,7 @@ Steps = AsyncIterator[str | Notice | Query]
 """An answer as it is made: sentences, notices, and at most one query that a model is to answer."""
 
 
-class Camera(Protocol):
+class PhotoSource(Protocol):
     """A wearer's camera. It gives no picture if they have interrupted, or if it is off."""
 
     async def retake(self, wait_s: float) -> bytes | None:
@@ -56,7 +56,7 @@ class Inquiry:
     specialists: Specialists
     candidates: Callable[[str, int], Awaitable[Candidates]]
     memories: MemoryStore | None = None
-    camera: Camera | None = None
+    camera: PhotoSource | None = None
     earlier: Reading | None = None
     unfinished: str = ""
     in_parts: bool = False

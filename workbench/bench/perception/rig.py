@@ -47,14 +47,14 @@ class Dictation:
 
 
 @dataclass(frozen=True)
-class Heard:
-    """What the glasses were sent to say, and the seconds until its first sentence."""
+class Outcome:
+    """What a question was answered with, and the seconds until its first sentence."""
 
     sentences: list[str]
     first_s: float
 
 
-class Rig:
+class BenchBridge:
     """A bridge with one wearer for the photos and one for each video, which `folder` keeps."""
 
     def __init__(self, folder: Path, settings: BridgeSettings, models: LoadedModels) -> None:
@@ -77,21 +77,21 @@ class Rig:
             self._renderer = self._stack.enter_context(closing(OriginalRenderer(store, skills)))
             yield
 
-    async def ask(self, case: Case) -> Heard:
+    async def ask(self, case: Case) -> Outcome:
         """Ask the question, and go on through each part of a long reading."""
         photo = None
         if case.photo:
             frame = PictureFrame(0, await asyncio.to_thread(case.photo))
             photo = await asyncio.to_thread(question_photo, frame, 0)
-        heard = await self._turn(case.video, case.question, photo)
+        outcome = await self._turn(case.video, case.question, photo)
         for _ in range(_MAX_PARTS):
-            if not heard.sentences[-1].startswith('Say "continue"'):
+            if not outcome.sentences[-1].startswith('Say "continue"'):
                 break
             more = await self._turn(case.video, "Continue.", photo)
-            heard.sentences[-1:] = more.sentences
-        return heard
+            outcome.sentences[-1:] = more.sentences
+        return outcome
 
-    async def _turn(self, video: Path | None, words: str, photo: QuestionPhoto | None) -> Heard:
+    async def _turn(self, video: Path | None, words: str, photo: QuestionPhoto | None) -> Outcome:
         self._dictation.text = words
         question = wire.Question(
             id=secrets.token_hex(8),
@@ -118,7 +118,7 @@ class Rig:
         # The record has the sentences as written. In their spoken form, 9.00 may become words.
         wearer = await asyncio.to_thread(self._wearers.get, _wearer_of(video))
         record = await asyncio.to_thread(wearer.turns.get, question.id)
-        return Heard(record.sentences if record else [], first_s)
+        return Outcome(record.sentences if record else [], first_s)
 
     async def _client(self, video: Path | None) -> BridgeClient:
         if video not in self._clients:
@@ -147,6 +147,7 @@ class Rig:
 async def _upload(client: BridgeClient, video: Path) -> None:
     kept = VideoKeyframes(GateSettings())
     await asyncio.to_thread(kept.watch_file, video)
+    await asyncio.sleep(kept.end - clock.seconds())  # a device's times cannot precede its boot
     began = clock.seconds() - kept.end
     keyframes = [
         wire.Keyframe(id=frame_id(t), at=clock.device_time(began + t), novelty=1, picture=picture)

@@ -13,7 +13,7 @@ from cloud_bridge.app import load_models
 from cloud_bridge.settings import BridgeSettings
 from workbench.bench.perception import scores
 from workbench.bench.perception.cases import Case
-from workbench.bench.perception.rig import Heard, Rig
+from workbench.bench.perception.rig import Outcome, BenchBridge
 from workbench.progress import count_off
 from workbench.tables import show_table
 
@@ -28,32 +28,32 @@ async def measure(cases: Sequence[Case], folder: Path, setups: Sequence[str]) ->
             "server": {"port": 0, "questions_per_minute": 10_000},
             "perception": {"enabled": setup == SACCADE},
         }
-        rig = Rig(folder, BridgeSettings.model_validate(tables), models)
+        rig = BenchBridge(folder, BridgeSettings.model_validate(tables), models)
         journal = folder / f"{setup.replace(' ', '-').lower()}.jsonl"
         answers, known = [], await asyncio.to_thread(_read_journal, journal)
         async with rig.running():
             for case in count_off([c for c in cases if c.baseline or setup == SACCADE], setup):
-                if (heard := known.get((case.figure, case.name))) is None:
-                    heard = await rig.ask(case)
-                    await asyncio.to_thread(_add_to_journal, journal, case, heard)
-                answers.append((case, heard))
+                if (outcome := known.get((case.figure, case.name))) is None:
+                    outcome = await rig.ask(case)
+                    await asyncio.to_thread(_add_to_journal, journal, case, outcome)
+                answers.append((case, outcome))
         results[setup] = {
             "figures": scores.figures(answers),
             "first_sentence_s": scores.first_sentence_s(answers),
             "pages": {
-                case.name: heard.sentences for case, heard in answers if case.figure == "pages"
+                case.name: outcome.sentences for case, outcome in answers if case.figure == "pages"
             },
         }
     return results
 
 
-def _read_journal(path: Path) -> dict[tuple[str, str], Heard]:
+def _read_journal(path: Path) -> dict[tuple[str, str], Outcome]:
     rows = map(json.loads, path.read_text().splitlines() if path.exists() else ())
-    return {(row["figure"], row["name"]): Heard(row["sentences"], row["first_s"]) for row in rows}
+    return {(row["figure"], row["name"]): Outcome(row["sentences"], row["first_s"]) for row in rows}
 
 
-def _add_to_journal(path: Path, case: Case, heard: Heard) -> None:
-    row = {"figure": case.figure, "name": case.name, "question": case.question, **asdict(heard)}
+def _add_to_journal(path: Path, case: Case, outcome: Outcome) -> None:
+    row = {"figure": case.figure, "name": case.name, "question": case.question, **asdict(outcome)}
     with path.open("a") as journal:
         journal.write(json.dumps(row) + "\n")
 
