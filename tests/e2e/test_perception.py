@@ -41,7 +41,7 @@ def with_code(text, kind="EAN13"):
 @pytest.mark.models
 async def test_a_label_is_read_from_a_crop_after_a_photo_that_was_too_dark(bridge, model, room):
     label = cv2.rotate(held_label(LINES), cv2.ROTATE_180)
-    room.board.picture = label // 12
+    room.board.picture = scene(1) // 12
 
     async def turn_on_the_light():
         await until(lambda: room.has_said("turning on a light"))

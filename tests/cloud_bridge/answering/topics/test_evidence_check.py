@@ -37,4 +37,4 @@ async def test_what_was_read_counted_summed_or_known_passes(capable, topic, ques
 
 async def test_an_answer_with_no_such_claim_loads_no_specialist(small):
     await small.ask("scene", "What is in front of me?", small.picture("EXIT"))
-    assert not (small.specialists.reader.loaded or small.specialists.detector.loaded)
+    assert (small.specialists.reader.loaded, small.specialists.detector.loaded) == (False, False)
