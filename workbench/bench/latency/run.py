@@ -35,7 +35,8 @@ _MODELS = {
     "instant": PacedModel(),
     "paced": _PACED,
     "paced, in sequence": replace(_PACED, whole=True),
-    "paced, with a crop": replace(_PACED, question="What does this label say?"),
+    "paced, with a crop": replace(_PACED, question="What is the dose on this label?"),
+    "paced, reading": replace(_PACED, question="Read this."),
 }
 _STAGES = {
     "transcribing": "transcriber asked",
