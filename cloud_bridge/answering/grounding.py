@@ -250,7 +250,8 @@ def _is_a_quantity(code: str) -> bool:
 def _without_pronouns(text: str) -> str:
     """Without the "one" of "the red one" and "one of them"."""
     return re.sub(
-        r"(?i)\b(?:(the|this|that|which|no|each|every|another|any) (\w+ )?one\b|one (?=of|on|is|that))",
+        r"(?i)\b(?:(the|this|that|which|no|each|every|another|any) (\w+ )?one\b|"
+        r"one (?=(?:of|on|is|that)\b))",
         r"\1 \2",
         text,
     )

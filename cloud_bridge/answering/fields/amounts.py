@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 CURRENCY = (
-    r"(?:(?<![A-Za-z])(?:US|CA?|AU?|NZ|S|HK|R)\$|[$\u00a3\u20ac\u00a5\uffe5\u20b9\u20a9\u20b1\u5186]"
+    r"(?:(?<![A-Za-z])(?:US|CA?|AU?|NZ|S|HK|R)\$"
+    r"|[$\u00a3\u20ac\u00a5\uffe5\u20b9\u20a9\u20b1\u5186]"
     r"|(?<![A-Za-z])(?:RM|Rs\.?|Rp\.?|kr\.?|z\u0142|K\u010d|USD|EUR|GBP|CHF|CAD|AUD|NZD|SGD|MYR|INR"
     r"|JPY|CNY|SEK|NOK|DKK|PLN|AED|ZAR|MXN|PHP|THB|DH)(?![A-Za-z]))"
 )
+# "85 54" has lost its point, and is not 85.
 _AMOUNT = re.compile(
     rf"(?:(?<![\w-])(?P<minus>-))?(?:(?P<before>{CURRENCY})\s{{0,2}}(?P<inner_minus>-)?)?"
     r"(?<![\d/])(?<!\d[.,:-])(?:"
     r"(?P<decimal>(?:\d{1,3}(?:[,.']\d{2,3}){0,3}[,.']\d{3}|\d{1,3}(?: \d{3}){1,3}(?=,)|\d{1,9})"
     r"(?:[.,]|\. )\d\d|(?<![\w.])\.\d\d)"
-    r"|(?P<whole>\d{1,3}(?:[,.']\d{2,3}){0,3}[,.']\d{3}|\d{1,7}))"
+    r"|(?P<whole>\d{1,3}(?:[,.']\d{2,3}){0,3}[,.']\d{3}|\d{1,7})(?! \d\d\b))"
     r"(?![.,/:-]?\d| ?%|(?i:\s?(?:kg|g|ml|l|oz|lb|kwh|[ap]m)\b))"
     rf"(?: ?(?P<after>{CURRENCY})(?! ?\d))?(?P<credit>-(?!\S)| ?CR\b)?"
 )

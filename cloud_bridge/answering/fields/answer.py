@@ -1,4 +1,4 @@
-"""The answer to a question about text that has been read: which field it asks for, and its value."""
+"""The answer to a question about text that has been read: the field that it asks for."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -31,7 +31,8 @@ _NEEDS_THOUGHT = re.compile(
 )
 # "What is this item?" and "What time is it?" are not answered by a line that has the word.
 _NAMES_NO_LABEL = re.compile(
-    r"\bwhat(?:'?s| is| are)? (?:this|that|these)\b|\b(?:what|which) \w+ (?:is (?:it|this)|this is)\b"
+    r"\bwhat(?:'?s| is| are)? (?:this|that|these)\b|\b(?:what|which) \w+ (?:is (?:it|this)"
+    r"|this is)\b"
     r"|\bwhere (?:is|are|did) (?:my|i)\b"
 )
 
@@ -58,8 +59,9 @@ def _price(asked: _Asked) -> list[str]:
     subject = labels.subject_of(asked.question)
     if subject and subject not in (["item"], ["thing"], ["product"]):
         return labels.price(subject, asked.lines)
-    kinds = [entry.kind for entry in entries_in(asked.lines)]
-    is_a_tag = set(kinds) <= {"item"} and len(kinds) <= 1
+    entries = entries_in(asked.lines)
+    prices = {entry.amount.value for entry in entries if entry.amount}
+    is_a_tag = len(prices) == 1 and all(entry.kind == "item" for entry in entries)
     return labels.price([], asked.lines) if is_a_tag else _total(asked)
 
 
@@ -95,7 +97,8 @@ _FIELDS: list[tuple[re.Pattern[str], Callable[[_Asked], list[str]]]] = [
     (re.compile(rf"\b(?:{pattern})\b"), answer)
     for pattern, answer in (
         (
-            r"expir\w+|exp date|best (?:before|by)|(?:use|sell)[ -]by|(?:out of|in) date|go(?:ne)? off"
+            r"expir\w+|exp date|best (?:before|by)|(?:use|sell)[ -]by|(?:out of|in) date|go"
+            r"(?:ne)? off"
             r"|still (?:good|fresh|valid)|(?:valid|good) (?:until|till)",
             lambda a: dating.expiry(a.lines, a.today),
         ),
@@ -109,8 +112,10 @@ _FIELDS: list[tuple[re.Pattern[str], Callable[[_Asked], list[str]]]] = [
             lambda a: _nutrients(a) or _price_if_asked(a),
         ),
         (
-            rf"(?:contains?|any|have|has|got|there|allergic to|free (?:of|from))(?: \w+)? {_ALLERGEN}"
-            rf"|{_ALLERGEN}[ -]free|{_ALLERGEN} in (?:it|this|these)|(?:does|do) \w+(?: \w+)? contain \w+",
+            r"(?:contains?|any|have|has|got|there|allergic to|free (?:of|from))"
+            rf"(?: \w+)? {_ALLERGEN}"
+            rf"|{_ALLERGEN}[ -]free|{_ALLERGEN} in (?:it|this|these)|(?:does|do) \w+"
+            r"(?: \w+)? contain \w+",
             _contains,
         ),
         (r"allergens?|allergy", lambda a: a.section(packaging.ALLERGY_ADVICE)),
@@ -123,7 +128,8 @@ _FIELDS: list[tuple[re.Pattern[str], Callable[[_Asked], list[str]]]] = [
         ),
         (
             r"(?:how|what temperature)\b.*\b(?:cook|bake|microwave|heat|boil|preheat)"
-            r"|how long\b.*\boven|(?:cooking|baking|heating|microwave|oven) (?:time|instructions|directions)",
+            r"|how long\b.*\boven|(?:cooking|baking|heating|microwave|oven) (?:time|instructions"
+            r"|directions)",
             lambda a: packaging.cooking(a.question, a.lines, a.incomplete),
         ),
         (r"directions(?! to\b)|instructions", lambda a: a.section(packaging.DIRECTIONS)),
@@ -141,7 +147,8 @@ _FIELDS: list[tuple[re.Pattern[str], Callable[[_Asked], list[str]]]] = [
         (r"(?:how much|what)\b.*\bdiscount", _figures("discount")),
         (r"(?:how much|what)\b.*\b(?:tip|service charge)", _figures("charge")),
         (
-            r"total(?! (?:number|weight|time|points|items|quantity|savings))|amount (?:due|payable|owed)"
+            r"total(?! (?:number|weight|time|points|items|quantity|savings))|amount (?:due"
+            r"|payable|owed)"
             r"|balance due|(?:i|we) owe|comes? to\W*$|(?:how much|what)\b.*\b(?:i|we) (?:\w+ to )?"
             r"(?:pay|spend|spent|paid|charged)(?! (?:for|on) (?!this|it))"
             r"|how much(?: is|'s| was) (?:the|this|my)(?: \w+)? (?:bill|check|receipt|invoice)",
@@ -149,14 +156,16 @@ _FIELDS: list[tuple[re.Pattern[str], Callable[[_Asked], list[str]]]] = [
         ),
         (r"how much (?:is|are|was|were|does|do|did|for)|price|cost|how much(?=\W*$)", _price),
         (
-            rf"(?:the|what|which) date(?! (?:today|is it\W*$|of birth))|dated|when (?:was|is) (?:this|the) {_DOCUMENT}"
+            r"(?:the|what|which) date(?! (?:today|is it\W*$|of birth))|dated|when (?:was|is) "
+            rf"(?:this|the) {_DOCUMENT}"
             r"|when did i buy",
             lambda a: dating.document_date(a.lines, a.today),
         ),
         (
             rf"who(?:'s| is| was)? (?:this|it|the)(?: {_DOCUMENT})? from|who sent|sender"
             rf"|(?:shop|store|company|restaurant|business|merchant)\b.*\b(?:{_DOCUMENT}|from)"
-            rf"|name of the (?:shop|store|company|business)|where(?:'s| is) (?:this|the) {_DOCUMENT} from",
+            r"|name of the (?:shop|store|company|business)|where(?:'s| is) (?:this"
+            rf"|the) {_DOCUMENT} from",
             lambda a: contacts.sender(a.lines),
         ),
     )
@@ -164,7 +173,7 @@ _FIELDS: list[tuple[re.Pattern[str], Callable[[_Asked], list[str]]]] = [
 
 
 def _price_if_asked(asked: _Asked) -> list[str]:
-    """Sugar is a nutrient in "How much sugar is in it?", and an item in "How much was the sugar?"."""
+    """Sugar is a nutrient in "How much sugar is in it?", but not in "How much is the sugar?"."""
     return _price(asked) if re.search(r"how much (?:is|was) the", asked.question) else []
 
 

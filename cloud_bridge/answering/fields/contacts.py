@@ -11,7 +11,8 @@ from saccade.ocr.text import UNCLEAR, TextLine
 
 _PHONE = re.compile(r"(?<![\w/])\+?\(?\d(?:[ .()-]{0,3}\d){6,14}(?![\w/]|[ .-]?(?:\d|\u2026))")
 _PHONE_LABEL = re.compile(
-    r"\b(?:tel\w{0,6}|phone|ph|call|mobile|mob|cell|contact|hotline|helpline|customer (?:service|care))\b",
+    r"\b(?:tel\w{0,6}|phone|ph|call|mobile|mob|cell|contact|hotline|helpline|customer (?:service"
+    r"|care))\b",
     re.IGNORECASE,
 )
 _PLAINLY_A_PHONE = re.compile(r"\+|\(\d{2,5}\)|(?:1-)?\d{3}-\d{3}-\d{4}$|0\d{1,4}[ -]\d{3}")
@@ -19,8 +20,8 @@ _OTHER_NUMBER = re.compile(r"\b(?:fax|account|acct|ref|reg|id|invoice|order|seri
 _EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}\.\w")
 _WEBSITE = re.compile(r"www\.|https?://|(?<![@\w.-])[\w-]{2,63}\.(?:com|org|net|gov|co)\b", re.I)
 _COMPANY = re.compile(
-    r"\b(?:ltd|limited|llc|llp|inc|plc|corp|corporation|company|gmbh|sarl|srl|pty|pvt|bhd|s/b"
-    r"|enterprises?|trading)\b",
+    r"\b(?:ltd|limited|llc|llp|inc|plc|corp|corporation|company(?! (?:reg|no|number))|gmbh|sarl|srl|pty"
+    r"|pvt|sdn|bhd|s/b|enterprises?|trading)\b",
     re.IGNORECASE,
 )
 _NOT_A_NAME = re.compile(
@@ -69,8 +70,8 @@ def sender(lines: Sequence[TextLine]) -> list[str]:
     names = [line for line in head if _may_be_a_name(line.text)]
     for place, line in enumerate(names):
         if company := _COMPANY.search(line.text):
-            runs_over = place > 0 and len(line.text[: company.start()].split()) < 2
-            whole = names[place - 1 : place + 1] if runs_over and company.start() < 5 else [line]
+            runs_over = place > 0 and not re.search(r"\w{3}", line.text[: company.start()])
+            whole = names[place - 1 : place + 1] if runs_over else [line]
             return _named("The name on it is", whole)
     if not (names := [line for line in names if line in head[:3]]):
         return []

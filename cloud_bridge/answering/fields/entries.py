@@ -1,4 +1,4 @@
-"""The entries of a receipt or bill: each amount, with the kind of thing that its label says it is."""
+"""The entries of a receipt or bill: each amount, and the kind of thing that its label names."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -137,6 +137,8 @@ def _kind(words: Sequence[str]) -> str:
     if kinds[0] == "total":
         if "rounding" in kinds:
             return "rounding"
-        if not _BESIDE_TOTAL.issuperset(word for word in words if len(word) > 1):
+        # Two letters are a tax band, unless the label says "including": then a misread currency.
+        noise = 2 if _INCLUDING.intersection(words) else 1
+        if not _BESIDE_TOTAL.issuperset(word for word in words if len(word) > noise):
             return next((kind for kind in kinds if kind in ("paid", "discount", "charge")), "part")
     return kinds[0]

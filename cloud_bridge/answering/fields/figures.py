@@ -49,10 +49,12 @@ _UNIT_AFTER = re.compile(
     rf"(?: ?(?:to|or|[-\u2013]) ?\d[\d.]{{0,5}})?[ -]?(?:{_UNIT})(?![a-z])", re.IGNORECASE
 )
 _NUMBER = re.compile(
-    rf"(?P<currency>{CURRENCY} ?)?(?P<digits>\d{{1,20}}(?:[.,]\d{{1,3}}(?!\d)){{0,4}}|(?<!\w)\.\d\d)"
+    rf"(?P<currency>{CURRENCY} ?)?(?P<digits>\d{{1,20}}(?:[.,]\d{{1,3}}(?!\d)){{0,4}}|"
+    r"(?<!\w)\.\d\d)"
 )
 _DOLLARS_AND_CENTS = re.compile(
-    r"(?<![\d.])(\d{1,9}) (dollars?|euros?|pounds?|ringgit) (?:and )?(\d\d?)\b(?![.,]\d)(?: cents?| pence)?"
+    r"(?<![\d.])(\d{1,9}) (dollars?|euros?|pounds?|ringgit) (?:and )?(\d\d?)\b(?![.,]\d)"
+    r"(?: cents?| pence)?"
 )
 
 

@@ -10,7 +10,8 @@ from cloud_bridge.core.words import key_words
 from saccade.ocr.text import TextLine
 
 _SUBJECT = re.compile(
-    r"\b(?:how (?:much|many)|(?:what|who|when|which|where)(?:'?s)?|price of|cost of|read|see|tell me|give me)\b(?!.*\b(?:what|how)\b)(.*)",
+    r"\b(?:how (?:much|many)|(?:what|who|when|which|where)(?:'?s)?|price of|cost of|read|see"
+    r"|tell me|give me)\b(?!.*\b(?:what|how)\b)(.*)",
 )
 _CARRIER = re.compile(r"\b(?:on|in|of|for|from) (?:this|these|that|the|my|here|it)\b.*")
 _ASKING = key_words(

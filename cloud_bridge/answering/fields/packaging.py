@@ -22,7 +22,8 @@ def _pattern(words: str) -> re.Pattern[str]:
 
 _COUNT = r"(?:\d|one\b|two\b|three\b|four\b|half\b)"
 DOSE = _pattern(
-    rf"dos(?:e|age)\b|directions\b|how to (?:take|use)|suggested use|(?:take|give|apply|inhale) {_COUNT}"
+    r"dos(?:e|age)\b|directions\b|how to (?:take|use)|suggested use"
+    rf"|(?:take|give|apply|inhale) {_COUNT}"
     rf"|every {_COUNT}|(?:once|twice|times) (?:a |per )?da|not (?:exceed|take more)"
 )
 COOKING = _pattern(

@@ -121,7 +121,7 @@ def _last_total(figures: Sequence[_Figure]) -> _Figure | None:
     payments = [each for each in _payments(figures) if totals and each.row > totals[0].row]
     unpaid = [each for each in totals if not payments or each.row < payments[0].row]
     due = [each for each in totals if each.kind == "due"]
-    last = (due or unpaid or [None])[-1]
+    last = next(reversed(due or unpaid), None)
     for each in figures if last else ():
         is_rounded = last and each.row > last.row and abs(each.value - last.value) <= _MOST_ROUNDING
         if is_rounded and each.kind in ("rounding", "total"):
@@ -153,7 +153,10 @@ def _is_final(last: _Figure, entries: Sequence[Entry], rows: int, incomplete: bo
     lines_below = rows - 1 - max([last.row, *(each.row for each in _figures(sums))])
     if incomplete:
         return lines_below >= _LINES_THAT_END_THE_SUMS
-    return lines_below > 0 or all("inc" in f"{last.label} {each.label}" for each in added)
+    if lines_below:
+        return True
+    # The photo may end here unnoticed, and "Total incl. tax" is often followed by its rounding.
+    return all("inc" in each.label for each in added) if added else "inc" not in last.label
 
 
 def _is_contradicted(last: _Figure, figures: Sequence[_Figure]) -> bool:

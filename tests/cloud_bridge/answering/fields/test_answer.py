@@ -78,6 +78,8 @@ def test_no_other_figure_stands_in_for_a_total_that_is_out_of_view(incomplete):
         "Tea|20.00; TOTAL|22.00>",
         "Total|22.91; Rounding|-0.01",
         "Total|20.00; Tax|1.82",
+        "Tea|22.91; Total incl. tax|22.91",
+        "Total|RM 85 54; Thank you",
         "Total|20.00; VAT|4.00; [unclear]|24.00",
         "Total|20.00; Discount|2.00; Total|[unclear]; Cash|50.00",
     ],
@@ -108,7 +110,6 @@ def test_a_total_that_the_arithmetic_contradicts_is_doubted_and_not_corrected():
         (RECEIPT, "Which shop is this from?", 'The name on it is "Corner Foods Ltd".'),
         (RECEIPT, "What's the date on it?", "The date on it is 11/04/26."),
         (BILL, "How much do I owe?", "The amount due is $84.12."),
-        (BILL, "When is it due?", 'It says "due Jan 15, 2027".'),
         (BILL, "What's the date on this bill?", "The date on it is 12/20/2026."),
         (BILL, "What's my account number?", 'It says "Account number 4411-2290".'),
         (BILL, "Who is this from?", 'At the top it says "City Power".'),
@@ -178,6 +179,10 @@ def test_a_day_and_month_that_could_be_swapped_are_not_guessed():
         said[1]
         == "That could be 3 September 2026 or 9 March 2026, so I can't tell if it has passed."
     )
+
+
+def test_a_bill_says_whether_it_is_overdue():
+    assert ask("When is it due?", BILL)[1] == "That is 15 January 2027, which has not passed."
 
 
 def test_a_dose_is_quoted_whole_and_loses_the_word_at_a_cut():
