@@ -20,8 +20,8 @@ _OTHER_NUMBER = re.compile(r"\b(?:fax|account|acct|ref|reg|id|invoice|order|seri
 _EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}\.\w")
 _WEBSITE = re.compile(r"www\.|https?://|(?<![@\w.-])[\w-]{2,63}\.(?:com|org|net|gov|co)\b", re.I)
 _COMPANY = re.compile(
-    r"\b(?:ltd|limited|llc|llp|inc|plc|corp|corporation|company(?! (?:reg|no|number))|gmbh|sarl|srl|pty"
-    r"|pvt|sdn|bhd|s/b|enterprises?|trading)\b",
+    r"\b(?:ltd|limited|llc|llp|inc|plc|corp|corporation|company(?! (?:reg|no|number))"
+    r"|gmbh|sarl|srl|pty|pvt|sdn|bhd|s/b|enterprises?|trading)\b",
     re.IGNORECASE,
 )
 _NOT_A_NAME = re.compile(

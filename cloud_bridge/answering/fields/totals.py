@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from cloud_bridge.answering.fields.amounts import Amount
 from cloud_bridge.answering.fields.entries import Entry, entries_in
-from cloud_bridge.answering.fields.quoting import quote
+from cloud_bridge.answering.fields.quoting import is_whole, quote
 from saccade.ocr.text import TextLine
 
 DOES_NOT_ADD_UP = "The other figures don't add up to that, so I may have misread it."
@@ -43,7 +43,11 @@ def total(lines: Sequence[TextLine], incomplete: bool) -> list[str]:
         # A card slip or a till may say only "Amount" or "Balance", so the label is said too.
         ends_so = figures and figures[-1].kind == "balance" and not incomplete
         return quote([lines[figures[-1].row]]) if ends_so and entries[-1].amount else []
-    if not _is_final(last, entries, len(lines), incomplete):
+    rounding = [e.value for e in figures if e.kind == "rounding" and e.row > last.row and e.value]
+    if rounding and _spent(figures) == last.value + rounding[0]:
+        return [f"The total is {last.amount.printed}, before rounding."]
+    rows = max(row + 1 for row, line in enumerate(lines) if is_whole(line) or row == last.row)
+    if not _is_final(last, entries, rows, incomplete):
         return []
     said = f"The {'amount due' if 'due' in last.label else 'total'} is {last.amount.printed}."
     return [said, DOES_NOT_ADD_UP] if _is_contradicted(last, figures) else [said]

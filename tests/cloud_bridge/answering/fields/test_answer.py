@@ -53,6 +53,7 @@ def ask(question, text, incomplete=False):
         ("Total HT|1 000,00 €; TVA 20%|200,00 €; Total TTC|1 200,00 €", "1 200,00 €"),
         ("小計|¥1,000; 合計|¥1,100; お預り|¥2,000; お釣り|¥900", "¥1,100"),
         ("Total|22.91; Rounding adj|-.01; Rounding|22.90; Cash|50.00; Change|27.10", "22.90"),
+        ("Total|9.37; Rounding|-0.02; Cash|10.00; Change|0.65", "9.37, before rounding"),
         ("Total|22.00; Tip|4.00; Total|26.00; Visa|26.00", "26.00"),
         ("Total|22.00; Tip ____; Total ____; Suggested tip; 18% Tip 3.96 Total 25.96", "22.00"),
         ("Net total|20.00; VAT|4.00; Gross total|24.00", "24.00"),
