@@ -140,6 +140,8 @@ def _is_final(last: _Figure, entries: Sequence[Entry], rows: int, incomplete: bo
     sums = [each for each in below if paid is None or each.row < paid]
     if any(each.kind == "rounding" and each.value for each in _figures(sums)):
         return False
+    if paid is None and any(each.kind == "rounding" and not each.amount for each in sums):
+        return False
     if last.kind == "due":
         return not incomplete or bool(below) or last.row < rows - 1 or "grand" in last.label
     if any(each.kind in _TOTALS and each.amount is None for each in sums):

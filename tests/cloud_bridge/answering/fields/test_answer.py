@@ -78,6 +78,7 @@ def test_no_other_figure_stands_in_for_a_total_that_is_out_of_view(incomplete):
         "Tea|20.00; <TOTAL|20.00",
         "Tea|20.00; TOTAL|22.00>",
         "Total|22.91; Rounding|-0.01",
+        "Total|22.91; Rounding",
         "Total|20.00; Tax|1.82",
         "Tea|22.91; Total incl. tax|22.91",
         "Total|RM 85 54; Thank you",
