@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from cloud_bridge.answering.fields.amounts import Amount
 from cloud_bridge.answering.fields.entries import Entry, entries_in
-from cloud_bridge.answering.fields.quoting import quote
+from cloud_bridge.answering.fields.quoting import is_whole, quote
 from saccade.ocr.text import TextLine
 
 DOES_NOT_ADD_UP = "The other figures don't add up to that, so I may have misread it."
@@ -43,7 +43,11 @@ def total(lines: Sequence[TextLine], incomplete: bool) -> list[str]:
         # A card slip or a till may say only "Amount" or "Balance", so the label is said too.
         ends_so = figures and figures[-1].kind == "balance" and not incomplete
         return quote([lines[figures[-1].row]]) if ends_so and entries[-1].amount else []
-    if not _is_final(last, entries, len(lines), incomplete):
+    rounding = [e.value for e in figures if e.kind == "rounding" and e.row > last.row and e.value]
+    if rounding and _spent(figures) == last.value + rounding[0]:
+        return [f"The total is {last.amount.printed}, before rounding."]
+    rows = max(row + 1 for row, line in enumerate(lines) if is_whole(line) or row == last.row)
+    if not _is_final(last, entries, rows, incomplete):
         return []
     said = f"The {'amount due' if 'due' in last.label else 'total'} is {last.amount.printed}."
     return [said, DOES_NOT_ADD_UP] if _is_contradicted(last, figures) else [said]
@@ -121,7 +125,7 @@ def _last_total(figures: Sequence[_Figure]) -> _Figure | None:
     payments = [each for each in _payments(figures) if totals and each.row > totals[0].row]
     unpaid = [each for each in totals if not payments or each.row < payments[0].row]
     due = [each for each in totals if each.kind == "due"]
-    last = (due or unpaid or [None])[-1]
+    last = next(reversed(due or unpaid), None)
     for each in figures if last else ():
         is_rounded = last and each.row > last.row and abs(each.value - last.value) <= _MOST_ROUNDING
         if is_rounded and each.kind in ("rounding", "total"):
@@ -135,6 +139,8 @@ def _is_final(last: _Figure, entries: Sequence[Entry], rows: int, incomplete: bo
     paid = next((each.row for each in below if each.kind in ("paid", "change")), None)
     sums = [each for each in below if paid is None or each.row < paid]
     if any(each.kind == "rounding" and each.value for each in _figures(sums)):
+        return False
+    if paid is None and any(each.kind == "rounding" and not each.amount for each in sums):
         return False
     if last.kind == "due":
         return not incomplete or bool(below) or last.row < rows - 1 or "grand" in last.label
@@ -153,7 +159,10 @@ def _is_final(last: _Figure, entries: Sequence[Entry], rows: int, incomplete: bo
     lines_below = rows - 1 - max([last.row, *(each.row for each in _figures(sums))])
     if incomplete:
         return lines_below >= _LINES_THAT_END_THE_SUMS
-    return lines_below > 0 or all("inc" in f"{last.label} {each.label}" for each in added)
+    if lines_below:
+        return True
+    # The photo may end here unnoticed, and "Total incl. tax" is often followed by its rounding.
+    return all("inc" in each.label for each in added) if added else "inc" not in last.label
 
 
 def _is_contradicted(last: _Figure, figures: Sequence[_Figure]) -> bool:
