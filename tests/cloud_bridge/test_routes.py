@@ -112,9 +112,10 @@ async def test_a_body_that_says_it_is_too_large_is_refused_unread(bridge):
     session = bridge.devices.sign_in(bridge.devices.owner_key("ada"))
     credentials = f"Authorization: Bearer {bridge.token}\r\nCookie: {sessions.COOKIE}={session}"
     async with bridge.up():
-        for path in ("/sign-in", "/memories", "/v1/records", "/v1/chat/completions"):
+        limits = dict.fromkeys(("/sign-in", "/memories", "/v1/records"), 4_000_000)
+        for path, limit in (limits | {"/v1/chat/completions": 28_000_000}).items():
             reader, writer = await asyncio.open_connection("127.0.0.1", bridge.port)
-            head = f"POST {path} HTTP/1.1\r\nHost: b\r\nContent-Length: 4000001"
+            head = f"POST {path} HTTP/1.1\r\nHost: b\r\nContent-Length: {limit + 1}"
             writer.write(f"{head}\r\n{credentials}\r\n\r\n".encode())
             assert b" 413 " in await reader.readline()
             writer.close()

@@ -3,6 +3,7 @@
 import base64
 import io
 
+import numpy as np
 import openai
 import pytest
 from PIL import Image
@@ -90,6 +91,7 @@ async def test_a_bad_request_names_its_cause_and_reaches_no_model(client, model)
         ([user("  ")], {}, "question"),
         ([user("x" * 100_000)], {}, "characters"),
         ([user("A?"), {"role": "assistant", "content": "B."}], {}, "the last message"),
+        ([user("x" * 4_000_000), user("A?")], {}, "4,000,000 characters"),
         ([user("A?")] * 1001, {}, "1000"),
         ([user("A?")], {"n": 2}, "n"),
         ([user(WHAT, image(model.root))], {}, "data: address"),
@@ -129,3 +131,16 @@ async def test_a_photo_is_turned_upright_and_put_on_white(client, model):
 async def test_a_message_of_too_many_parts_is_refused(client):
     with pytest.raises(openai.BadRequestError):
         await client.chat.completions.create(model="saccade", messages=[user(*[WHAT] * 65)])
+
+
+@pytest.mark.slow
+async def test_a_phones_large_or_tiled_photo_is_seen_whole(client, model):
+    noise = np.random.default_rng(0).integers(0, 256, (3000, 4500, 3), np.uint8)
+    large, tiled = pictures.encode(noise, "jpeg", 80), io.BytesIO()
+    Image.new("RGB", (384, 256)).save(tiled, "HEIF", tile_size=128)
+    assert len(large) > 5_000_000
+    for photo in (large, tiled.getvalue()):
+        url = f"data:image/*;base64,{base64.b64encode(photo).decode()}"
+        await ask(client, user(WHAT, image(url)))
+        height, width, _ = pictures_in(model.requests[-1])[-1].shape
+        assert width / height == pytest.approx(1.5, 0.01)
