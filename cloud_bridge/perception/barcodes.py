@@ -23,7 +23,7 @@ MAX_CODES = 8
 _LONG_EDGE = 2048
 _SEARCH_EDGES = (640, 1280, 320)  # bars show as a patch only at a size that suits their width
 _PATCHES = 2  # at each size
-_SLANTS = (0, -0.2, 0.2)
+_RESTORINGS = ((0, 0), (0, 2), (-0.2, 0), (0.2, 0))  # each try's slant and sharpening
 _LINES = 6
 _LEAD = 3  # a check digit passes one bad reading in ten, so several must agree
 
@@ -148,8 +148,9 @@ def _decode_bars(grey: Pixels, bars: Bars) -> Barcode | None:
 
 def _restored(grey: Pixels, bars: Bars) -> Iterator[Barcode]:
     size = (round(ean13.SAMPLES * WITH_MARGINS), _LINES)
-    for slant in _SLANTS:
-        for line in straighten(grey, bars, size, slant):
+    for slant, sharpening in _RESTORINGS:
+        lines = straighten(grey, bars, size, slant)
+        for line in lines + sharpening * (lines - cv2.GaussianBlur(lines, (0, 1), 2.5)):
             if (drawing := ean13.restore(line)) is not None:
                 yield from _decode(drawing, _PRODUCT)
 
