@@ -34,6 +34,9 @@ class ViewRenderer(Protocol):
     async def render(self, skill: Skill, requests: Sequence[wire.ViewRequest]) -> Renders:
         """Render each view, giving None for one that cannot be had."""
 
+    async def crop(self, request: wire.ViewRequest) -> wire.RenderedView | None:
+        """Render a view that is a part of the original as it is."""
+
 
 @dataclass(frozen=True)
 class Query:
@@ -43,7 +46,8 @@ class Query:
     memories from before `asked_at` are used, and never the one with this `id`. `steps` and `images`
     are a task's own limits. `history` has the last questions and answers, and a `follow_up` was
     asked without the wake word. `time_note` is said last, if the answer does not say when. `now` is
-    the wearer's time and date, which a benchmark's question does not have.
+    the wearer's time and date, which a benchmark's question does not have. `findings` are what
+    the specialists saw. If they could see none of what is asked, the answer is `unchecked`.
     """
 
     question: str
@@ -61,6 +65,8 @@ class Query:
     low_vision: bool = False
     time_note: str = ""
     now: datetime | None = None
+    findings: Sequence[str] = ()
+    unchecked: bool = False
 
     @property
     def spoken(self) -> bool:

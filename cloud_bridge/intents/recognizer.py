@@ -1,15 +1,16 @@
 """The intent stage, which alone decides what a wearer meant."""
 
 from collections.abc import Callable
-from functools import cache
+from typing import get_args
 
-from cloud_bridge.core.intent import DialogueState, Intent, Kind, Permission
+from cloud_bridge.core.intent import DialogueState, Intent, Kind, Permission, Subject
 from cloud_bridge.core.query import MAX_QUESTION_CHARS
 from cloud_bridge.core.similarity import Vector
 from cloud_bridge.intents.classifier import IntentClassifier
 from cloud_bridge.intents.feedback import FeedbackRecognizer
-from cloud_bridge.intents.grammar import Grammar
+from cloud_bridge.intents.grammar import shared_grammar
 from cloud_bridge.intents.privacy import recognize_privacy
+from cloud_bridge.intents.subject import SubjectRecognizer
 from cloud_bridge.intents.times import parse_length
 from cloud_bridge.intents.transcript import without_sound_tags
 from cloud_bridge.intents.words import Words
@@ -22,18 +23,18 @@ _BELIEVED_OTHERWISE_AT = 0.5
 _MAX_CLAUSES = 4
 _PERMISSIONS: tuple[Permission, ...] = ("change", "add", "read")
 
-_grammar = cache(Grammar)
-
 
 class IntentRecognizer:
     """The recogniser of intents: exact sentences first, then a classifier. It blocks.
 
-    It calls no hosted model, and changes nothing.
+    It calls no hosted model, and changes nothing. With no embedder it knows only exact sentences.
     """
 
-    def __init__(self, embed: Callable[[str], Vector]) -> None:
-        self._grammar, self._classifier = _grammar(), IntentClassifier(embed)
+    def __init__(self, embed: Callable[[str], Vector] | None) -> None:
+        self._grammar = shared_grammar()
+        self._classifier = IntentClassifier(embed) if embed else None
         self._feedback = FeedbackRecognizer(self._grammar)
+        self._subjects = SubjectRecognizer(self._grammar, embed)
 
     def recognize(self, transcript: str, state: DialogueState | None = None) -> Intent:
         words, state = Words.of(transcript), state or DialogueState()
@@ -42,12 +43,17 @@ class IntentRecognizer:
             self._awaited_reply(steady, state)
             or recognize_privacy(self._grammar, steady)
             or self._whole_sentence(steady)
+            or self._move_in_reading(steady, state)
             or self._feedback.fact(words)
             or self._request(steady, state)
             or self._likely_privacy(steady)
             or self._verdict(words, state)
             or self._likeliest(words)
         )
+
+    def subject(self, question: str) -> Subject:
+        """What a question of the kind `ask` is about."""
+        return self._subjects.recognize(Words.of(question[:MAX_QUESTION_CHARS]).unstuttered())
 
     def words_in(self, transcript: str) -> str:
         """A transcript without sound tags, or nothing if it is only what Whisper makes of noise."""
@@ -78,6 +84,10 @@ class IntentRecognizer:
             ):  # a slot ends with its clause
                 return Intent(match.kind, match.name, form.said if match.kind == "clock" else "")
         return None
+
+    def _move_in_reading(self, words: Words, state: DialogueState) -> Intent | None:
+        """The likes of "go back". While the agent awaits details, "the next one" is for it."""
+        return Intent("ask") if state.awaited != "details" and self._subjects.move(words) else None
 
     def _request(self, words: Words, state: DialogueState) -> Intent | None:
         """A request for a reminder, or for work on files with the most that any part permits."""
@@ -172,4 +182,6 @@ class IntentRecognizer:
         return any(self._grammar.starts(phrase, bare) for phrase in ("informational", "negation"))
 
     def _probabilities(self, words: Words) -> dict[Kind, tuple[str, float]]:
+        if self._classifier is None:
+            return {kind: ("", float(kind == "ask")) for kind in get_args(Kind)}
         return self._classifier.classify(self._grammar.without("filler", words).text or words.text)
