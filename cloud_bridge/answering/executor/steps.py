@@ -12,6 +12,7 @@ from cloud_bridge.answering.executor.prompts import LAST_STEP, MALFORMED, with_v
 from cloud_bridge.answering.executor.sources import View
 from cloud_bridge.answering.executor.state import ViewState
 from cloud_bridge.answering.policy import AnswerPolicy
+from cloud_bridge.answering.repetition import until_it_loops
 from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.prompt import Picture, Prompt, Usage
 from cloud_bridge.core.query import Query
@@ -134,7 +135,10 @@ class Executor:
         """Make one call. Speech is passed on at once, up to anything that may begin an action."""
         reply, passed, holding = "", 0, not self.query.spoken
         cut_off = None
-        async for event in self.model.stream(prompt):
+        events = self.model.stream(prompt)
+        if self.query.spoken:
+            events = until_it_loops(events, len(prompt.pictures))
+        async for event in events:
             if isinstance(event, Usage):
                 usage = event
             elif isinstance(event, Notice):

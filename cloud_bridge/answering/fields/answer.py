@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from cloud_bridge.answering.fields import contacts, dating, labels, packaging, totals
+from cloud_bridge.answering.fields import contacts, dating, labels, packaging, sums, totals
+from cloud_bridge.answering.fields.amounts import amounts_in
 from cloud_bridge.answering.fields.entries import entries_in
 from cloud_bridge.answering.fields.vocabulary import ALLERGENS
 from cloud_bridge.core.words import key_words
@@ -52,6 +53,12 @@ class _Asked:
 
 def _total(asked: _Asked) -> list[str]:
     return totals.total(asked.lines, asked.incomplete)
+
+
+def _sum_with_total(asked: _Asked) -> list[str]:
+    said = _total(asked)
+    amounts = amounts_in(" ".join(said))
+    return [*said, *sums.work_out(asked.question, amounts[0].value)] if len(amounts) == 1 else []
 
 
 def _price(asked: _Asked) -> list[str]:
@@ -180,7 +187,7 @@ def _price_if_asked(asked: _Asked) -> list[str]:
 def asks_for_a_field(question: str) -> bool:
     """Whether a question asks for something that only print can tell, such as a total or a dose."""
     question = _plain(question)
-    return any(pattern.search(question) for pattern, _ in _FIELDS)
+    return sums.needs_the_total(question) or any(each.search(question) for each, _ in _FIELDS)
 
 
 def answer_from_text(
@@ -191,17 +198,20 @@ def answer_from_text(
     The text is `incomplete` if some of it is out of view. Any beyond the limits counts as such.
     """
     question = _plain(question)
-    if _NEEDS_THOUGHT.search(question):
-        return []
     kept = [
         replace(line, text=line.text[:MAX_LINE_CHARS], cut=(*line.cut, "end"))
         if len(line.text) > MAX_LINE_CHARS
         else line
         for line in lines[:MAX_LINES]
     ]
+    asked = _Asked(question, kept, today, incomplete or len(lines) > MAX_LINES)
+    if sums.needs_the_total(question):
+        return _sum_with_total(asked)
+    if _NEEDS_THOUGHT.search(question):
+        return []
     for pattern, answer in _FIELDS:
         if pattern.search(question):
-            return answer(_Asked(question, kept, today, incomplete or len(lines) > MAX_LINES))
+            return answer(asked)
     return (
         []
         if _NAMES_NO_LABEL.search(question)

@@ -7,6 +7,8 @@ from dataclasses import replace
 
 from cloud_bridge.answering.answerer import AnswerEvents, SentenceCheck
 from cloud_bridge.answering.claims import declines
+from cloud_bridge.answering.fields.answer import asks_for_a_field
+from cloud_bridge.answering.fields.sums import work_out
 from cloud_bridge.answering.topics import finding, products, reading, scene, spelling, text
 from cloud_bridge.answering.topics.aim import fault_obstacle
 from cloud_bridge.answering.topics.evidence_check import EvidenceCheck
@@ -82,7 +84,7 @@ async def _events(inquiry: Inquiry, ask_model: AskModel) -> AnswerEvents:
 async def _steps(inquiry: Inquiry) -> AsyncIterator[str | Notice | Query]:
     """The handler's steps. If it lacks a specialist, that is said, and a capable model guesses."""
     try:
-        async for step in _HANDLERS[inquiry.subject.topic](inquiry):
+        async for step in _handler_for(inquiry)(inquiry):
             yield step
     except Unavailable as error:
         news = inquiry.specialists.is_news(error)
@@ -93,6 +95,21 @@ async def _steps(inquiry: Inquiry) -> AsyncIterator[str | Notice | Query]:
         if inquiry.capable:
             by_specialist_alone = inquiry.subject.topic in ("read", "find", "guide")
             yield replace(inquiry.query, unchecked=by_specialist_alone)
+
+
+def _handler_for(inquiry: Inquiry) -> Callable[[Inquiry], Steps]:
+    """The topic's handler. With a small model, rules take any question that they know."""
+    topic, question = inquiry.subject.topic, inquiry.query.question
+    if not inquiry.capable and topic in ("other", "count", "text"):
+        if work_out(question):
+            return _sum
+        if asks_for_a_field(question):
+            return text.ask_text
+    return _HANDLERS[topic]
+
+
+async def _sum(inquiry: Inquiry) -> Steps:
+    yield work_out(inquiry.query.question)[0]
 
 
 def _advice(inquiry: Inquiry, answer: Answer) -> list[str]:

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 
+from cloud_bridge.answering.claims import declines
 from cloud_bridge.answering.grounding import needs_evidence, unsupported
 from cloud_bridge.answering.topics.inquiry import Inquiry
 from cloud_bridge.core.query import Query
@@ -31,7 +32,8 @@ class EvidenceCheck:
         self._said = True
         if capable and self._warned:
             return [sentence]
-        if not (self._query.unchecked or await self._is_unsupported(sentence)):
+        unchecked = self._query.unchecked and not declines(sentence)
+        if not (unchecked or await self._is_unsupported(sentence)):
             return [sentence]
         if self._warned:
             return []

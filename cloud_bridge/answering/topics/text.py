@@ -1,8 +1,9 @@
 """Questions that print answers, such as "what's the total?"."""
 
 import asyncio
+from dataclasses import replace
 
-from cloud_bridge.answering.fields.answer import answer_from_text
+from cloud_bridge.answering.fields.answer import answer_from_text, asks_for_a_field
 from cloud_bridge.answering.topics import recall
 from cloud_bridge.answering.topics.aim import Aim, Obstacle, framing_advice, unreadable
 from cloud_bridge.answering.topics.findings import findings_in, findings_of_reading, with_findings
@@ -85,7 +86,10 @@ async def _ask_photo(inquiry: Inquiry) -> Steps:
     if aim.failed:
         return
     if inquiry.capable:
-        yield with_findings(inquiry, await findings_in(inspection))
+        # A model may call the last figure in view the total, and that figure was read.
+        may_be_cut = asks_for_a_field(inquiry.query.question) and await inspection.cut_off()
+        unchecked = bool(may_be_cut) and not await answer_in(inquiry, inspection)
+        yield replace(with_findings(inquiry, await findings_in(inspection)), unchecked=unchecked)
     elif not answer and reading:
         text = " ".join(reading.sentences)
         short = len(text.split()) <= _SHORT_TEXT_WORDS

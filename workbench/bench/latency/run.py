@@ -17,7 +17,7 @@ from cloud_bridge.app import serving
 from cloud_bridge.models import embedded as embedded_models
 from cloud_bridge.models.base import Transcriber, VisionModel
 from cloud_bridge.services import LoadedModels
-from cloud_bridge.settings import BridgeSettings, ServerSettings
+from cloud_bridge.settings import BridgeSettings, PerceptionSettings, ServerSettings
 from cloud_bridge.storage.devices import DeviceRegistry
 from device.app import Glasses, open_glasses
 from device.settings import DeviceSettings
@@ -31,11 +31,12 @@ from workbench.progress import count_off
 from workbench.tables import show_table
 
 _PACED = PacedModel(transcription_s=0.3, first_token_s=0.6, tokens_per_s=50)
+_CROP = "paced, with a skill's crop"
 _MODELS = {
     "instant": PacedModel(),
     "paced": _PACED,
     "paced, in sequence": replace(_PACED, whole=True),
-    "paced, with a crop": replace(_PACED, question="What is the dose on this label?"),
+    _CROP: replace(_PACED, question="What does this label say?"),
     "paced, reading": replace(_PACED, question="Read this."),
 }
 _STAGES = {
@@ -52,7 +53,7 @@ async def measure(turns: int, embedded: bool) -> dict[str, Any]:
     results = {}
     for name, each in _MODELS.items():
         results[name] = await _time_turns(
-            name, replace(each), replace(each), turns, streams=not each.whole
+            name, replace(each), replace(each), turns, not each.whole, specialists=name != _CROP
         )
     if embedded:
         model = embedded_models.EmbeddedModel(embedded_models.VISION)
@@ -78,10 +79,16 @@ def _note_calls(
 
 
 async def _time_turns(
-    name: str, model: VisionModel, transcriber: Transcriber, turns: int, streams: bool
-) -> dict[str, float]:
+    name: str,
+    model: VisionModel,
+    transcriber: Transcriber,
+    turns: int,
+    streams: bool,
+    specialists: bool = True,
+) -> dict[str, float | None]:
     times, camera = StageTimes(), await asyncio.to_thread(StillCamera)
-    wearer, settings = ScriptedWearer(times), BridgeSettings(server=ServerSettings(port=0))
+    wearer, perception = ScriptedWearer(times), PerceptionSettings(enabled=specialists)
+    settings = BridgeSettings(server=ServerSettings(port=0), perception=perception)
     await transcriber.load()
     bridge = LoadedModels(transcriber, await Answerer.load(model, settings.answers))
     async with AsyncExitStack() as stack:
@@ -113,7 +120,10 @@ async def _time_turns(
             await _turn(glasses, wearer, camera, times) for _ in count_off(range(turns + 1), name)
         ][1:]  # the first warms the models up
     waits = [row["sound"] for row in rows]
-    stages = {stage: float(np.median([row[stage] for row in rows])) for stage in _STAGES}
+    stages = {
+        stage: float(np.median([row[stage] for row in rows])) if stage in rows[0] else None
+        for stage in _STAGES
+    }
     median, p95 = np.percentile(waits, (50, 95)).tolist()
     return {"turns": turns, **stages, "median": median, "p95": p95}
 

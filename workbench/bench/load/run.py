@@ -75,7 +75,9 @@ def _prepare(data: Path, size: int, material: FleetMedia, model_url: str) -> lis
     """
     service = {"name": "stand-in", "base_url": model_url, "parallel": True}
     tables = {"model": service, "transcriber": service, "index": {"method": "captions"}}
-    (data / FILE_NAME).write_text(tomli_w.dumps(tables | {"server": {"port": 0}}))
+    # Like the embedded models, the specialists take seconds of a core, and would be all that shows.
+    others = {"server": {"port": 0}, "perception": {"enabled": False}}
+    (data / FILE_NAME).write_text(tomli_w.dumps(tables | others))
     gap_s, embed = 3600 / KEYFRAMES_AN_HOUR, Embedder().embed
     previews = {n * gap_s: material.previews[n % len(material.previews)] for n in range(_PAST)}
     entries = [IndexEntry(embed(caption), caption) for caption in CAPTIONS]

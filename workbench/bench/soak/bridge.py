@@ -12,7 +12,7 @@ from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.models.base import Capabilities, ModelEvent, VisionModel
 from cloud_bridge.retrieval.describers import CaptionDescriber
 from cloud_bridge.services import LoadedModels
-from cloud_bridge.settings import BridgeSettings, ServerSettings
+from cloud_bridge.settings import BridgeSettings, PerceptionSettings, ServerSettings
 from cloud_bridge.storage.turns import TurnStore
 from saccade.commands import run_until_stopped, start_logging
 from saccade.sound import Samples
@@ -50,7 +50,8 @@ def _report_turns() -> None:
 
 async def _serve(plan: SoakPlan) -> None:
     server = ServerSettings(port=plan.bridge_port, questions_per_minute=round(30 * plan.speed))
-    settings = BridgeSettings(server=server)
+    # At this speed the specialists would never catch up, and no skill would ask for a view.
+    settings = BridgeSettings(server=server, perception=PerceptionSettings(enabled=False))
     answerer = await Answerer.load(_StandInModel(), settings.answers)
     models = LoadedModels(_StandInModel(), answerer, CaptionDescriber(answerer.ranker.embed))
     async with serving(plan.folder, settings, models):

@@ -66,3 +66,13 @@ async def test_a_specialist_that_cannot_be_downloaded_is_tried_again(small):
     asked = "find", "Where are my keys?", None, "keys"
     assert (await small.ask(*asked)).startswith("My object detector is not working.")
     assert await small.ask(*asked) == "I haven't seen your keys."
+
+
+async def test_a_reply_that_loops_for_ever_is_ended(small):
+    async def stream(prompt):
+        while True:
+            yield "It is a box. "
+
+    small.stream = stream
+    said = await small.ask("scene", "What is here?", small.picture())
+    assert said == "It is a box. The answer broke off there, so it is not complete."
