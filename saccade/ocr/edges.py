@@ -45,13 +45,13 @@ class Edge:
 
     def hides_lines(self, strips: Sequence[Strip], surfaces: Surfaces) -> bool:
         """Whether the sheet runs off this edge about where its next line would be."""
-        if len(strips) < 3 or 2 * sum(map(self.faces, strips)) > len(strips):
+        if len(strips) < 2 or 2 * sum(map(self.faces, strips)) > len(strips):
             return False
         last = min(strips, key=self.gap)
         on_edge = last.centre
         on_edge[self.axis] = self.place
         near = self.gap(last) < _NEXT_LINE * usual_height(strips)
-        return near and surfaces.joins(last.centre, on_edge)
+        return near and surfaces.joins(last.centre, on_edge, last.height / 2)
 
 
 def edges_of(height: int, width: int) -> Iterator[Edge]:

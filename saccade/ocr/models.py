@@ -29,6 +29,8 @@ _LINE_HEIGHT, _MAX_LINE_WIDTH, _CLASSIFIER_WIDTH = 48, 3200, 192
 
 
 class _Model:
+    """An ONNX model that takes one picture."""
+
     def __init__(self, kind: str, threads: int) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime

@@ -17,7 +17,9 @@ from saccade.ocr.text import TextLine, TextRegion
 from saccade.pictures import Pixels
 from saccade.views.drawing import WHOLE, Box, cut
 
-_FEW_STRIPS = 6
+_FEW_STRIPS, _LITTLE_TEXT = 6, 40
+_SECOND_LOOK_REACH, _SECOND_LOOK_PIXELS = 0.17, 700_000
+_HUGE = 3  # times the usual line
 _LEGIBLE_LINE_PX, _DETECTED_LINE_PX = 16, 40
 _MAX_ENLARGEMENT = 2.5
 _VOTERS, _TIE_BREAKERS = 10, 3
@@ -35,6 +37,8 @@ class TextReader:
     def locate(self, photo: Pixels) -> TextRegion | None:
         """Find the main text without reading it through, so it may yet prove unreadable."""
         strips = self._detector.strips(_high_passed(photo), scale=1)
+        if amount_of_text(strips) < _LITTLE_TEXT:
+            strips = max(strips, self._second_look(photo, strips), key=amount_of_text)
         if len(strips) <= _FEW_STRIPS and not any(self._may_be_text(photo, s) for s in strips):
             return None
         return main_region(photo, strips)
@@ -69,6 +73,18 @@ class TextReader:
         strips = self._detector.strips(preview, scale=1)
         return [line.text for line in self._read(preview, strips) if line.text]
 
+    def _second_look(self, photo: Pixels, strips: Sequence[Strip]) -> list[Strip]:
+        """Search the plain photo, enlarged around any strips: they may be scraps of more text."""
+        size = np.array(photo.shape[1::-1])
+        points = np.vstack([strip.middle for strip in strips] or [(0, 0), size])
+        reach = _SECOND_LOOK_REACH * size.max()
+        left, top = np.clip(points.min(axis=0) - reach, 0, size - 1).astype(int)
+        right, bottom = np.clip(points.max(axis=0) + reach, 1, size).astype(int)
+        part = photo[top:bottom, left:right]
+        scale = min(math.sqrt(_SECOND_LOOK_PIXELS / math.prod(part.shape[:2])), _MAX_ENLARGEMENT)
+        into_photo = np.array([(1, 0, left), (0, 1, top)])
+        return [strip.moved(into_photo) for strip in self._detector.strips(part, scale)]
+
     def _may_be_text(self, photo: Pixels, strip: Strip) -> bool:
         """The detector finds a strip or two in most scenes. Small ones are worth a closer look."""
         if strip.is_long and strip.height < _LEGIBLE_LINE_PX:
@@ -98,12 +114,13 @@ class TextReader:
         return gain + vote > 0.5
 
     def _line(self, picture: Pixels, row: Row) -> TextLine | None:
-        """Read a row. It is None if it proves to be a rule or a stain."""
+        """Read a row. It is None if it proves to be a rule, a stain or a drawing."""
         edges = [*edges_of(*picture.shape[:2])]
         seen = {s: self._recogniser.characters(picture, s) for cell in row.cells for s in cell}
         cuts = {s: {cut for edge in edges if (cut := edge.cut(s))} for s in seen}
         cells = [[doubt.sure_text(seen[s], cuts[s]) for s in cell] for cell in row.cells]
-        if (text := doubt.row_text(cells)) is None:
+        text = doubt.row_text(cells)
+        if text is None or (not text and row.size > _HUGE):
             return None
         return TextLine(
             text,

@@ -84,4 +84,5 @@ def _belong_together(one: Strip, other: Strip, surfaces: Surfaces) -> bool:
     distances = np.linalg.norm(one.middle[:, None] - other.middle, axis=2)
     here, there = np.unravel_index(distances.argmin(), distances.shape)
     near = distances.min() < _NEAR_LINES * (one.height + other.height)
-    return near or surfaces.joins(one.middle[here], other.middle[there])
+    ink = min(one.height, other.height) / 2
+    return near or surfaces.joins(one.middle[here], other.middle[there], ink)

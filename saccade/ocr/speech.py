@@ -48,10 +48,11 @@ def sentences(lines: Iterable[TextLine]) -> Iterator[str]:
         if unfinished and previous and not _runs_on(previous, line):
             yield unfinished
             unfinished = ""
-        if not line.text.strip():
+        text = line.text.strip()
+        if not text:
             if previous is None or previous.text.strip():
                 yield UNREADABLE
-        elif "\t" in line.text and not _LIST_ITEM.fullmatch(line.text.split("\t")[0]):
+        elif "\t" in text and not _LIST_ITEM.fullmatch(text.split("\t")[0]):
             yield _spoken(line)
         else:
             *finished, unfinished = _split(_joined(unfinished, _spoken(line)))

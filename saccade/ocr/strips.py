@@ -84,7 +84,7 @@ def rotation(radians: float) -> Points:
 
 
 def amount_of_text(strips: Sequence[Strip]) -> float:
-    """A measure that grows with the number of characters, whatever their size."""
+    """The length of the text in heights of a line, which is about three characters each."""
     return sum(strip.length / strip.height for strip in strips if strip.is_long)
 
 

@@ -20,8 +20,13 @@ class Surfaces:
         self._colours = cv2.medianBlur(pictures.fit(picture, _SURFACE_EDGE), 7).astype(np.float32)
         self._scale = self._colours.shape[1] / picture.shape[1]
 
-    def joins(self, start: Points, end: Points) -> bool:
-        """Whether the colour changes only gradually, as shade does, between two points."""
+    def joins(self, start: Points, end: Points, ink: float) -> bool:
+        """Whether the colour changes only gradually, as shade does, between two points.
+
+        A distance `ink` is skipped at each end, since large print is not smoothed away.
+        """
+        skipped = (end - start) * min(ink / max(math.dist(start, end), 1), 0.5)
+        start, end = start + skipped, end - skipped
         steps = max(round(math.dist(start, end) * self._scale), 4)
         last = np.array(self._colours.shape[1::-1]) - 1
         xs, ys = np.clip(np.linspace(start, end, steps) * self._scale, 0, last).astype(int).T

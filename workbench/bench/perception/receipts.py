@@ -25,7 +25,7 @@ _AMOUNT = re.compile(r"\d[\d,]*(?:\.\d+)?")
 
 
 @dataclass(frozen=True)
-class Receipt:
+class ScannedReceipt:
     """A scan with its true `text` and `total`, and the `rooms` that it may be held up in.
 
     `total_top` is the first row of the scan's pixels that shows the total's amount.
@@ -39,7 +39,7 @@ class Receipt:
     rooms: Sequence[Pixels] = field(repr=False, compare=False)
 
 
-def load_receipts(folder: Path, rooms_video: Path) -> list[Receipt]:
+def load_receipts(folder: Path, rooms_video: Path) -> list[ScannedReceipt]:
     """Load a folder in the format of ICDAR 2019 SROIE, in the order of the names.
 
     It has the scans, their transcripts in `lines/`, and their totals in `questions.jsonl`.
@@ -52,21 +52,25 @@ def load_receipts(folder: Path, rooms_video: Path) -> list[Receipt]:
     return [_receipt(folder / name, totals[name], rooms) for name in sorted(totals)]
 
 
-def _receipt(scan: Path, total: str, rooms: Sequence[Pixels]) -> Receipt:
+def _receipt(scan: Path, total: str, rooms: Sequence[Pixels]) -> ScannedReceipt:
     transcript = scan.parent / "lines" / f"{scan.stem}.csv"
     require_file(transcript)
     rows = [row.split(",", 8) for row in transcript.read_text().splitlines() if row]
     tops = [min(map(int, row[1:8:2])) for row in rows if _amounts(total) & _amounts(row[8])]
     if not tops:
         raise SaccadeError(f"{transcript} does not have the total, {total}")
-    return Receipt(scan.stem, scan, "\n".join(row[8] for row in rows), total, min(tops), rooms)
+    return ScannedReceipt(
+        scan.stem, scan, "\n".join(row[8] for row in rows), total, min(tops), rooms
+    )
 
 
 def _amounts(text: str) -> set[str]:
     return {amount.replace(",", "") for amount in _AMOUNT.findall(text)}
 
 
-def hold_up(receipt: Receipt, quarter_turns: int, seed: int, cut_off_total: bool = False) -> Pixels:
+def hold_up(
+    receipt: ScannedReceipt, quarter_turns: int, seed: int, cut_off_total: bool = False
+) -> Pixels:
     """Put the receipt somewhere in a photo of a room, turned clockwise and slightly tilted.
 
     Its length is 60% to 80% of the photo's height, whichever way it is turned. With
@@ -84,7 +88,7 @@ def hold_up(receipt: Receipt, quarter_turns: int, seed: int, cut_off_total: bool
     lowest, highest = -corners.min(axis=0), (WIDTH, HEIGHT) - corners.max(axis=0)
     placing[:, 2] = [rng.uniform(*limits) for limits in zip(lowest, highest, strict=True)]
     if cut_off_total:
-        top = receipt.total_top * height / len(scan)
+        top = receipt.total_top * height / len(scan) - 1  # interpolation spreads it by a pixel
         ends = np.array([(0, top), (width, top)]) @ placing[:, :2].T
         axis, edge, nearest = _EDGE_BELOW_RECEIPT[quarter_turns % 4]
         placing[axis, 2] = edge - nearest(ends[:, axis])
@@ -102,6 +106,6 @@ def words_of(text: str) -> list[str]:
 
 
 def share_of_words(truth: str, said: str) -> float:
-    """The share of the true words that were said, in any order. A repeated word counts each time."""
+    """The share of the true words that were said, in any order, counting each repeat."""
     wanted = Counter(words_of(truth))
     return (wanted & Counter(words_of(said))).total() / max(wanted.total(), 1)

@@ -8,7 +8,12 @@ import pytest
 
 from saccade.errors import SaccadeError
 from tests.support import ROOT
-from workbench.bench.perception.receipts import Receipt, hold_up, load_receipts, share_of_words
+from workbench.bench.perception.receipts import (
+    ScannedReceipt,
+    hold_up,
+    load_receipts,
+    share_of_words,
+)
 
 ROOMS = ROOT / "workbench/sample/scene.mp4"
 
@@ -29,7 +34,7 @@ def test_a_folder_is_loaded(scan):
     (scan.parent / "lines").mkdir()
     rows = ["0,10,9,10,9,20,0,20,TEA, 19.00", "0,402,9,400,9,420,0,420,TOTAL 9.00"]
     (scan.parent / "lines/a.csv").write_text("\n".join(rows))
-    expected = Receipt("a", scan, "TEA, 19.00\nTOTAL 9.00", "$9.00", 400, [])
+    expected = ScannedReceipt("a", scan, "TEA, 19.00\nTOTAL 9.00", "$9.00", 400, [])
     assert load_receipts(scan.parent, ROOMS) == [expected]
 
 
@@ -41,7 +46,7 @@ def test_a_folder_of_something_else_is_refused(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("turns", range(4))
 def test_the_total_is_out_of_the_photo_only_if_it_is_cut_off(scan, turns):
-    receipt = Receipt("a", scan, "", "9.00", 400, [np.zeros((9, 16, 3), np.uint8)])
+    receipt = ScannedReceipt("a", scan, "", "9.00", 400, [np.zeros((9, 16, 3), np.uint8)])
     whole, cut = ((hold_up(receipt, turns, 0, each) > 200).sum((0, 1)) for each in (False, True))
     assert whole[2] / whole[0] == pytest.approx(0.5, abs=0.02)
     assert cut[0] > 0.95 * whole[0]
