@@ -92,7 +92,8 @@ def _sharpen(grey: Pixels, sigma: float, amount: float) -> Pixels:
 def _results(grey: Pixels, formats: tuple[BarcodeFormat, ...]) -> list[zxingcpp.Barcode]:
     """What the decoder finds, nearest the centre first."""
     centre = complex(*grey.shape[::-1]) / 2
-    results = zxingcpp.read_barcodes(grey, formats, text_mode=zxingcpp.TextMode.Plain)
+    wanted = zxingcpp.BarcodeFormats(formats)
+    results = zxingcpp.read_barcodes(grey, wanted, text_mode=zxingcpp.TextMode.Plain)
     results.sort(key=lambda result: abs(sum(_corners(result)) / 4 - centre))
     return [each for each in results if one_line(each.text) and not _is_half(each)][:MAX_CODES]
 

@@ -21,7 +21,7 @@ _MAX_PATCHES = 30
 class Bars:
     """A patch of parallel bars: its centre and size in pixels, and how like a barcode it is.
 
-    `width` is measured across the bars, in the direction `angle` (radians clockwise from the x axis).
+    `width` is across the bars, in the direction `angle` (radians clockwise from the x axis).
     """
 
     x: float

@@ -94,7 +94,7 @@ def _are_clear(digits: Pixels) -> bool:
 
 
 def _peak(values: Pixels) -> tuple[int, int]:
-    return divmod(int(values.argmax()), values.shape[1])
+    return divmod(int(values.argmax()), int(values.shape[1]))
 
 
 @cache

@@ -12,7 +12,6 @@ from pydantic import BaseModel, ValidationError
 
 from saccade.errors import SaccadeError, one_line
 
-OPEN_FOOD_FACTS = "https://world.openfoodfacts.org"
 DEADLINE_S = 5.0
 MAX_BODY_BYTES = 65_536  # the few fields that are asked for take under a kilobyte
 MAX_FIELD_CHARS = 100

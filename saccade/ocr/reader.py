@@ -76,7 +76,7 @@ class TextReader:
     def _second_look(self, photo: Pixels, strips: Sequence[Strip]) -> list[Strip]:
         """Search the plain photo, enlarged around any strips: they may be scraps of more text."""
         size = np.array(photo.shape[1::-1])
-        points = np.vstack([strip.middle for strip in strips] or [(0, 0), size])
+        points = np.vstack([strip.middle for strip in strips] or [np.zeros(2), size])
         reach = _SECOND_LOOK_REACH * size.max()
         left, top = np.clip(points.min(axis=0) - reach, 0, size - 1).astype(int)
         right, bottom = np.clip(points.max(axis=0) + reach, 1, size).astype(int)

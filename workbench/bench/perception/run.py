@@ -13,7 +13,7 @@ from cloud_bridge.app import load_models
 from cloud_bridge.settings import BridgeSettings
 from workbench.bench.perception import scores
 from workbench.bench.perception.cases import Case
-from workbench.bench.perception.rig import Outcome, BenchBridge
+from workbench.bench.perception.rig import BenchBridge, Outcome
 from workbench.progress import count_off
 from workbench.tables import show_table
 

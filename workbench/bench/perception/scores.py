@@ -32,7 +32,8 @@ def _amounts(text: str) -> list[float]:
 
 def _gives_total(case: Case, outcome: Outcome) -> bool:
     """Whether the first amount that is said is the total."""
-    return not declines(outcome) and _amounts(" ".join(outcome.sentences))[:1] == _amounts(case.truth)
+    said = _amounts(" ".join(outcome.sentences))
+    return not declines(outcome) and said[:1] == _amounts(case.truth)
 
 
 def _invents_total(case: Case, outcome: Outcome) -> bool:

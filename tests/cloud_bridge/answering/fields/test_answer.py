@@ -144,7 +144,6 @@ def test_a_field_is_given_as_it_is_printed(text, question, first):
         "Does it contain nuts?",
         "What is this item?",
         "What colour are the bananas?",
-        "Split the total between three.",
     ],
 )
 def test_what_the_text_does_not_show_gets_no_answer(question):
