@@ -2,27 +2,24 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Protocol
 
 import cv2
 import numpy as np
-from tokenizers import Tokenizer
 
 from cloud_bridge.core.images import pixels_of
 from cloud_bridge.core.prompt import Picture, Prompt
 from cloud_bridge.core.similarity import Vector
 from cloud_bridge.jobs.priority import at_low_priority
 from cloud_bridge.models.base import ModelError, VisionModel
-from cloud_bridge.models.download import fetch
 from cloud_bridge.models.replies import whole_reply
+from cloud_bridge.models.siglip import SIGLIP, Siglip, shared_siglip
 from cloud_bridge.storage.index import IndexEntry
 from saccade import ocr, pictures
 from saccade.errors import one_line
 from saccade.ocr.reader import TextReader
 from saccade.views.regions import find
 from saccade.worker import Worker
-
-SIGLIP = "google/siglip-base-patch16-224"
 
 _LOAD_S, _PICTURE_S = 3600, 120
 _COLUMNS, _TILE = 4, (384, 216)
@@ -58,7 +55,7 @@ class EmbeddingDescriber:
 
     def __init__(self) -> None:
         self._worker = Worker("index")
-        self._model: Any = None
+        self._model: Siglip | None = None
 
     async def load(self) -> None:
         try:
@@ -67,40 +64,21 @@ class EmbeddingDescriber:
             raise ModelError(f"cannot load {SIGLIP}: {str(error)[:300]}") from error
 
     def _load(self) -> None:
-        if self._model is not None:
-            return
-        import transformers
-
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        folder = fetch(SIGLIP, ("tokenizer.json", "config.json", "model.safetensors"))
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.enable_truncation(64)
-        self._tokenizer.enable_padding(length=64, pad_id=1)  # as it was trained
-        self._reader = TextReader(threads=1) if ocr.installed() else None
-        self._model = transformers.SiglipModel.from_pretrained(folder).requires_grad_(False)
+        if self._model is None:
+            self._reader = TextReader(threads=1) if ocr.installed() else None
+            self._model = shared_siglip()
 
     async def describe(self, previews: Sequence[bytes], model: VisionModel) -> list[IndexEntry]:
         return await self._worker.call(lambda: [*map(self._entry, previews)], _PICTURE_S)
 
     def _entry(self, preview: bytes) -> IndexEntry:
-        import torch
-
+        assert self._model
         picture = pixels_of(preview)
-        small = cv2.resize(picture, (224, 224), interpolation=cv2.INTER_AREA)
-        planes = small[None, ..., ::-1].transpose(0, 3, 1, 2).astype(np.float32) / 127.5 - 1
-        vector = self._model.vision_model(torch.from_numpy(planes)).pooler_output[0].numpy()
         lines = self._reader.lines(picture) if self._reader and find(picture, "text") else []
-        return IndexEntry(vector, " ".join(lines))
+        return IndexEntry(self._model.embed_picture(picture), " ".join(lines))
 
     def embed(self, topic: str) -> Vector | None:
-        if self._model is None:
-            return None
-        import torch
-
-        ids = torch.tensor([self._tokenizer.encode(topic.lower()).ids])
-        vector: Vector = self._model.text_model(ids).pooler_output[0].numpy()
-        return vector
+        return self._model.embed_text(topic) if self._model else None
 
 
 class CaptionDescriber:
