@@ -109,7 +109,7 @@ def _strip(core: Points, score: float) -> Strip:
     return Strip(np.column_stack([places, curve(places)]) @ axes, thickness + 2 * margin, score)
 
 
-class Classifier(_Model):
+class DirectionClassifier(_Model):
     """The model that tells whether a strip is upside down. It is quick, and often wrong."""
 
     def __init__(self, threads: int) -> None:

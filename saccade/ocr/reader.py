@@ -10,7 +10,7 @@ import numpy as np
 from saccade.ocr import doubt
 from saccade.ocr.edges import edges_of
 from saccade.ocr.layout import Row, rows_in_order
-from saccade.ocr.models import Classifier, Detector, Recogniser
+from saccade.ocr.models import Detector, DirectionClassifier, Recogniser
 from saccade.ocr.region import main_region
 from saccade.ocr.strips import Strip, amount_of_text, by_direction
 from saccade.ocr.text import TextLine, TextRegion
@@ -31,7 +31,7 @@ class TextReader:
 
     def __init__(self, threads: int = -1) -> None:
         self._detector = Detector(threads)
-        self._classifier = Classifier(threads)
+        self._classifier = DirectionClassifier(threads)
         self._recogniser = Recogniser(threads)
 
     def locate(self, photo: Pixels) -> TextRegion | None:
