@@ -42,14 +42,17 @@ class _Model:
             raise SaccadeError(f"RapidOCR's {kind} model is missing: install the ocr extra")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = max(threads, 0)
-        options.enable_cpu_mem_arena = False  # an arena would keep its largest size for good
+        options.enable_mem_pattern = False  # no two pictures are the same size
         options.log_severity_level = 3
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(max(files), options, ["CPUExecutionProvider"])
+        self._run_options = onnxruntime.RunOptions()
+        # Or the arena would keep its largest size for good.
+        self._run_options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
 
     def _run(self, picture: Pixels) -> Any:
         planes = picture.transpose(2, 0, 1)[None].astype(np.float32, order="C") / 127.5 - 1
-        return self._session.run(None, {"x": planes})[0][0]
+        return self._session.run(None, {"x": planes}, self._run_options)[0][0]
 
 
 class Detector(_Model):
