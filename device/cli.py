@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 
 from device.settings import DeviceSettings, default_settings_file
+from device.storage.ownership import is_anothers
 from device.storage.store import DeviceStore
 from saccade.commands import CommandGroup, json_option, run_until_stopped, show_bank, start_logging
 from saccade.errors import SaccadeError
@@ -89,6 +90,6 @@ def skills(settings: DeviceSettings, as_json: bool) -> None:
     """List the device's copy of the skill bank."""
     with closing(DeviceStore(settings.store).database) as database:
         bank = BankHistory(database, versions_kept=1).current()
-    if bank is None:
+    if bank is None or is_anothers(settings.store.folder, settings.bridge):
         raise click.ClickException("no skills yet: they arrive when the device reaches the bridge")
     show_bank(bank, as_json)

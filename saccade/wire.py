@@ -34,6 +34,8 @@ MAX_SPEECH_S = 30
 MAX_TURN_S = 300
 MAX_VIEWS = 16
 MAX_SPANS = 64
+ERASURES_KEPT = 1000
+LOG_START = "start"  # the erasure cursor of a store that has had none of the bridge's erasures
 
 # All that a device knows if it does not list its commands. Never add to these.
 FIRST_REPLIES = ("received", "heard", "notice", "sentence", "want", "done", "failed")
@@ -127,6 +129,16 @@ class BootSpan(Message):
         return at.boot == self.boot and self.start <= at.t <= self.end
 
 
+_OWNER = DeviceTime(boot="owner", t=0)  # the page has no clock but UTC
+
+
+class DeletionProof(Message):
+    """The bridge's signatures on an owner's deletion. One that is `whole` took everything."""
+
+    whole: bool
+    signatures: list[Id] = Field(max_length=4)
+
+
 class Erasure(Message):
     """A time range to erase. It has the id and the time of the turn that asked for it.
 
@@ -139,6 +151,11 @@ class Erasure(Message):
     at: DeviceTime
     spans: list[BootSpan] = Field(min_length=1, max_length=MAX_SPANS)
     utc: tuple[float, float] | None = None
+    proof: DeletionProof | None = None
+
+    @property
+    def by_owner(self) -> bool:
+        return self.at == _OWNER
 
 
 Record = Annotated[Keyframe | Revisit | Erasure, Field(discriminator="kind")]
@@ -180,10 +197,12 @@ class UploadCursor(Message):
 
 
 class DeviceStatus(Message):
-    """What a device reports of itself, for the owner's page.
+    """What a device reports of itself, for the owner's page and for erasure.
 
     `outbox` leaves out this upload, `watched_s` is the store's total, and `metered_mb` is for 24
-    hours. `forgotten` has the ids of the last receipt's deletions that it has carried out.
+    hours. `forgotten` has the ids of the last receipt's deletions that it has carried out. With an
+    `erasure_cursor`, it gets ErasureUpdates instead, and in them the dates of its `undated` boots.
+    `wearer` is the tag of the wearer whose store it is, if the device knows.
     """
 
     outbox: int = Field(default=0, ge=0, le=2**53)
@@ -194,6 +213,9 @@ class DeviceStatus(Message):
     daily_mb: float | None = Field(default=None, ge=0)
     time_zone: str | None = Field(default=None, max_length=64)
     forgotten: list[Id] = Field(default=[], max_length=MAX_BATCH_RECORDS)
+    erasure_cursor: Id | None = None
+    undated: list[Id] = Field(default=[], max_length=MAX_SPANS)
+    wearer: Id | None = None
 
 
 class Deletion(Message):
@@ -202,6 +224,23 @@ class Deletion(Message):
     id: Id
     start: float
     end: float
+
+    def as_erasure(self) -> Erasure:
+        nowhere = BootSpan(boot=_OWNER.boot, start=0, end=0)
+        return Erasure(id=self.id, at=_OWNER, spans=[nowhere], utc=(self.start, self.end))
+
+
+class ErasureUpdate(Message):
+    """The next `erasures` in the bridge's log, and the `cursor` to report once they are done.
+
+    If the bridge has `lost` the device's place in the log, it was restored, and needs the device's
+    erasures again. `boots` has the time in UTC at which some of the device's boots began.
+    """
+
+    erasures: list[Erasure] = Field(max_length=MAX_BATCH_RECORDS)
+    cursor: Id
+    lost: bool = False
+    boots: dict[Id, float] = {}
 
 
 class Upload(Message):
@@ -221,7 +260,8 @@ class Receipt(Message):
     """The bridge's reply to an Upload.
 
     `refused` gives the reason for each record that will never be accepted. A bridge that has lost
-    uploads gives in `resend_from` the last cursor that it knows.
+    uploads gives in `resend_from` the last cursor that it knows. `wearer` is the tag of the token's
+    wearer, and `handed_over` says that the store is another's.
     """
 
     stored: list[Id]
@@ -231,6 +271,9 @@ class Receipt(Message):
     resend_from: int | None = Field(default=None, ge=0, le=2**53)
     originals_wanted: list[Id] = Field(default=[], max_length=MAX_BATCH_RECORDS)
     forget: list[Deletion] = Field(default=[], max_length=MAX_BATCH_RECORDS)
+    erased: ErasureUpdate | None = None
+    wearer: Id | None = None
+    handed_over: bool = False
 
 
 class Original(Message):
@@ -273,7 +316,8 @@ class Ask(Message):
     If `streamed`, the speech and the photo are those of the TurnParts before it. With
     `commands_only`, anything but a command is left for the next time that the turn is sent.
     `overlaps` is what the glasses had been saying as the turn began, and `unfinished` the
-    last sentence that the wearer cut off, from which a reading goes on.
+    last sentence that the wearer cut off, from which a reading goes on. `wearer` is as in a
+    DeviceStatus.
     """
 
     kind: Literal["ask"] = "ask"
@@ -287,6 +331,7 @@ class Ask(Message):
     overlaps: Text = ""
     unfinished: Text = ""
     commands: list[Text] | None = Field(default=None, max_length=256)
+    wearer: Id | None = None
 
     def has_command(self, action: str) -> bool:
         known = FIRST_COMMANDS if self.commands is None else self.commands

@@ -5,6 +5,7 @@ import sqlite3
 import textwrap
 import time
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 
 from aiohttp import WSMsgType, web
 
@@ -13,6 +14,7 @@ from cloud_bridge.api import uploads
 from cloud_bridge.limits import BODY_DEADLINE_S, read_body
 from cloud_bridge.pipeline.device_requests import DeviceRequests
 from cloud_bridge.pipeline.replies import ReplyStream
+from cloud_bridge.privacy.handover import refusal_of
 from cloud_bridge.services import CALLER, SERVICES, WEARER
 from saccade import wire
 
@@ -25,8 +27,9 @@ routes = web.RouteTableDef()
 async def _records(request: web.Request) -> web.Response:
     arrived = time.time()
     upload, size = await _body(request, wire.Upload)
-    with request.app[SERVICES].limits.uploads.hold("everyone"):
-        receipt = await uploads.accept(request[CALLER].name, request[WEARER], upload, arrived, size)
+    services, caller, wearer = request.app[SERVICES], request[CALLER], request[WEARER]
+    with services.limits.uploads.hold("everyone"):
+        receipt = await uploads.accept(services.devices, caller, wearer, upload, arrived, size)
     return _reply(wire.pack(receipt))
 
 
@@ -95,6 +98,10 @@ class _TurnConnection:
                     if isinstance(message, wire.TurnPart):
                         utterance.add(message)
                     elif isinstance(message, wire.Ask):
+                        check = partial(refusal_of, services.devices, caller, wearer, message)
+                        if refusal := await asyncio.to_thread(check):
+                            await self.send(refusal)
+                            break
                         unless_asked.pop_all()
                         turns = services.turn_manager
                         return message, turns.spoken(caller, wearer, message, utterance)

@@ -2,9 +2,9 @@
 
 import hashlib
 import re
-import secrets
 import time
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -12,13 +12,18 @@ from typing import Literal
 from cloud_bridge.storage.store import Store, Table
 from saccade.database import Database, Schema
 from saccade.errors import SaccadeError
+from saccade.tokens import new_token
 
 FILE_NAME = "devices.db"
 SESSION_S = 30 * 86_400
 SESSIONS_EACH = 20
+_ORIGINS_EACH = 500
 
 Role = Literal["glasses", "program", "owner"]
 """May send records and talk; may only ask typed questions; may only use the page."""
+
+HandoverState = Literal["possible", "open", "none"]
+"""Whether a token's glasses hold another wearer's records: not known yet; they do; they do not."""
 
 schema = Schema("devices")
 schema.add(
@@ -33,6 +38,18 @@ schema.add(
     "ALTER TABLE devices ADD COLUMN by_owner INTEGER NOT NULL DEFAULT 0",
     """CREATE TABLE sessions (
             token_hash TEXT PRIMARY KEY, key_hash TEXT NOT NULL, began REAL NOT NULL)""",
+)
+# An origin is the random id of a device's store, or of one run of its program.
+schema.add(
+    "m003_handovers",
+    "ALTER TABLE devices ADD COLUMN handover TEXT NOT NULL DEFAULT 'none'",
+    "CREATE TABLE origins (id TEXT PRIMARY KEY, wearer TEXT NOT NULL)",
+    "CREATE INDEX origins_by_wearer ON origins (wearer)",
+)
+schema.add(
+    "m004_signing_key",
+    "CREATE TABLE signing_key (key TEXT NOT NULL)",
+    "INSERT INTO signing_key VALUES (lower(hex(randomblob(32))))",
 )
 
 
@@ -57,10 +74,6 @@ def plain_name(typed: str) -> str:
     return name
 
 
-def _new_token() -> str:
-    return "sac_" + secrets.token_hex(24)
-
-
 def _hash(token: str) -> str:
     # A token is 192 random bits, so a slow hash would add nothing.
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
@@ -70,7 +83,10 @@ class DeviceRegistry(Store):
     """The bridge's paired devices, owners' keys and sessions, and the issuing of their tokens."""
 
     # Names and hashes, which are the bridge's own and outlast any wearer's data.
-    tables = (Table("devices", "never", export=None), Table("sessions", "never", export=None))
+    tables = tuple(
+        Table(name, "never", export=None)
+        for name in ("devices", "sessions", "origins", "signing_key")
+    )
 
     def __init__(self, data: Path) -> None:
         super().__init__(Database(data / FILE_NAME, schema))
@@ -88,7 +104,11 @@ class DeviceRegistry(Store):
                 # Or an owner could lay claim to a name, and get a newcomer's pictures.
                 raise SaccadeError(f"{name} was paired on {known.wearer}'s page: name its wearer")
             wearer = plain_name(wearer or (known.wearer if known else name))
-            return self._issue(name, wearer, role, by_owner)
+            anothers = known and known.role == "glasses" and known.wearer != wearer
+            handed_over = anothers or self.handover(name)[0] == "open"
+            token = self._issue(name, wearer, role, by_owner)
+            self.set_handover(name, wearer, "open" if handed_over else "possible")
+            return token
 
     def revoke(self, name: str) -> None:
         update = "UPDATE devices SET token_hash = NULL WHERE name = ?"
@@ -115,7 +135,7 @@ class DeviceRegistry(Store):
         with self._database.write() as db:
             if (owner := self.find(key)) is None or owner.role != "owner":
                 return None
-            token = _new_token()
+            token = new_token()
             insert = "INSERT INTO sessions VALUES (?, ?, ?)"
             db.execute(insert, [_hash(token), _hash(key), time.time()])
             self._keep_newest("sessions", SESSIONS_EACH, "key_hash = ?", _hash(key))
@@ -129,16 +149,48 @@ class DeviceRegistry(Store):
     def sign_out(self, session: str) -> None:
         self._execute("DELETE FROM sessions WHERE token_hash = ?", _hash(session))
 
+    def handover(self, name: str) -> tuple[HandoverState, float]:
+        """The state of a device's handover, and when it was paired."""
+        rows = self._select("SELECT handover, paired_at FROM devices WHERE name = ?", name)
+        return next(iter(rows), ("none", 0))
+
+    def set_handover(self, name: str, wearer: str, state: HandoverState) -> None:
+        update = "UPDATE devices SET handover = ? WHERE name = ? AND wearer = ?"
+        self._execute(update, state, name, wearer)
+
+    def wearer_of(self, origin: str) -> str | None:
+        wearer: str | None = self._value("SELECT wearer FROM origins WHERE id = ?", origin)
+        return wearer
+
+    def note_origins(self, wearer: str, origins: Iterable[str]) -> None:
+        for origin in origins:
+            if self.wearer_of(origin) != wearer:
+                self._execute("REPLACE INTO origins VALUES (?, ?)", origin, wearer)
+                self._keep_newest("origins", _ORIGINS_EACH, "wearer = ?", wearer)
+
+    def serves_others(self, wearer: str) -> bool:
+        """Whether the glasses of any other wearer have uploaded to this bridge."""
+        return bool(self._value("SELECT 1 FROM origins WHERE wearer != ? LIMIT 1", wearer))
+
+    def signing_keys(self, wearer: str) -> list[str]:
+        """The secrets that sign a wearer's deletions, which backups hold and glasses do not.
+
+        The hash of the owner's key is one, since a backup may be older than the bridge's own.
+        """
+        query = """SELECT key FROM signing_key
+        UNION ALL SELECT token_hash FROM devices WHERE name = ? AND token_hash IS NOT NULL"""
+        return [key for (key,) in self._select(query, f"{wearer}/owner")]
+
     def close(self) -> None:
         self._database.close()
 
     def _issue(self, name: str, wearer: str, role: Role, by_owner: bool = False) -> str:
-        token = _new_token()
+        token = new_token(wearer if role == "glasses" else None)
         with self._database.write() as db:
             old = "SELECT token_hash FROM devices WHERE name = ?"
             db.execute(f"DELETE FROM sessions WHERE key_hash = ({old})", [name])
             row = [name, wearer, _hash(token), time.time(), role, by_owner]
-            db.execute("REPLACE INTO devices VALUES (?, ?, ?, ?, ?, ?)", row)
+            db.execute("REPLACE INTO devices VALUES (?, ?, ?, ?, ?, ?, 'none')", row)
         return token
 
     def _where(self, condition: str, *values: object) -> list[Caller]:

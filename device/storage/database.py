@@ -5,20 +5,23 @@ import logging
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
-from typing import ParamSpec, TypeVar
+from typing import Literal, ParamSpec, TypeVar
 
 import sqlite_utils
 
 from device.storage import salvage
+from device.storage.ownership import Ownership
 from device.storage.schema import SCHEMAS
 from device.system import clock
 from saccade.database import CannotOpen, Database
 from saccade.errors import SaccadeError
+from saccade.reserve import keep_reserve, reserve_released
 from saccade.wire import BadMessage
 
 RESERVE_BYTES = 200_000_000  # left for the system and its journal
+ERASURE_BYTES = 8_000_000  # held in a file, for what waits in the log and one piece of an erasure
 LEAST_BYTES = 10_000_000  # what the store may hold however full the SD card is, and in memory
 RETRY_S = 300
 COPIES_KEPT = 3
@@ -59,10 +62,11 @@ class DeviceDatabase(Database):
     """A database that replaces itself when it fails, and reports each failure as a StorageFault.
 
     A corrupt file is set aside for a new one. While the SD card cannot be written, a database in
-    memory stands in for it.
+    memory stands in for it. The file is opened only once `ownership` has claimed it.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, ownership: Ownership) -> None:
+        self._ownership = ownership
         self._retry_at: float | None = None
         self._fault: SaccadeError | None = None
         self._db = sqlite_utils.Database(sqlite3.connect(":memory:", check_same_thread=False))
@@ -93,11 +97,38 @@ class DeviceDatabase(Database):
             shutil.rmtree(copy, ignore_errors=True)
         with self._guarded():
             super().scrub()
-        if self.in_memory or self.corrupt_copies():
+
+    def room_to_erase(self) -> AbstractContextManager[None]:
+        """A block in which an erasure can be written, even if the SD card is full."""
+        return reserve_released(self.path.parent, ERASURE_BYTES)
+
+    def erase_everywhere(self, erase: Callable[[Database], None]) -> None:
+        """Erase from this database, and from the file if this stands in for it."""
+        erase(self)
+        try:
+            if self.in_memory and self.path.exists():
+                self._ownership.claim()
+                with closing(on_card := Database(self.path, *SCHEMAS)):
+                    with self.read() as memory, on_card.write() as db:
+                        salvage.copy_boots(memory.conn, db.conn)
+                    erase(on_card)
+            if self.corrupt_copies():
+                raise OSError("a damaged store cannot be removed")
+        except (CannotOpen, *_ERRORS) as error:
             raise SaccadeError(
-                "the card cannot be written, so it still holds what was to be erased",
+                f"the card cannot be written ({error}), so it still holds what was to be erased",
                 "The bridge has forgotten it, but I can't erase my card until it works again.",
-            )
+            ) from error
+
+    def start_afresh(self) -> None:
+        """Discard a store that is another wearer's, but for what waits and is surely not theirs."""
+        with self._guarded():
+            memory = self._connect(":memory:")
+            salvage.copy_waiting(self._db.conn, memory.conn, self._ownership.is_new)
+            self._ownership.disown(self._db.conn)
+            self._db.close()
+            self._db = memory
+            self._return_to_card(needed_bytes=0)
 
     def space_left(self) -> float:
         """How many more bytes the file can take without crowding the SD card."""
@@ -109,7 +140,7 @@ class DeviceDatabase(Database):
             return pages * size + max(self._free_bytes() - RESERVE_BYTES, 0)
 
     def corrupt_copies(self) -> list[Path]:
-        return sorted(self.path.parent.glob("corrupt-" + "[0-9]" * 4))
+        return salvage.corrupt_copies(self.path)
 
     def check(self) -> SaccadeError | None:
         """Go back to the SD card if it is time to try, and return any fault to tell of."""
@@ -124,6 +155,17 @@ class DeviceDatabase(Database):
                 "My card is nearly full, so I am keeping fewer pictures.",
             )
         return fault
+
+    def _connect(self, path: Path | Literal[":memory:"]) -> sqlite_utils.Database:
+        if not isinstance(path, Path):
+            return super()._connect(path)
+        try:
+            self._ownership.claim()
+        except OSError as error:
+            raise CannotOpen(f"cannot open the database {path}: {error}") from error
+        db = super()._connect(path)
+        keep_reserve(path.parent, ERASURE_BYTES)
+        return db
 
     def _free_bytes(self) -> int:
         try:
@@ -165,13 +207,12 @@ class DeviceDatabase(Database):
         folder = self.path.with_name(f"corrupt-{number:04}")
         folder.mkdir()
         # Moved before it is closed, since closing would write the log into the damaged file.
-        for suffix in ("-wal", "-shm", ""):
+        for file in salvage.files_of(self.path):
             with suppress(FileNotFoundError):
-                Path(f"{self.path}{suffix}").rename(folder / f"{self.path.name}{suffix}")
+                file.rename(folder / file.name)
         self._db.close()
         self._db = self._connect(self.path)
-        damaged = (folder / self.path.name).absolute().as_uri() + "?mode=ro"
-        with closing(sqlite3.connect(damaged, uri=True)) as old:
+        with closing(salvage.read_only(folder / self.path.name)) as old:
             old.execute("PRAGMA writable_schema = ON")  # so half a list of tables is still read
             salvage.copy_waiting(old, self._db.conn)
         for oldest in self.corrupt_copies()[:-COPIES_KEPT]:
@@ -181,10 +222,10 @@ class DeviceDatabase(Database):
             "My store was damaged, so I have started a new one. Some pictures may be missing.",
         )
 
-    def _return_to_card(self) -> None:
+    def _return_to_card(self, needed_bytes: int = LEAST_BYTES) -> None:
         memory, on_card = self._db, None
         self._retry_at = clock.seconds() + RETRY_S
-        if self._free_bytes() < LEAST_BYTES:
+        if self._free_bytes() < needed_bytes:
             return
         try:
             on_card = self._connect(self.path)

@@ -1,91 +1,98 @@
-"""Erasure and retention: finding a time range across boots, on a board that knows no date."""
+"""Erasure in one of the device's databases, in pieces that a loss of power cannot undo.
 
+An erasure is begun in one small transaction, which notes its spans in `erasing`. It is then held,
+in the outbox or among the sent records, so that a restored bridge can be given it again.
+"""
+
+import json
 import sqlite3
+from collections import Counter
+from collections.abc import Sequence
 
-import sqlite_utils
+from device.storage import boots
+from device.storage.schema import ERASABLE, insert
+from saccade import wire
+from saccade.database import Database
 
-from device.storage.schema import TABLES, Erasable
-from saccade.wire import MAX_SPANS, BootSpan, Deletion, DeviceTime, Erasure
-
-_ERASABLE = {name: table for name, table in TABLES.items() if isinstance(table, Erasable)}
-_BOOTS_KEPT = 1000
-_CLOCK_ERROR_S = 60
-
-
-def delete(db: sqlite3.Connection, spans: list[BootSpan], expiring: bool = False) -> int:
-    """Delete the spans from each erasable table, or each that expires, and count the rows."""
-    ranges, count = [(span.boot, span.start, span.end) for span in spans], 0
-    for name, table in _ERASABLE.items():
-        if table.expires or not expiring:
-            statement = f"DELETE FROM {name} WHERE boot = ? AND t BETWEEN ? AND ? AND {table.rows}"
-            count += db.executemany(statement, ranges).rowcount
-    return count
+# A piece holds the store for a fraction of a second, and its log fits in the reserve.
+PIECE_BYTES = 1_000_000
+PIECE_ROWS = 100
 
 
-def spans_of_erasure(db: sqlite_utils.Database, erasure: Erasure) -> list[BootSpan]:
-    """The spans that an erasure covers, in its own boot and those before it.
-
-    Where it is not known how long the power was off, it is taken to have been no time.
-    """
-    spans, left = erasure.spans[:1], -erasure.spans[0].start
-    for boot, started, length in _boots_before(db, erasure.at.boot):
-        if left <= 0 or len(spans) == MAX_SPANS:
-            break
-        dated = erasure.utc[0] - started if erasure.utc and started is not None else None
-        spans.append(BootSpan(boot=boot, start=length - left if dated is None else dated, end=1e10))
-        left -= length
-    return spans
+def held(db: sqlite3.Connection, id: str) -> wire.Erasure | None:
+    query = """SELECT body FROM outbox WHERE id = ?1 AND kind = 'erasure'
+    UNION ALL SELECT body FROM sent WHERE id = ?1 AND kind = 'erasure'"""
+    row = db.execute(query, [id]).fetchone()
+    return wire.unpack(wire.Erasure, row[0]) if row else None
 
 
-def spans_of_deletion(
-    db: sqlite_utils.Database, deletion: Deletion, now: DeviceTime, booted_utc: float
-) -> list[BootSpan]:
-    """The spans that a time range in UTC covers.
-
-    As on the bridge, a boot with no date counts as the start of the next dated one.
-    """
-    spans, next_began = [], booted_utc
-    for boot, started, length in [(now.boot, booted_utc, now.t), *_boots_before(db, now.boot)]:
-        if started is not None:
-            spans.append(
-                BootSpan(boot=boot, start=deletion.start - started, end=deletion.end - started)
-            )
-            next_began = started
-        elif deletion.start <= next_began <= deletion.end:
-            spans.append(BootSpan(boot=boot, start=0, end=length))
-    return spans
+def begin(db: sqlite3.Connection, erasure: wire.Erasure, logged: bool = False) -> None:
+    """Begin an erasure, and hold it. It goes to the outbox unless the bridge has `logged` it so."""
+    known = held(db, erasure.id)
+    record = known or boots.with_earlier_boots(db, erasure)
+    spans = [(span.boot, span.start, span.end) for span in boots.spans_of(db, record)]
+    db.executemany("INSERT OR IGNORE INTO erasing VALUES (?, ?, ?)", spans)
+    if known:
+        return
+    if record.by_owner and record.utc and record.utc[0] == 0:  # everything, with the learnt skills
+        db.execute("DELETE FROM skills")
+        db.execute("DELETE FROM bank_versions")
+    if logged and record == erasure:
+        hold_as_sent(db, record)
+    else:
+        insert(db, "outbox", record, wire.pack(record))
 
 
-def spans_older_than(
-    db: sqlite_utils.Database, age_s: float, now: DeviceTime, booted_utc: float | None
-) -> list[BootSpan]:
-    """The spans that are surely older than `age_s`.
-
-    It also records this boot, and when it began if that is known.
-    """
-    db.execute("INSERT OR IGNORE INTO boots (boot) VALUES (?)", [now.boot])
+def hold_as_sent(db: sqlite3.Connection, erasure: wire.Erasure) -> None:
+    """Hold the bridge's own copy of an erasure, in place of any that was sent."""
+    db.execute("DELETE FROM sent WHERE id = ?", [erasure.id])
     db.execute(
-        """UPDATE boots SET started = ?1
-        WHERE boot = ?2 AND (started IS NULL OR abs(started - ?1) > ?3)""",
-        [booted_utc, now.boot, _CLOCK_ERROR_S],
+        """INSERT INTO sent (id, boot, t, mark, novelty, kind, body)
+        SELECT ?, ?, ?, mark, 9e999, 'erasure', ? FROM progress""",
+        [erasure.id, erasure.at.boot, erasure.at.t, wire.pack(erasure)],
     )
-    spans, since_start = [BootSpan(boot=now.boot, start=0, end=now.t - age_s)], now.t
-    for boot, started, length in _boots_before(db, now.boot):
-        since_start += length
-        if started is not None and booted_utc is not None:
-            since_start = max(since_start, booted_utc + now.t - started)
-        spans.append(BootSpan(boot=boot, start=0, end=since_start - age_s))
-    db.execute("DELETE FROM boots WHERE seq <= (SELECT max(seq) FROM boots) - ?", [_BOOTS_KEPT])
-    return spans
 
 
-def _boots_before(db: sqlite_utils.Database, boot: str) -> list[tuple[str, float | None, float]]:
-    """The earlier boots, latest first, each with its start in UTC and its last record's time."""
-    lasts = ", ".join(
-        f"coalesce((SELECT max(t) FROM {table} WHERE boot = boots.boot), 0)" for table in _ERASABLE
-    )
-    return db.execute(
-        f"""SELECT boot, started, max({lasts}) FROM boots
-        WHERE seq < coalesce((SELECT seq FROM boots WHERE boot = ?), 1e18) ORDER BY seq DESC""",
-        [boot],
-    ).fetchall()
+def is_unfinished(db: sqlite3.Connection) -> bool:
+    return bool(db.execute("SELECT 1 FROM erasing").fetchone())
+
+
+def finish(database: Database) -> None:
+    """Delete all that the begun erasures cover, and leave no copy of it."""
+    while True:
+        with database.write() as db:
+            rows = db.execute("SELECT boot, start, end FROM erasing").fetchall()
+            spans = [wire.BootSpan(boot=boot, start=start, end=end) for boot, start, end in rows]
+            deleted = delete_piece(db.conn, spans)
+        database.scrub()  # after each piece, so that the log never needs more room than one
+        if not deleted:
+            break
+        database.let_others_in()
+    with database.write() as db:
+        db.conn.executemany("DELETE FROM erasing WHERE (boot, start, end) = (?, ?, ?)", rows)
+
+
+def delete_piece(
+    db: sqlite3.Connection, spans: Sequence[wire.BootSpan], expiring: bool = False
+) -> Counter[str]:
+    """Delete some rows of the spans, from any erasable table or any that expires.
+
+    Return how many went from each table, or from the outbox of each kind. None means all are gone.
+    """
+    ranges, room = json.dumps([(span.boot, span.start, span.end) for span in spans]), PIECE_BYTES
+    deleted = Counter[str]()
+    for name, table in ERASABLE.items():
+        if expiring and not table.expires:
+            continue
+        query = f"""SELECT DISTINCT seq, length(body), {"kind" if name == "outbox" else "?3"}
+        FROM json_each(?1) span CROSS JOIN {name} ON boot = json_extract(span.value, '$[0]')
+        AND t BETWEEN json_extract(span.value, '$[1]') AND json_extract(span.value, '$[2]')
+        WHERE {table.rows} AND ?3 IS NOT NULL LIMIT ?2"""
+        for seq, size, what in db.execute(query, [ranges, PIECE_ROWS, name]).fetchall():
+            if deleted and (size > room or deleted.total() == PIECE_ROWS):
+                return deleted
+            if not db.execute(f"DELETE FROM {name} WHERE seq = ?", [seq]).rowcount:
+                raise sqlite3.DatabaseError(f"the index of {name} is garbled")
+            deleted[what] += 1
+            room -= size
+    return deleted

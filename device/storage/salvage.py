@@ -1,40 +1,83 @@
 """The copying of what must not be lost, when one database takes over from another."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from device.storage import erasure
+from device.storage import boots, erasure
 from device.storage.schema import insert
-from saccade.wire import AnyRecord, BadMessage, Erasure, Question, unpack
+from device.system import clock
+from saccade.wire import AnyRecord, BadMessage, DeviceTime, Erasure, Question, Record, unpack
 
 _SEARCHED = 400_000  # more rows than a full store has
+_IF_ERASURE = "CASE kind WHEN 'erasure' THEN body END"
 
 
-def copy_waiting(old: sqlite3.Connection, new: sqlite3.Connection) -> None:
-    """Copy the questions and records that can still be read, and the data that has been used."""
+def files_of(path: Path) -> list[Path]:
+    """A database's files, its log first."""
+    return [Path(f"{path}{suffix}") for suffix in ("-wal", "-shm", "")]
+
+
+def corrupt_copies(path: Path) -> list[Path]:
+    """The folders in which damaged forerunners of a database are set aside."""
+    return sorted(path.parent.glob("corrupt-" + "[0-9]" * 4))
+
+
+def read_only(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
+
+
+def copy_waiting(
+    old: sqlite3.Connection, new: sqlite3.Connection, wanted: Callable[[str], bool] = bool
+) -> None:
+    """Copy the questions, records and erasures that can be read, and the data that has been used.
+
+    Those are copied whose ids are `wanted`. Each erasure is begun, in case `new` has missed it.
+    """
     with new:
-        for (body,) in _readable(old, "questions", "body"):
-            with suppress(BadMessage, TypeError):
-                insert(new, "questions", unpack(Question, body), body)
-        for (body,) in _readable(old, "outbox", "body"):
-            with suppress(BadMessage, TypeError):
-                insert(new, "outbox", unpack(AnyRecord, body).root, body)
-        with suppress(sqlite3.Error, BadMessage, TypeError):  # erasures that `new` has missed
-            asked = "SELECT body FROM {} WHERE kind = 'erasure'"
-            for (body,) in old.execute(f"{asked.format('outbox')} UNION {asked.format('sent')}"):
-                erasure.delete(new, unpack(Erasure, body).spans)
+        copy_boots(old, new)
+        erasures = []
+        for table, columns in (("questions", "body"), ("outbox", "body"), ("sent", _IF_ERASURE)):
+            for (body,) in _readable(old, table, columns):
+                if not ((record := _unpacked(table, body)) and wanted(record.id)):
+                    continue
+                if isinstance(record, Erasure):
+                    erasures.append(record)
+                else:
+                    insert(new, table, record, body)
+        # A boot that only its records name has come last, which is the present one's place.
+        last = "UPDATE boots SET seq = (SELECT max(seq) + 1 FROM boots) WHERE boot = ?"
+        new.execute(last, [clock.device_time().boot])
+        for each in erasures:
+            if not erasure.held(new, each.id):
+                erasure.begin(new, each)
         _copy_spending(old, new)
     new.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
+def copy_boots(old: sqlite3.Connection, new: sqlite3.Connection) -> None:
+    for boot, started in _readable(old, "boots", "boot, started + 0"):
+        with suppress(ValueError):
+            boots.note(new, DeviceTime(boot=boot, t=0).boot, started)
+
+
 def copy_bank_and_spending(old: sqlite3.Connection, new: sqlite3.Connection) -> None:
-    """Copy the skill bank and the data that has been used, so that the data budget holds."""
+    """Copy the skill bank, the erasure cursor and the data used, so that the data budget holds."""
     with new:
         for table, places in (("skills", "?, ?"), ("bank_versions", "?, ?, ?, ?, ?, ?")):
             new.executemany(f"INSERT INTO {table} VALUES ({places})", _readable(old, table, "*"))
+        cursor = _readable(old, "progress", "erasure_cursor")
+        new.executemany("UPDATE progress SET erasure_cursor = ?", cursor)
         _copy_spending(old, new)
+
+
+def _unpacked(table: str, body: Any) -> Record | Question | None:
+    with suppress(BadMessage, TypeError):
+        if body:
+            return unpack(Question, body) if table == "questions" else unpack(AnyRecord, body).root
+    return None
 
 
 def _copy_spending(old: sqlite3.Connection, new: sqlite3.Connection) -> None:

@@ -40,14 +40,17 @@ TABLES: dict[str, Erasable | Kept] = {
     "originals": Erasable("no: they stay on the device, and their previews are exported"),
     "photos": Erasable("only those of judged questions, and only if the owner shares originals"),
     "boots": Kept("erasures need it, and it has only when each boot began", "no: bookkeeping"),
+    "erasing": Kept("it has only the spans that are being erased", "no: bookkeeping"),
     "counts": Kept("it has only totals, with no times", "no: `saccade-device doctor` shows it"),
-    "progress": Kept("it has only the upload cursor", "no: bookkeeping"),
+    "progress": Kept("it has only the cursors of uploads and erasures", "no: bookkeeping"),
     "spending": Kept("the data budget needs it, and it has a day's byte counts", "no: bookkeeping"),
     "skills": Kept("it is a cache, which follows the bridge's bank", "as the bridge's bank"),
     "bank_versions": Kept("it is a cache, which follows the bridge's bank", "as the bridge's bank"),
     "_sqlite_migrations": Kept("it has only the schema's version", "no: bookkeeping"),
 }
 """The declaration of every table. Erasure and retention go by this alone."""
+
+ERASABLE = {name: table for name, table in TABLES.items() if isinstance(table, Erasable)}
 
 schema, budget_schema = Schema("device"), Schema("allowance")
 SCHEMAS = (schema, history.schema, budget_schema)
@@ -91,6 +94,21 @@ schema.add(
     "CREATE TABLE boots (seq INTEGER PRIMARY KEY, boot TEXT NOT NULL UNIQUE, started REAL)",
     *(f"CREATE INDEX {table}_by_time ON {table} (boot, t)" for table in _TIMED),
 )
+# Salvage used to leave out the boots, and no erasure finds a record without its boot.
+schema.add(
+    "m006_erasures",
+    """CREATE TABLE erasing (
+            boot TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL,
+            UNIQUE (boot, start, end))""",
+    "ALTER TABLE progress ADD COLUMN erasure_cursor TEXT NOT NULL DEFAULT 'start'",
+    *(
+        f"""INSERT INTO boots (seq, boot)
+        SELECT (SELECT coalesce(min(seq), 1) FROM boots)
+            - row_number() OVER (ORDER BY max(seq) DESC), boot
+        FROM {table} WHERE boot NOT IN (SELECT boot FROM boots) GROUP BY boot"""
+        for table in _TIMED
+    ),
+)
 budget_schema.add(
     "m001_spending", "CREATE TABLE spending (utc REAL NOT NULL, bytes INTEGER NOT NULL)"
 )
@@ -98,9 +116,22 @@ budget_schema.add(
 
 def insert(db: sqlite3.Connection, table: str, of: Record | Question, body: bytes) -> None:
     """Add a row with the id and the time `of` a record, unless the table has that id."""
+    if of.kind != "erasure":  # whose boot may be of other glasses
+        db.execute("INSERT OR IGNORE INTO boots (boot) VALUES (?)", [of.at.boot])
     row = {"id": of.id, "boot": of.at.boot, "t": of.at.t, "body": body}
     if table == "outbox":
         novelty = math.inf if of.kind == "erasure" else getattr(of, "novelty", 0)
         row |= {"kind": of.kind, "novelty": novelty}
     columns, places = ", ".join(row), ", ".join(f":{name}" for name in row)
     db.execute(f"INSERT OR IGNORE INTO {table} ({columns}) VALUES ({places})", row)
+
+
+def send_again(db: sqlite3.Connection, condition: str, *values: object) -> int:
+    """Move the sent records that meet an SQL condition back to the outbox, and count them."""
+    again = db.execute(
+        f"""INSERT OR IGNORE INTO outbox (id, boot, t, novelty, kind, body)
+        SELECT id, boot, t, novelty, kind, body FROM sent WHERE {condition} ORDER BY seq""",
+        values,
+    )
+    db.execute(f"DELETE FROM sent WHERE {condition}", values)
+    return again.rowcount

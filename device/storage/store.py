@@ -3,16 +3,19 @@
 import itertools
 import math
 import secrets
+import sqlite3
 from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 import sqlite_utils
 
-from device.settings import StoreSettings
-from device.storage import erasure
+from device.settings import LinkSettings, StoreSettings
+from device.storage import boots, erasure
 from device.storage.database import LEAST_BYTES, DeviceDatabase, retried
-from device.storage.schema import NOT_AN_ERASURE, insert
-from device.system.clock import DAY_S
+from device.storage.erasure_store import DeviceErasures
+from device.storage.ownership import Ownership
+from device.storage.schema import NOT_AN_ERASURE, insert, send_again
+from device.system import clock
 from saccade import wire
 from saccade.errors import SaccadeError
 
@@ -35,17 +38,26 @@ R = TypeVar("R", bound=wire.Record | wire.Question)
 class DeviceStore:
     """Everything that the device keeps in its database, within a bound on its size.
 
+    It belongs to the wearer whom `link` is paired to: one that was another's is erased unread.
     Every method but `new_id` blocks, and may be called from any thread.
     """
 
-    def __init__(self, settings: StoreSettings) -> None:
-        self.database = DeviceDatabase(settings.folder / FILE_NAME)
+    def __init__(self, settings: StoreSettings, link: LinkSettings | None = None) -> None:
         self._max_bytes = settings.max_mb * 1e6
-        self._kept_s = settings.days * DAY_S
+        self._kept_s = settings.days * clock.DAY_S
         self._sent_kept = self._max_bytes // 50_000  # about a tenth of the store
         # A new epoch at each start: not even a cloned or restored SD card repeats an id.
         self._epoch = secrets.token_hex(6)
         self._counter = itertools.count(1)
+        path = settings.folder / FILE_NAME
+        self.ownership = Ownership(path, link, self._epoch)
+        self.database = DeviceDatabase(path, self.ownership)
+        self.erasures = DeviceErasures(self.database)
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether it may be another wearer's, and so gives out no record or question."""
+        return self.ownership.in_doubt and not self.database.in_memory
 
     def new_id(self) -> str:
         return f"{self._epoch}-{next(self._counter)}"
@@ -72,7 +84,10 @@ class DeviceStore:
         Erasures come first, and then the newest, which a question needs, or the `most_novel`.
         """
         records: list[wire.Record] = []
+        self.erasures.finish()
         with self.database.read() as db:
+            if self.in_doubt:
+                return []
             erasing = db.execute("SELECT 1 FROM outbox WHERE novelty = ?", [math.inf]).fetchone()
             order = "novelty DESC, seq DESC" if most_novel or erasing else "seq DESC"
             first = f"SELECT seq, body FROM outbox ORDER BY {order} LIMIT ?"
@@ -96,17 +111,11 @@ class DeviceStore:
         retried, since a receipt belongs to one database's upload cursor.
         """
         with self.database.write() as db:
-            if receipt.resend_from is not None:
-                lost = [receipt.resend_from]
-                again = db.execute(
-                    """INSERT OR IGNORE INTO outbox (id, boot, t, novelty, kind, body)
-                    SELECT id, boot, t, novelty, kind, body FROM sent WHERE mark >= ?
-                    ORDER BY seq""",
-                    lost,
-                )
-                _count(db, "records_sent_again", again.rowcount)
-                db.execute("DELETE FROM sent WHERE mark >= ?", lost)
-                db.execute("UPDATE progress SET mark = ?", lost)
+            now = clock.device_time()
+            boots.note(db.conn, now.boot, receipt.utc - now.t)
+            if (lost := receipt.resend_from) is not None:
+                _count(db, "records_sent_again", send_again(db.conn, "mark >= ?", lost))
+                db.execute("UPDATE progress SET mark = ?", [lost])
             elif receipt.stored:
                 db.execute("UPDATE progress SET mark = mark + 1")
             for id in receipt.stored:
@@ -141,19 +150,20 @@ class DeviceStore:
     def add_photo(self, question: wire.Question, original: bytes) -> None:
         """Add its photo and the original to a stored question, unless that has been erased."""
         with self.database.write() as db:
-            if _replace_question(db, question):
+            if _replace_question(db.conn, question):
                 insert(db.conn, "photos", question, original)
                 old = "DELETE FROM photos WHERE seq <= (SELECT max(seq) FROM photos) - ?"
                 db.execute(old, [PHOTOS_KEPT])
                 self._evict(db)
 
-    @retried
     def erase_photo(self, question: wire.Question) -> None:
         """Erase a question's photo and its original, and leave its speech."""
-        with self.database.write() as db:
+
+        def erase(db: sqlite3.Connection) -> None:
             _replace_question(db, question.model_copy(update={"photo": None}))
             db.execute("DELETE FROM photos WHERE id = ?", [question.id])
-        self.database.scrub()
+
+        self.erasures.erase_by(erase)
 
     @retried
     def original(self, id: str, keyframes: bool = True) -> bytes | None:
@@ -167,8 +177,10 @@ class DeviceStore:
     @retried
     def waiting_questions(self) -> list[str]:
         """The ids of the questions that are not settled, the oldest first."""
+        self.erasures.finish()
         with self.database.read() as db:
-            return [id for (id,) in db.execute("SELECT id FROM questions ORDER BY seq")]
+            rows = [] if self.in_doubt else db.execute("SELECT id FROM questions ORDER BY seq")
+            return [id for (id,) in rows]
 
     @retried
     def question(self, id: str) -> wire.Question | None:
@@ -180,35 +192,34 @@ class DeviceStore:
                 raise wire.BadMessage(f"the record {id} is missing from its index")
             return None
 
-    @retried
     def erase(self, asked: wire.Erasure) -> None:
-        """Erase a time range that the wearer has asked to forget.
+        self.erasures.erase(asked)
 
-        The erasure itself goes into the outbox, so that a restored bridge gets it again.
+    @retried
+    def expire(self, now: wire.DeviceTime, booted_utc: float | None) -> bool:
+        """Delete a piece of what is older than the retention period, except questions that wait.
+
+        Return whether there was any, since there may then be more.
         """
         with self.database.write() as db:
-            record = asked.model_copy(update={"spans": erasure.spans_of_erasure(db, asked)})
-            erasure.delete(db.conn, record.spans)
-            insert(db.conn, "outbox", record, wire.pack(record))
-        self.database.scrub()
+            boots.note(db.conn, now.boot, booted_utc)
+            spans = boots.spans_older_than(db.conn, self._kept_s, now, booted_utc)
+            if expired := erasure.delete_piece(db.conn, spans, expiring=True):
+                _count(db, "records_expired", expired.total())
+            if unsent := expired["keyframe"]:
+                _count(db, "keyframes_expired", unsent)
+        return bool(expired)
 
     @retried
-    def apply_deletions(
-        self, deletions: Sequence[wire.Deletion], now: wire.DeviceTime, booted_utc: float
-    ) -> None:
-        """Erase the time ranges that the owner has deleted on the bridge."""
+    def take_news(self, names: Sequence[str]) -> dict[str, int]:
+        """How much each of these counts has grown since it was last taken, if it has."""
         with self.database.write() as db:
-            for deletion in deletions:
-                erasure.delete(db.conn, erasure.spans_of_deletion(db, deletion, now, booted_utc))
-        self.database.scrub()
-
-    @retried
-    def expire(self, now: wire.DeviceTime, booted_utc: float | None) -> None:
-        """Delete what is older than the retention period, except questions that still wait."""
-        with self.database.write() as db:
-            spans = erasure.spans_older_than(db, self._kept_s, now, booted_utc)
-            if expired := erasure.delete(db.conn, spans, expiring=True):
-                _count(db, "records_expired", expired)
+            counts = dict(db.execute("SELECT name, value FROM counts"))
+            news = {name: counts.get(name, 0) - counts.get(f"{name}_told", 0) for name in names}
+            news = {name: more for name, more in news.items() if more > 0}
+            for name, more in news.items():
+                _count(db, f"{name}_told", more)
+        return news
 
     @retried
     def settle_question(self, id: str) -> None:
@@ -262,7 +273,7 @@ def _findable(db: sqlite_utils.Database, table: str, record: R, seq: int) -> R:
     return record
 
 
-def _replace_question(db: sqlite_utils.Database, question: wire.Question) -> bool:
+def _replace_question(db: sqlite3.Connection, question: wire.Question) -> bool:
     """Rewrite a question in its place in the queue. False means that it is not stored."""
     # Not an UPDATE, which the triggers that count the store's bytes do not see.
     delete = "DELETE FROM questions WHERE id = ? RETURNING seq, id, boot, t"

@@ -3,14 +3,15 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import dataclass
 
 from device.drivers import network
 from device.storage.store import DeviceStore
 from device.sync.client import BridgeClient, LinkDown, billed_bytes
 from device.sync.data_budget import DataBudget, RemainingBudget
+from device.sync.erasures import ErasureSync
 from device.sync.skill_cache import SkillCache
+from device.sync.upkeep import StoreUpkeep
 from device.system import clock
 from device.system.faults import FAULTS, Backoff, FaultReporter
 from saccade import wire
@@ -21,7 +22,6 @@ IDLE_POLL_S = 900
 LIMITED_POLL_S = 3600
 _LATEST_BYTES = 32_000
 _RECHECK_S = 30
-_EXPIRY_S = 600
 _LONGEST_ROUND_S = 1500  # an upload, a bank and a pause, each at its deadline
 
 log = logging.getLogger(__name__)
@@ -31,8 +31,8 @@ log = logging.getLogger(__name__)
 class Uploader:
     """The loop that sends the outbox to the bridge, within the data budget.
 
-    A receipt may make it sync the skill cache, share originals, or erase what the owner has
-    deleted, for which it first calls `before_erasure`. With nothing to send it still polls, by an
+    A receipt may make it sync the skill cache, share originals, or erase what the bridge has
+    erased, for which it first calls `before_erasure`. With nothing to send it still polls, by an
     empty upload. It sends nothing while `is_held`, and must be hurried when that ends.
     Whoever adds to the outbox sets `new_record`.
     """
@@ -53,10 +53,12 @@ class Uploader:
         self._draining = asyncio.Lock()
         self._booking = asyncio.Lock()
         self._poll_wanted = True
-        self._last_upload = self._next_expiry = clock.seconds()
+        self._last_upload = clock.seconds()
         self._metered = False
         self._latest_may_pass = False
-        self._deletions_done: list[str] = []
+        self._erasures = ErasureSync(self.store, self.before_erasure)
+        self._upkeep = StoreUpkeep(self.store, self.faults)
+        self._confirming = asyncio.Lock()
         self.remaining = RemainingBudget()
 
     def hurry(self) -> None:
@@ -81,7 +83,7 @@ class Uploader:
             self.new_record.clear()
             self._urgent.clear()
             sent = await self.drain()
-            await self._expire()
+            await self.expire()
             if sent:
                 backoff.reset()
                 await clock.wait_for(self._urgent, LINGER_S)
@@ -101,6 +103,7 @@ class Uploader:
         """Send all that waits and is allowed, and return whether that worked."""
         try:
             async with self._draining:
+                await self.confirm_wearer()
                 while (records := await self._next_batch()) or self._poll_is_due():
                     await self._upload(records)
         except LinkDown as fault:
@@ -115,23 +118,57 @@ class Uploader:
             self._sent_all.set()
         return True
 
-    async def _expire(self) -> None:
-        if (now := clock.device_time()).t >= self._next_expiry:
-            self._next_expiry = now.t + _EXPIRY_S
-            with suppress(*FAULTS):  # the next try will do
-                await asyncio.to_thread(self.store.expire, now, self._budget.booted_utc)
+    async def confirm_wearer(self) -> None:
+        """Settle whose the store is, if its token has changed and does not say.
+
+        It is the same wearer's if the bridge has counted uploads from it. Nothing else is sent.
+        """
+        async with self._confirming:
+            if self.store.in_doubt:
+                cursor = await asyncio.to_thread(self.store.upload_cursor)
+                receipt = await self.client.upload([], cursor, False, None)
+                if cursor.mark and receipt.resend_from != 0 and not receipt.handed_over:
+                    await asyncio.to_thread(self.store.ownership.confirm, receipt.wearer)
+                else:
+                    await self._start_afresh(receipt)
+            await self._upkeep.tell_of_handover()
+
+    async def expire(self) -> None:
+        """Expire what is due. That may take minutes, so whatever is urgent is sent meanwhile."""
+        while await self._upkeep.expire(self._budget.booted_utc):
+            self.faults.watchdog.beat("uploader", _LONGEST_ROUND_S)
+            if self._urgent.is_set():
+                self._urgent.clear()
+                await self.drain()
+
+    async def _start_afresh(self, receipt: wire.Receipt) -> None:
+        """Erase a store that a receipt has shown to be another wearer's."""
+        if self.before_erasure:
+            await self.before_erasure()
+        await asyncio.to_thread(self.store.database.start_afresh)
+        await asyncio.to_thread(self.store.ownership.confirm, receipt.wearer)
+        await self._upkeep.tell_of_handover()
+        self._poll_wanted = True
 
     async def _upload(self, records: list[wire.Record]) -> None:
+        if self.store.in_doubt:  # it has only now come back from memory to the SD card
+            await self.confirm_wearer()
         cursor = await asyncio.to_thread(self.store.upload_cursor)
         offers_originals = self.client.shares_originals and not await network.is_metered()
         status = await self._status(len(records))
         receipt = await self.client.upload(records, cursor, offers_originals, status)
         self._poll_wanted, self._last_upload = False, clock.seconds()
         self._budget.set_time(receipt.utc)
+        if receipt.handed_over:
+            await self._start_afresh(receipt)
+            return
+        if receipt.wearer and not self.store.ownership.in_doubt:
+            await asyncio.to_thread(self.store.ownership.confirm, receipt.wearer)
         for id, reason in receipt.refused.items():
             log.warning("The bridge refused record %s: %r", id, reason)
         await asyncio.to_thread(self.store.apply_receipt, receipt)
-        await self._apply_deletions(receipt)
+        if await self._erasures.apply(receipt):
+            self._poll_wanted = True
         if self.is_held():
             return  # the bank is synced at the poll that follows the hold
         await self.skills.sync(receipt.bank)
@@ -142,6 +179,7 @@ class Uploader:
 
     async def _status(self, sending: int) -> wire.DeviceStatus:
         outbox, questions, watched_s = await asyncio.to_thread(self.store.status)
+        erasure_cursor, undated = await asyncio.to_thread(self.store.erasures.place)
         return wire.DeviceStatus(
             outbox=max(outbox - sending, 0),
             questions=questions,
@@ -150,26 +188,11 @@ class Uploader:
             metered_mb=await asyncio.to_thread(self._budget.used) / 1e6,
             daily_mb=self._budget.daily_mb,
             time_zone=self.time_zone,
-            forgotten=self._deletions_done,
+            forgotten=self._erasures.forgotten,
+            erasure_cursor=erasure_cursor,
+            undated=undated,
+            wearer=self.store.ownership.wearer,
         )
-
-    async def _apply_deletions(self, receipt: wire.Receipt) -> None:
-        """Erase what the owner has deleted. What fails is not acknowledged, and so comes again."""
-        acknowledged, self._deletions_done = self._deletions_done, []
-        if not receipt.forget:
-            return
-        now = clock.device_time()
-        if self.before_erasure:
-            await self.before_erasure()
-        booted_utc = self._budget.booted_utc or receipt.utc - now.t
-        try:
-            await asyncio.to_thread(self.store.apply_deletions, receipt.forget, now, booted_utc)
-        except FAULTS as error:
-            log.warning("Cannot erase what the owner has deleted: %s", error)
-            return
-        self._deletions_done = [deletion.id for deletion in receipt.forget]
-        if self._deletions_done != acknowledged:
-            self._poll_wanted = True
 
     async def _share(self, ids: list[str]) -> None:
         for id in ids:

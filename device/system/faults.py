@@ -45,6 +45,11 @@ class FaultReporter:
             say = self._say_offline if part == "link" else self._say
             say(fault.spoken)
 
+    def announce(self, words: str) -> None:
+        """Tell the wearer of a loss, which unlike a fault does not last."""
+        log.warning("%s", words)
+        self._say(words)
+
     def clear(self, part: str) -> None:
         if self.current.pop(part, None):
             log.info("The %s works again", part)

@@ -134,7 +134,7 @@ class CommandHandler:
 
     async def clear_caches(self) -> None:
         """Drop what an erasure would leave in memory: the last answer, and the gate's scenes."""
-        self.speech_queue.last_answer = []
+        self.speech_queue.last_answer, self.speech_queue.unfinished = [], ""
         await self.capture.reset_gate()
 
     async def _erase(self, erasure: wire.Erasure) -> None:

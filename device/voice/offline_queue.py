@@ -74,6 +74,7 @@ class OfflineQueue:
     async def scan_for_commands(self) -> None:
         """Have each waiting question transcribed, and carry out those that are commands."""
         async with self._scanning:
+            await self.uploader.confirm_wearer()
             commands = []
             for id in await self._waiting():
                 if self._scans[id] >= MAX_SCANS:

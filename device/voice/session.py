@@ -180,6 +180,7 @@ class VoiceSession:
 
     async def _converse(self, turn: DeviceTurn, messages: Messages | None = None) -> None:
         """Send a turn, whole unless `messages` carry it, and speak each reply as it comes."""
+        turn.wearer = self.store.ownership.wearer
         respond = partial(self._respond, turn)
         replies = self.client.converse(messages or turn.in_one_message(), respond)
         async with aclosing(replies):

@@ -41,7 +41,8 @@ class DeviceTurn:
 
     It is `late` if the wearer no longer waits for the reply. With `commands_only` the bridge only
     looks for a command in it. `received` is set by the first reply, and `done` by a good last one.
-    A live turn holds its `photo`. `photo_stored` is whether the store has the photo.
+    A live turn holds its `photo`. `photo_stored` is whether the store has the photo, and
+    `wearer` the tag of the wearer whose store it is.
     """
 
     question: wire.Question
@@ -50,6 +51,7 @@ class DeviceTurn:
     commands_only: bool = False
     photo: QuestionPhoto | None = None
     photo_stored: bool = False
+    wearer: str | None = None
     received: bool = False
     heard: wire.Heard | None = None
     answer: list[str] = field(default_factory=list)
@@ -91,6 +93,7 @@ class DeviceTurn:
             commands_only=self.commands_only,
             overlaps=overlaps,
             unfinished=self.handle.queue.unfinished[-1000:],
+            wearer=self.wearer,
         )
 
     async def in_one_message(self) -> AsyncIterator[wire.Ask]:

@@ -4,17 +4,14 @@ import asyncio
 from datetime import tzinfo
 
 from cloud_bridge.core.intent import Intent
-from cloud_bridge.core.times import DAY_S
 from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.intents.responses import response
 from cloud_bridge.intents.times import parse_time_range
 from cloud_bridge.pipeline.handlers.command import require_command
 from cloud_bridge.pipeline.turn import Turn
+from cloud_bridge.privacy.device_erasures import MAX_ERASED_S, PROMPTLY_S
 from cloud_bridge.privacy.erasure import erase
 from saccade import wire
-
-MAX_ERASED_S = 7 * DAY_S
-_PROMPTLY_S = 120
 
 
 async def handle_privacy(
@@ -42,7 +39,7 @@ async def handle_privacy(
             # A length that was asked for counts back from the request, and not from the reply.
             ago = record.asked_at - last.asked_at if last and intent.name == "length" else 0
             erasure = _erasure(
-                record, ask.question.at, ago + seconds, ago if ago > _PROMPTLY_S else 0
+                record, ask.question.at, ago + seconds, ago if ago > PROMPTLY_S else 0
             )
         else:
             record.response = response("too_far_back" if seconds else "how_far_back")
