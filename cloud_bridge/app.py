@@ -13,6 +13,7 @@ from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.jobs.scheduler import BackgroundJob, Scheduler
 from cloud_bridge.learning.skills.job import evolver_job, load_writer
 from cloud_bridge.models.choice import choose_model, choose_transcriber
+from cloud_bridge.privacy.erasure import erasure_job
 from cloud_bridge.privacy.retention import retention_job
 from cloud_bridge.retrieval.indexer import Indexer, choose_describer
 from cloud_bridge.routes import make_app
@@ -36,7 +37,7 @@ async def load_models(settings: BridgeSettings) -> LoadedModels:
 
 async def background_jobs(services: Services) -> list[BackgroundJob]:
     settings, answerer = services.settings, services.models.answerer
-    jobs = [retention_job(settings.storage.days)]
+    jobs = [retention_job(settings.storage.days), erasure_job()]
     if describer := services.models.describer:
         jobs.append(Indexer(describer, answerer.model, settings.index, services.foreground).job())
     if settings.evolver.enabled and answerer.policy.takes_skills:

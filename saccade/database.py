@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
@@ -83,6 +84,10 @@ class Database:
         """A transaction: all of its changes are stored, or none. A nested one joins the outer."""
         with self._lock, nullcontext() if self._db.conn.in_transaction else _transaction(self._db):
             yield self._db
+
+    def let_others_in(self) -> None:
+        """Pause between the transactions of a long job: the lock goes to whoever asks first."""
+        time.sleep(0.002)
 
     def scrub(self) -> None:
         """Empty the write-ahead log, which still holds copies of deleted rows."""

@@ -119,3 +119,4 @@ class Folder:
             elif stat.S_ISREG(status.st_mode):
                 shutil.copyfile(self.root / name, copy := target.exact_path(name))
                 copy.chmod(status.st_mode & 0o755 | 0o600)
+                os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))

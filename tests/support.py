@@ -171,7 +171,8 @@ def column(database, query):
 
 
 def files_under(folder):
-    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != "reserve")
+    return b"".join(path.read_bytes() for path in files)
 
 
 def traces(picture):

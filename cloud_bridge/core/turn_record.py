@@ -30,11 +30,12 @@ class TurnRecord(BaseModel):
     """The stored record of one turn: what was said, and what came of it.
 
     `told_at` is when the reply began, which for a question that waited is long after. `pictures`
-    has the ids of all that were retrieved, of which the model may have seen only some. A request
-    for the agent has a `permission`, and names the files that it `changed`. A `closed` turn is left
-    out of the conversation history. A `response` is a reply that code made, and the turn `awaits`
-    the wearer's own if it asked for something. `reading` is the text that it read or spoke of. An
-    alias is a field's stored key.
+    has the ids of all that were retrieved, of which the model may have seen only some, and
+    `sources` those that the answer is known to be about. A request for the agent has a
+    `permission`, and names the files that it `changed`. A `closed` turn is left out of the
+    conversation history. A `response` is a reply that code made, and the turn `awaits` the wearer's
+    own if it asked for something. `reading` is the text that it read or spoke of. An alias is a
+    field's stored key.
     """
 
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
@@ -48,6 +49,7 @@ class TurnRecord(BaseModel):
     transcription_s: float | None = None
     told_at: float | None = None
     pictures: list[str] = []
+    sources: list[str] = []
     command: Annotated[DeviceCommand | None, Field(alias="order")] = None
     feedback: Annotated[FeedbackResult | None, Field(alias="noted")] = None
     answer: Answer | None = None

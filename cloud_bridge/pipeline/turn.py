@@ -37,6 +37,7 @@ class Turn:
     def query(self, question: str, frames: RetrievedFrames, zone: tzinfo | None) -> Query:
         """The query for this turn's question. Its pictures go on the record, for erasure."""
         self.record.pictures = [each.id for each in frames.evidence]
+        self.record.sources = [frames.best_match.id] if frames.best_match else []
         return Query(
             question,
             frames.evidence,

@@ -1,29 +1,33 @@
 """The erasure of a wearer's data: a time range, one memory, or everything."""
 
-import json
+import asyncio
+import math
 import shutil
 import sqlite3
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
-import sqlite_utils
-
-from cloud_bridge.core.times import DAY_S, Moment
+from cloud_bridge.core.times import Moment
 from cloud_bridge.core.turn_record import TurnRecord
+from cloud_bridge.jobs.scheduler import BackgroundJob
+from cloud_bridge.privacy.redaction import Redaction, redact
+from cloud_bridge.privacy.scope import Scope, scope_of
 from cloud_bridge.seeds import seed_bank
 from cloud_bridge.settings import StorageSettings
 from cloud_bridge.storage.erasures import covers, owner_erasure
 from cloud_bridge.storage.memories import Memory
-from cloud_bridge.storage.turns import ASKED_AT
+from cloud_bridge.storage.reserve import keep_reserve, reserve_released
+from cloud_bridge.storage.turns import CONVERSATION_S
 from cloud_bridge.storage.wearers import Wearer
 from saccade.errors import SaccadeError
 from saccade.skills.bank import Bank
 from saccade.wire import DeviceTime, Erasure
 
-_AMONG = "IN (SELECT value FROM json_each(?))"
+_ALL_TIME = (-1e11, 1e11)  # with whatever a wrong clock has dated
+_RETRY_S = 300
 
 
 def erase(wearer: Wearer, erasure: Erasure) -> None:
@@ -31,30 +35,62 @@ def erase(wearer: Wearer, erasure: Erasure) -> None:
 
     It may be done again.
     """
-    _everywhere(wearer, partial(_erase, erasure=erasure))
+    _everywhere(wearer, erasure, partial(_erase, erasure=erasure))
 
 
 def delete(wearer: Wearer, start: float, end: float) -> None:
     """Erase a time range for the owner. The glasses are told of it with their next receipt."""
-    erasure = owner_erasure(start, min(end, time.time()))
-    _everywhere(wearer, partial(_delete, erasure=erasure, whole=False))
+    apply_deletion(wearer, owner_erasure(start, min(end, time.time())), whole=False)
+
+
+def scope_of_deletion(wearer: Wearer, start: float, end: float) -> Scope:
+    return scope_of(wearer, owner_erasure(start, min(end, time.time())))
 
 
 def delete_everything(wearer: Wearer) -> None:
     """Erase every table but those declared as never erased, and all files. Gate settings stay."""
-    _everywhere(wearer, partial(_delete, erasure=owner_erasure(0, time.time()), whole=True))
+    erasure = owner_erasure(0, time.time())
+    _everywhere(wearer, erasure, partial(_delete, erasure=erasure, whole=True, until=math.inf))
 
 
-def _everywhere(wearer: Wearer, remove: Callable[[Wearer], None]) -> None:
-    remove(wearer)
+def apply_deletion(wearer: Wearer, erasure: Erasure, whole: bool) -> None:
+    """Carry out one of the owner's deletions, perhaps again. What is newer than it stays."""
+    until = erasure.utc[1] if erasure.utc else 0
+    _everywhere(wearer, erasure, partial(_delete, erasure=erasure, whole=whole, until=until))
+
+
+def finish_erasures(wearer: Wearer) -> None:
+    """Finish the erasures that a crash or a fault broke off."""
+    for id in wearer.unfinished_erasures.ids():
+        erasure = next((each for each in wearer.erasures.all() if each.id == id), None)
+        if erasure is None:
+            wearer.unfinished_erasures.remove(id)
+        elif (whole := wearer.erasures.deletions().get(id)) is None:
+            erase(wearer, erasure)
+        else:
+            apply_deletion(wearer, erasure, whole)
+
+
+def erasure_job() -> BackgroundJob:
+    async def step(wearer: Wearer) -> None:
+        await asyncio.to_thread(keep_reserve, wearer.database.path.parent.parent)
+        await asyncio.to_thread(finish_erasures, wearer)
+
+    return BackgroundJob("erasure", step, _RETRY_S, _RETRY_S)
+
+
+def _everywhere(wearer: Wearer, erasure: Erasure, remove: Callable[[Wearer], None]) -> None:
     path = wearer.database.path
-    for copy in path.parent.parent.glob(f"replaced-*/wearers/{path.name}"):
-        try:
-            with closing(replaced := Wearer(copy, StorageSettings())):
-                remove(replaced)
-        except (SaccadeError, sqlite3.DatabaseError):
-            for file in copy.parent.glob(f"{path.name}*"):
-                file.unlink()
+    with reserve_released(data := path.parent.parent):
+        remove(wearer)
+        for copy in data.glob(f"replaced-*/wearers/{path.name}"):
+            try:
+                with closing(replaced := Wearer(copy, StorageSettings())):
+                    remove(replaced)
+            except (SaccadeError, sqlite3.DatabaseError):
+                for file in copy.parent.glob(f"{path.name}*"):
+                    file.unlink()
+        wearer.unfinished_erasures.remove(erasure.id)
 
 
 def reapply_erasures(before: Path, restored: Path) -> None:
@@ -71,84 +107,113 @@ def reapply_erasures(before: Path, restored: Path) -> None:
             known = wearer.erasures.all()
             for erasure in (each for each in erasures if each not in known):
                 if erasure.id in deletions:
-                    _delete(wearer, erasure, deletions[erasure.id])
+                    apply_deletion(wearer, erasure, deletions[erasure.id])
                 else:
-                    _erase(wearer, erasure)
+                    erase(wearer, erasure)
+            finish_erasures(wearer)
 
 
-def _delete(wearer: Wearer, erasure: Erasure, whole: bool) -> None:
-    with wearer.database.write() as db:
+def _delete(wearer: Wearer, erasure: Erasure, whole: bool, until: float) -> None:
+    """A `whole` deletion also takes the files and skills that there were `until` then."""
+    with wearer.database.write():
         wearer.erasures.add_deletion(erasure, whole)
+        wearer.unfinished_erasures.add(erasure.id)
         if whole:
-            gate = wearer.bank().gate
-            for table in (table for store in wearer.stores for table in store.tables):
-                if table.erased != "never":
-                    db.execute(f"DELETE FROM {table.name}")
-            wearer.set_bank(Bank(seed_bank().skills.values(), gate), "the seed skills")
-            for folder in filter(Path.exists, (wearer.workspace.folder.root, wearer.evolution)):
-                shutil.rmtree(folder)
-    _erase(wearer, erasure)
+            wearer.workspace.clear(until)
+            shutil.rmtree(wearer.evolution, ignore_errors=True)
+            _delete_skills(wearer, until)
+    _take_all(wearer, owner_erasure(*_ALL_TIME) if until == math.inf else erasure)
+
+
+def _delete_skills(wearer: Wearer, until: float) -> None:
+    history, bank = wearer.bank_history, wearer.bank()
+    if not (versions := [each for each in history.versions() if (each.at or 0) < until]):
+        return
+    then = history.get(versions[-1].version)
+    digests = {skill.digest for skill in then.skills.values()} if then else set()
+    newer = {name: skill for name, skill in bank.skills.items() if skill.digest not in digests}
+    with wearer.database.write() as db:
+        for table in (table for store in wearer.stores for table in store.tables):
+            if table.erased == "with everything":
+                db.execute(f"DELETE FROM {table.name}")
+        skills = {**seed_bank().skills, **newer}
+        wearer.set_bank(Bank(skills.values(), bank.gate), "the seed skills")
 
 
 def _erase(wearer: Wearer, erasure: Erasure) -> None:
-    with wearer.database.write() as db:
+    with wearer.database.write():
         wearer.erasures.add(erasure)
-        frames = wearer.timeline.remove(erasure.spans, erasure.utc, partial(covers, erasure))
-        start, end = erasure.utc or (0, 0)
-        told = {memory.id for memory in wearer.memories.all() if start <= memory.at <= end}
-        turns = _turns_that_know(db, erasure, frames | told)
-        about = {turn.feedback.about for turn in turns.values() if turn.feedback}
-        for memory in wearer.memories.all():
-            if memory.id in told or memory.id in turns or memory.id in about:
-                erase_memory(wearer, memory)
-        then = (e for e in turns.values() if covers(erasure, e.at, Moment(e.asked_at, e.dated)))
-        wearer.workspace.erase({turn.id for turn in then})
-        if drop_turns(db, turns):  # view evolution may have shown it
-            shutil.rmtree(wearer.evolution, ignore_errors=True)
-        wearer.proposals.drop_written_from(set(turns))
-        # Deleted words stay in the full-text index until its pieces are merged.
-        db.execute("INSERT INTO entry_words (entry_words) VALUES ('optimize')")
+        wearer.unfinished_erasures.add(erasure.id)
+    _take_all(wearer, erasure)
+
+
+def _take_all(wearer: Wearer, erasure: Erasure) -> None:
+    """Take what an erasure covers, a piece at a time, so that the wearer's questions go between."""
+    while True:
+        with wearer.database.write():
+            if not (piece := scope_of(wearer, erasure, one_piece=True)):
+                break
+            _take(wearer, piece)
+        wearer.database.let_others_in()
     wearer.index.drop_cache()
     wearer.memories.load()
     wearer.database.scrub()
 
 
-def _turns_that_know(
-    db: sqlite_utils.Database, erasure: Erasure, gone: set[str]
-) -> dict[str, TurnRecord]:
-    """The turns in the erased time, and later ones that used its pictures or its memories."""
-    since = erasure.utc[0] - DAY_S if erasure.utc else 0
-    rows = db.execute(f"SELECT exchange FROM answers WHERE {ASKED_AT} >= ? ORDER BY seq", [since])
-    records = [TurnRecord.model_validate_json(text) for (text,) in rows]
-    turns = {e.id: e for e in records if covers(erasure, e.at, Moment(e.asked_at, e.dated))}
-    erased = gone | turns.keys()
-    for each in records:
-        used = [*each.pictures, *(each.answer.memories if each.answer else [])]
-        if erased.intersection([*used, each.feedback and each.feedback.about]):
-            turns[each.id] = each
-    return {id: each for id, each in turns.items() if id != erasure.id}
+def _take(wearer: Wearer, scope: Scope) -> None:
+    turns = [turn.id for turn in scope.turns]
+    wearer.timeline.remove(scope.keyframes, scope.revisits)
+    for memory in scope.memories:
+        erase_memory(wearer, memory)
+    for correction in scope.corrections:
+        wearer.memories.remove_question(correction)
+    for redaction in scope.redactions:
+        _redact(wearer, redaction)
+    if turns:
+        wearer.workspace.erase(turns)
+    if drop_turns(wearer, [*turns, *scope.cases]):  # view evolution may have shown it
+        shutil.rmtree(wearer.evolution, ignore_errors=True)
+    if written_from := {*turns, *scope.cases, *(each.after.id for each in scope.redactions)}:
+        wearer.proposals.drop_written_from(written_from)
 
 
-def drop_turns(db: sqlite_utils.Database, ids: Iterable[str]) -> bool:
+def _redact(wearer: Wearer, redaction: Redaction) -> None:
+    turn, pictures = redaction.after, redaction.pictures
+    stored = wearer.turns.get(turn.id) or turn  # erasing a memory may have closed it meanwhile
+    wearer.turns.replace(turn.model_copy(update={"closed": stored.closed}))
+    if case := wearer.cases.get(turn.id):
+        if pictures:
+            wearer.prompt_images.remove(case.id, pictures)
+        if any(each.id in pictures for each in wearer.cases.evidence(case.id)[:1]):
+            wearer.memories.remove_descriptor(case.id)
+        wearer.cases.redact(case, turn.answer.text if turn.answer else "", pictures)
+        if case.verdict:
+            shutil.rmtree(wearer.evolution, ignore_errors=True)
+
+
+def drop_turns(wearer: Wearer, ids: Sequence[str]) -> bool:
     """Delete these turns and their cases, and return whether any had been judged."""
-    among = [json.dumps([*ids])]
-    db.execute(f"DELETE FROM answers WHERE id {_AMONG}", among)
-    verdicts = db.execute(f"DELETE FROM cases WHERE id {_AMONG} RETURNING verdict", among)
-    return any(verdict for (verdict,) in verdicts.fetchall())
+    with wearer.database.write():
+        wearer.turns.remove(ids)
+        return wearer.cases.remove(ids)
 
 
 def erase_if_overtaken(wearer: Wearer, turn: TurnRecord, erasures_then: int) -> None:
-    """Erase a turn that has just ended, if it or what it used was erased while it ran."""
-    moment = Moment(turn.asked_at, turn.dated)
-    for erasure in wearer.erasures.all():
+    """Erase or redact a turn that has just ended, if it or what it used was erased while it ran."""
+    moment, erasures = Moment(turn.asked_at, turn.dated), wearer.erasures.all()
+    for erasure in erasures:
         if erasure.id != turn.id and covers(erasure, turn.at, moment):
             erase(wearer, erasure)
-    if wearer.erasures.additions == erasures_then:
+    if not ((meanwhile := wearer.erasures.additions - erasures_then) and turn.answer):
         return
-    pictures, memories = {*turn.pictures} - {turn.id}, turn.answer.memories if turn.answer else []
-    if not all([*map(wearer.timeline.picture, pictures), *map(wearer.memories.get, memories)]):
-        with wearer.database.write() as db:
-            drop_turns(db, [turn.id])
+    ranges = [each.utc for each in erasures[-meanwhile:] if each.utc]
+    in_history = any(turn.asked_at - CONVERSATION_S <= end for _, end in ranges)
+    words_lost = in_history or not all(map(wearer.memories.get, turn.answer.memories))
+    others = {*turn.pictures} - {turn.id}
+    pictures = {id for id in others if not (wearer.timeline.picture(id) or wearer.turns.get(id))}
+    if stored := wearer.turns.get(turn.id):
+        with wearer.database.write():
+            _redact(wearer, redact(stored, pictures, None if words_lost else set()))
         wearer.database.scrub()
 
 

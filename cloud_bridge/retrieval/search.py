@@ -64,7 +64,8 @@ class IndexSearch:
             return {}
         scores = (cosines - cosines.mean()) / (cosines.std() or 1)
         for word in words:
-            having = np.array(index.with_word(word, then.start, then.end), np.int64)
+            found = index.with_word(describer.space, word, then.start, then.end)
+            having = np.array(found, np.int64)
             places = np.searchsorted(seqs, having).clip(max=len(seqs) - 1)
             scores[places[seqs[places] == having]] += _WORDS_WORTH / len(words)
         best = np.argpartition(-scores, min(_CANDIDATES, len(seqs) - 1))[:_CANDIDATES]

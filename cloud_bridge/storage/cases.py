@@ -1,6 +1,6 @@
 """The store of cases: answered questions, kept with their pictures to be asked again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict
 from typing import Annotated, Literal
 
@@ -8,7 +8,7 @@ import msgpack
 from pydantic import BaseModel, ConfigDict, Field
 
 from cloud_bridge.core.evidence import Evidence
-from cloud_bridge.storage.store import ExportFile, Store, Table, picture_file
+from cloud_bridge.storage.store import ExportFile, Store, Table, among, picture_file
 from saccade.database import Database, Schema
 
 UNJUDGED_KEPT = 200
@@ -87,6 +87,33 @@ class CaseStore(Store):
         judged = {"verdict": verdict, "references": right, "judged_at": at}
         body = _body(case.model_copy(update=judged))
         self._execute("UPDATE cases SET verdict = ?, body = ? WHERE id = ?", verdict, body, case.id)
+
+    def redact(self, case: EvalCase, answer: str, pictures: Collection[str]) -> None:
+        """Give a case another answer, and take some pictures out of its evidence.
+
+        Without its first picture, which is the most useful, it cannot be asked again.
+        """
+        evidence = self.evidence(case.id)
+        kept = [asdict(each) for each in evidence if each.id not in pictures]
+        replays = case.replays and not (evidence and evidence[0].id in pictures)
+        body = _body(case.model_copy(update={"answer": answer, "replays": replays}))
+        with self._database.write():
+            self._execute("UPDATE cases SET body = ? WHERE id = ?", body, case.id)
+            if len(kept) < len(evidence):
+                update = "UPDATE case_pictures SET evidence = ? WHERE id = ?"
+                self._execute(update, msgpack.packb(kept), case.id)
+
+    def remove(self, ids: Sequence[str]) -> bool:
+        """Delete these cases, and return whether any had been judged."""
+        with self._database.write() as db:
+            delete = f"DELETE FROM cases WHERE id {among(ids)} RETURNING verdict"
+            return any(verdict for (verdict,) in db.execute(delete, [*ids]).fetchall())
+
+    def without_turns(self, start: float, end: float) -> list[str]:
+        """The ids of the cases from then that have outlived their turn's record."""
+        query = """SELECT id FROM cases WHERE id NOT IN (SELECT id FROM answers)
+        AND json_extract(body, '$.asked_at') BETWEEN ? AND ?"""
+        return [id for (id,) in self._select(query, start, end)]
 
     def tried(self, cases: Sequence[EvalCase], used_up: bool) -> None:
         for case in cases:

@@ -1,11 +1,16 @@
 """The store of what each keyframe shows, for search."""
 
+import re
 import threading
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import simsimd
+import snowballstemmer
+import sqlite_utils
 from numpy.typing import NDArray
 
 from cloud_bridge.core.similarity import Vector
@@ -33,6 +38,16 @@ schema.add(
 )
 
 
+@schema(name="m002_plain_words")
+def _plain_words(db: sqlite_utils.Database) -> None:
+    """Replace the full-text index, which keeps a deleted word until all of it is rewritten."""
+    rows = db.execute("SELECT rowid, words FROM entry_words").fetchall()
+    db.execute("DROP TABLE entry_words")
+    db.execute("CREATE TABLE entry_words (entry INTEGER PRIMARY KEY, words TEXT, stems TEXT)")
+    stemmed = ((entry, words, _stems(words)) for entry, words in rows)
+    db.conn.executemany("INSERT INTO entry_words VALUES (?, ?, ?)", stemmed)
+
+
 @dataclass(frozen=True)
 class IndexEntry:
     """What one keyframe shows: a vector, and any words."""
@@ -43,11 +58,42 @@ class IndexEntry:
 
 @dataclass(frozen=True)
 class _Block:
-    """Some thousands of index entries, held in memory as arrays."""
+    """Some thousands of index entries, held in memory as arrays.
+
+    `stems` has the stems of all their words, and `lengths` each entry's share of that.
+    """
 
     seqs: NDArray[np.int64]
     times: NDArray[np.float64]
     vectors: NDArray[np.int8]
+    lengths: NDArray[np.int64]
+    stems: bytes
+
+    def followed_by(self, other: "_Block") -> "_Block":
+        return _Block(
+            np.concatenate([self.seqs, other.seqs]),
+            np.concatenate([self.times, other.times]),
+            np.concatenate([self.vectors, other.vectors]),
+            np.concatenate([self.lengths, other.lengths]),
+            self.stems + other.stems,
+        )
+
+    def having(self, stems: bytes) -> NDArray[np.intp]:
+        """The places of the entries that have these stems."""
+        found = [each.start() for each in re.finditer(re.escape(stems), self.stems)]
+        return np.unique(np.searchsorted(self.lengths.cumsum(), found, "right"))
+
+
+@lru_cache(maxsize=20_000)
+def _stem(word: str) -> str:
+    stem: str = snowballstemmer.stemmer("porter").stemWord(word)  # a stemmer is not thread-safe
+    return stem
+
+
+def _stems(text: str) -> str:
+    """The stems of a text's words, without accents, each with a space on both sides."""
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
+    return "".join(f" {_stem(word)} " for word in re.findall(r"[^\W_]+", bare))
 
 
 def _bytewise(vector: Vector) -> NDArray[np.int8]:
@@ -57,8 +103,7 @@ def _bytewise(vector: Vector) -> NDArray[np.int8]:
 class KeyframeIndex(Store):
     """A wearer's searchable index of keyframes, by vector and by word.
 
-    A `space` names the model that made a vector. Vectors that were searched stay in memory, as
-    bytes.
+    A `space` names the model that made a vector. Entries that were searched stay in memory.
     """
 
     tables = (
@@ -93,8 +138,8 @@ class KeyframeIndex(Store):
                     [space, _bytewise(entry.vector).tobytes(), id],
                 )
                 if added.rowcount and entry.words:
-                    insert = "INSERT INTO entry_words (rowid, words) VALUES (?, ?)"
-                    db.execute(insert, [added.lastrowid, entry.words])
+                    row = [added.lastrowid, entry.words, _stems(entry.words)]
+                    db.execute("INSERT INTO entry_words VALUES (?, ?, ?)", row)
 
     def cosines(
         self, space: str, vector: Vector, start: float, end: float
@@ -108,12 +153,16 @@ class KeyframeIndex(Store):
                 cosines.append(1 - apart[0][then])
         return np.concatenate(seqs), np.concatenate(cosines)
 
-    def with_word(self, word: str, start: float, end: float) -> list[int]:
+    def with_word(self, space: str, word: str, start: float, end: float) -> list[int]:
         """The numbers of the last entries from then that have it."""
-        query = """SELECT seq FROM entry_words CROSS JOIN entries ON seq = entry_words.rowid
-        WHERE entry_words MATCH ? AND utc BETWEEN ? AND ? ORDER BY entry_words.rowid DESC LIMIT ?"""
-        literal = '"' + word.replace('"', '""') + '"'
-        return [seq for (seq,) in self._select(query, literal, start, end, _WORD_MATCHES)]
+        stems, seqs = _stems(word).encode(), list[int]()
+        for block in reversed(self._held(space) if stems else []):
+            places = block.having(stems)
+            then = (block.times[places] >= start) & (block.times[places] <= end)
+            seqs += block.seqs[places[then]][::-1].tolist()
+            if len(seqs) >= _WORD_MATCHES:
+                break
+        return seqs[:_WORD_MATCHES]
 
     def ids(self, seqs: Sequence[int]) -> dict[int, str]:
         return dict(self._select(f"SELECT seq, id FROM entries WHERE seq {among(seqs)}", *seqs))
@@ -124,7 +173,7 @@ class KeyframeIndex(Store):
 
     @property
     def held_bytes(self) -> int:
-        return sum(block.vectors.nbytes for block in self._blocks)
+        return sum(block.vectors.nbytes + len(block.stems) for block in self._blocks)
 
     def drop_cache(self) -> None:
         with self._lock:
@@ -136,17 +185,18 @@ class KeyframeIndex(Store):
             blocks = list(self._blocks) if wanted == self._held_for else []
             while new := self._read(space, int(blocks[-1].seqs[-1]) if blocks else 0):
                 if blocks and len(blocks[-1].seqs) < _BLOCK:
-                    pairs = zip(vars(blocks.pop()).values(), vars(new).values(), strict=True)
-                    new = _Block(*map(np.concatenate, pairs))
+                    new = blocks.pop().followed_by(new)
                 blocks.append(new)
             self._held_for, self._blocks = wanted, blocks[-MAX_SEARCHED // _BLOCK :]
             return self._blocks
 
     def _read(self, space: str, after: int) -> _Block | None:
-        query = """SELECT seq, utc, vector FROM entries
+        query = """SELECT seq, utc, vector, CAST(coalesce(stems, '') AS BLOB)
+        FROM entries LEFT JOIN entry_words ON entry = seq
         WHERE seq > max(?, (SELECT max(seq) FROM entries) - ?) AND space = ? ORDER BY seq LIMIT ?"""
         if not (rows := self._select(query, after, MAX_SEARCHED, space, _BLOCK)):
             return None
-        seqs, times, vectors = zip(*rows, strict=True)
+        seqs, times, vectors, stems = zip(*rows, strict=True)
         matrix = np.frombuffer(b"".join(vectors), np.int8).reshape(len(rows), -1)
-        return _Block(np.array(seqs), np.array(times), matrix)
+        lengths = np.array([*map(len, stems)])
+        return _Block(np.array(seqs), np.array(times), matrix, lengths, b"".join(stems))

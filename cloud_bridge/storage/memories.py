@@ -1,7 +1,7 @@
 """The store of what a wearer has told the glasses."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -34,6 +34,7 @@ schema.add(
     f"""CREATE TRIGGER memory_removed AFTER DELETE ON memories BEGIN {_RESTAMP}
         DELETE FROM memory_views WHERE seq = old.seq; END""",
 )
+schema.add("m002_by_time", "CREATE INDEX memories_by_time ON memories (at)")
 
 
 @dataclass(frozen=True)
@@ -117,11 +118,22 @@ class MemoryStore(Store):
     def remove(self, id: str) -> None:
         self._execute("DELETE FROM memories WHERE id = ?", id)
 
+    def remove_question(self, memory: Memory) -> None:
+        """Keep only a correction's own words."""
+        self.add(replace(memory, question=""), np.zeros(EMBEDDING_SIZE, np.float32))
+
+    def remove_descriptor(self, id: str) -> None:
+        delete = "DELETE FROM memory_views WHERE seq = (SELECT seq FROM memories WHERE id = ?)"
+        self._execute(delete, id)
+
     def get(self, id: str) -> Memory | None:
         return next(iter(self._where("id = ?", id)), None)
 
     def all(self) -> list[Memory]:
         return self._where("1 ORDER BY at, seq")
+
+    def between(self, start: float, end: float) -> list[Memory]:
+        return self._where("at BETWEEN ? AND ? ORDER BY at", start, end)
 
     def last_told(self, since: float, until: float) -> Memory | None:
         latest = "at BETWEEN ? AND ? ORDER BY at DESC, seq DESC LIMIT 1"

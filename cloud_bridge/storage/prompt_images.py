@@ -1,6 +1,6 @@
 """The store of the pictures that a model was sent, which last as long as their case."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import msgpack
 
@@ -37,6 +37,19 @@ class PromptImageStore(Store):
         packed = [[(p.caption, places.get(p.jpeg, p.jpeg)) for p in step] for step in steps]
         insert = "REPLACE INTO shown SELECT id, ? FROM cases WHERE id = ?"
         self._execute(insert, msgpack.packb(packed), id)
+
+    def remove(self, id: str, pictures: Collection[str]) -> None:
+        """Take out some of the case's evidence, before the case itself loses it.
+
+        Every crop and sheet goes too, since it is not known what each was made from.
+        """
+        evidence = self._cases.evidence(id)
+        kept = [place for place, each in enumerate(evidence) if each.id not in pictures]
+        steps = [
+            [(caption, kept.index(place)) for caption, place in step if place in kept]
+            for step in self._steps(id) or []
+        ]
+        self._execute("UPDATE shown SET steps = ? WHERE id = ?", msgpack.packb(steps), id)
 
     def captions(self, id: str) -> list[list[str]] | None:
         """For each call to the model. None if they are no longer kept."""

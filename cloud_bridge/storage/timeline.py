@@ -1,13 +1,14 @@
 """The store of a wearer's keyframes, in order of time."""
 
-import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.similarity import image_descriptor
 from cloud_bridge.core.times import Moment
 from cloud_bridge.storage.store import ExportFile, Store, Table, among, picture_file
+from cloud_bridge.storage.time_conditions import time_conditions
 from saccade.database import Database, Schema
 from saccade.wire import BootSpan, DeviceTime, Keyframe, Revisit
 
@@ -43,6 +44,7 @@ schema.add(
     "CREATE INDEX returns_by_time ON returns (utc)",
 )
 schema.add("m003_views", "ALTER TABLE keyframes ADD COLUMN view BLOB")
+schema.add("m004_returns_by_boot", "CREATE INDEX returns_by_boot ON returns (boot, t)")
 
 
 @dataclass(frozen=True)
@@ -165,24 +167,29 @@ class Timeline(Store):
         earlier, later = (self._where(nearest.format(*s), utc) for s in (("<", "DESC"), (">", "")))
         return next(iter(earlier), None), next(iter(later), None)
 
-    def remove(
+    def within(
         self,
         spans: Sequence[BootSpan],
         utc: tuple[float, float] | None,
         covered: Callable[[DeviceTime, Moment], bool],
-    ) -> set[str]:
-        """Of the keyframes and returns in the spans or that time, those `covered`. Returns ids."""
-        gone = set()
-        places = [("boot = ? AND t BETWEEN ? AND ?", [s.boot, s.start, s.end]) for s in spans]
-        places += [("utc BETWEEN ? AND ?", [*utc])] if utc else []
-        with self._database.write() as db:
-            for table, (where, values) in itertools.product(("keyframes", "returns"), places):
+        most: int | None,
+    ) -> tuple[list[str], list[str]]:
+        """The ids of the keyframes and the revisits in the spans or that time that are covered."""
+
+        def ids(table: str) -> Iterator[str]:
+            for where, values in time_conditions(spans, utc, "boot", "t", "utc"):
                 query = f"SELECT id, boot, t, utc, certain FROM {table} WHERE {where}"
-                for id, boot, t, at, certain in db.execute(query, values).fetchall():
+                for id, boot, t, at, certain in db.execute(query, values):
                     if covered(DeviceTime(boot=boot, t=t), Moment(at, certain)):
-                        db.execute(f"DELETE FROM {table} WHERE id = ?", [id])
-                        gone.add(id)
-        return gone
+                        yield id
+
+        with self._database.read() as db:
+            keyframes, revisits = (islice(ids(table), most) for table in ("keyframes", "returns"))
+            return [*dict.fromkeys(keyframes)], [*dict.fromkeys(revisits)]
+
+    def remove(self, keyframes: Sequence[str], revisits: Sequence[str]) -> None:
+        for table, ids in (("keyframes", keyframes), ("returns", revisits)):
+            self._execute(f"DELETE FROM {table} WHERE id {among(ids)}", *ids)
 
     def expire(self, before: float, most: int) -> int:
         old = "DELETE FROM {0} WHERE rowid IN (SELECT rowid FROM {0} WHERE utc < ? LIMIT ?)"

@@ -1,15 +1,23 @@
 """The store of turn records."""
 
+import json
+from collections.abc import Callable, Collection, Iterator, Sequence
+
 from cloud_bridge.core.reading import Reading
+from cloud_bridge.core.times import Moment
 from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.storage.store import Store, Table
+from cloud_bridge.storage.time_conditions import time_conditions
 from saccade.database import Database, Schema
+from saccade.wire import BootSpan, DeviceTime
 
 CONVERSATION_S = 300
 READING_S = 1800
 HISTORY_TURNS = 3
 _TURNS_SEARCHED = 12
 ASKED_AT = "json_extract(exchange, '$.asked_at')"
+_BOOT, _T = "json_extract(exchange, '$.at.boot')", "json_extract(exchange, '$.at.t')"
+_LISTED = "IN (SELECT value FROM json_each(?))"
 
 schema = Schema("answers")
 schema.add(
@@ -18,12 +26,32 @@ schema.add(
             seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, exchange TEXT NOT NULL)""",
     f"CREATE INDEX answers_by_time ON answers ({ASKED_AT})",
 )
+# The pictures, memories and answers that each turn used, so that an erasure reads no other turns.
+_USED = """SELECT value FROM json_each({0}, '$.pictures')
+    UNION SELECT value FROM json_each({0}, '$.answer.memories')
+    UNION SELECT json_extract({0}, '$.noted.about')"""
+_NOTE_USES = f"""INSERT INTO turn_uses SELECT value, new.seq
+    FROM ({_USED.format("new.exchange")}) WHERE value NOT NULL;"""
+_DROP_USES = f"""DELETE FROM turn_uses
+    WHERE id IN ({_USED.format("old.exchange")}) AND seq = old.seq;"""
+schema.add(
+    "m002_uses",
+    f"CREATE INDEX answers_by_boot ON answers ({_BOOT}, {_T})",
+    "CREATE TABLE turn_uses (id TEXT, seq INTEGER, PRIMARY KEY (id, seq)) WITHOUT ROWID",
+    f"CREATE TRIGGER turn_added AFTER INSERT ON answers BEGIN {_NOTE_USES} END",
+    f"CREATE TRIGGER turn_removed AFTER DELETE ON answers BEGIN {_DROP_USES} END",
+    f"CREATE TRIGGER turn_changed AFTER UPDATE ON answers BEGIN {_DROP_USES} {_NOTE_USES} END",
+    "UPDATE answers SET exchange = exchange",
+)
 
 
 class TurnStore(Store):
     """A wearer's turn records, which are also the conversation history."""
 
-    tables = (Table("answers", "by time", "answers.jsonl", "exchange AS line"),)
+    tables = (
+        Table("answers", "by time", "answers.jsonl", "exchange AS line"),
+        Table("turn_uses", "by time", export=None),
+    )
 
     def __init__(self, database: Database, kept: int) -> None:
         super().__init__(database)
@@ -35,6 +63,13 @@ class TurnStore(Store):
             db.execute(insert, [record.id, record.model_dump_json()])
             old = "DELETE FROM answers WHERE seq <= (SELECT max(seq) FROM answers) - ?"
             db.execute(old, [self._kept])
+
+    def replace(self, record: TurnRecord) -> None:
+        update = "UPDATE answers SET exchange = ? WHERE id = ?"
+        self._execute(update, record.model_dump_json(), record.id)
+
+    def remove(self, ids: Collection[str]) -> None:
+        self._execute(f"DELETE FROM answers WHERE id {_LISTED}", json.dumps([*ids]))
 
     def get(self, id: str) -> TurnRecord | None:
         return next(iter(self._where("id = ?", id)), None)
@@ -60,6 +95,32 @@ class TurnStore(Store):
             and not (each.closed or (each.feedback and each.feedback.kind == "forget"))
             and each.asked_at <= asked_at <= each.awaiting_since + CONVERSATION_S
         ][-HISTORY_TURNS:]
+
+    def follow_ups(self, turn: TurnRecord) -> list[TurnRecord]:
+        """The later turns whose conversation history may have had this one."""
+        later = f"{ASKED_AT} > ? AND {ASKED_AT} <= ? ORDER BY {ASKED_AT} LIMIT ?"
+        until = turn.awaiting_since + CONVERSATION_S
+        found = self._where(later, turn.asked_at, until, _TURNS_SEARCHED)
+        return [e for e in found if e.device == turn.device and e.sentences][:HISTORY_TURNS]
+
+    def using(self, ids: Collection[str]) -> list[TurnRecord]:
+        """The turns that used any of these pictures or memories, or are feedback on one."""
+        uses = f"seq IN (SELECT seq FROM turn_uses WHERE id {_LISTED})"
+        return self._where(uses, json.dumps([*ids]))
+
+    def within(
+        self,
+        spans: Sequence[BootSpan],
+        utc: tuple[float, float] | None,
+        covered: Callable[[DeviceTime | None, Moment], bool],
+    ) -> Iterator[TurnRecord]:
+        """The turns in the spans or that time that are covered, each read when it is wanted."""
+        seqs: dict[int, None] = {}
+        for where, values in time_conditions(spans, utc, _BOOT, _T, ASKED_AT):
+            rows = self._select(f"SELECT seq FROM answers WHERE {where}", *values)
+            seqs |= dict.fromkeys(seq for (seq,) in rows)
+        turns = (turn for seq in seqs for turn in self._where("seq = ?", seq))
+        return (turn for turn in turns if covered(turn.at, Moment(turn.asked_at, turn.dated)))
 
     def last_reading(self, device: str, asked_at: float) -> Reading | None:
         """The text that a device last read from, unless that was long before."""

@@ -13,6 +13,7 @@ from cloud_bridge.storage import (
     device_status,
     erasures,
     index,
+    known_hours,
     ledger,
     memories,
     originals,
@@ -20,6 +21,7 @@ from cloud_bridge.storage import (
     proposals,
     timeline,
     turns,
+    unfinished_erasures,
     upload_cursors,
     workspace,
 )
@@ -35,7 +37,7 @@ from saccade.skills.bank import Bank
 BANK_VERSIONS_KEPT = 500
 _WITH_SCHEMAS = (  # in this order, since one's triggers may be on another's tables
     *(timeline, turns, history, upload_cursors, cases, memories, ledger, originals, index),
-    *(erasures, workspace, device_status, prompt_images),
+    *(erasures, workspace, device_status, prompt_images, unfinished_erasures, known_hours),
 )
 
 
@@ -58,6 +60,8 @@ class Wearer:
         self.proposals = proposals.ProposalStore(database)
         self.index = index.KeyframeIndex(database, lambda: self.timeline.moves)
         self.erasures = erasures.ErasureLog(database)
+        self.unfinished_erasures = unfinished_erasures.UnfinishedErasures(database)
+        self.known_hours = known_hours.KnownHours(database)
         self.workspace = workspace.Workspace(database, data / workspace.FOLDER / self.name)
 
     @property

@@ -1,5 +1,8 @@
 """The store of a wearer's plain files, with a journal of the agent's changes for undo."""
 
+import math
+import shutil
+import stat
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import astuple, dataclass
@@ -173,6 +176,19 @@ class Workspace(Store):
             self.folder.write(name, None)
             self._drop_change_sets_on({name})
         self._database.scrub()
+
+    def clear(self, until: float) -> None:
+        """Delete the files that were last written before then, and the journal up to then."""
+        with self._database.write():
+            self.flush()
+            self.expire(until)
+            if until == math.inf and self.folder.root.exists():
+                shutil.rmtree(self.folder.root)
+            for name, status in reversed([*self.folder.entries()]):  # a folder after its files
+                if status.st_mtime < until:
+                    path = self.folder.root / name
+                    with suppress(OSError):  # a folder that has newer files
+                        path.rmdir() if stat.S_ISDIR(status.st_mode) else path.unlink()
 
     def _drop_change_sets_on(self, names: set[str]) -> None:
         for change_set in self._where("1"):

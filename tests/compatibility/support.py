@@ -80,8 +80,9 @@ def select(database, query, *values):
 
 
 def tables(database):
-    """Every table's rows."""
-    names = select(database, "SELECT name FROM sqlite_master WHERE type = 'table'")
+    """Every table's rows, without the insides of a full-text index."""
+    kinds = "SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual')"
+    names = select(database, f"SELECT name FROM sqlite_master JOIN ({kinds}) USING (name)")
     return {row["name"]: select(database, f"SELECT * FROM {row['name']}") for row in names}
 
 

@@ -237,8 +237,6 @@ def test_the_backup_restores(tmp_path, over_the_old_data):
     printed("saccade-bridge", "restore", backup, "--data", data)
     assert_listings_are_as_released(data)
     assert_rows_survive(data / "devices.db", devices)
-    # Erasing again, as a restore does, merges the pieces of the full-text index.
-    del wearer["entry_words_data"], wearer["entry_words_idx"]
     assert_rows_survive(data / WEARER, wearer)
     assert (data / SHOPPING).read_text() == "- tea\n- rice\n"
     assert (data / "bridge.toml").read_text() == (backup / "bridge.toml").read_text()

@@ -83,6 +83,7 @@ class QuestionRun:
             record.reading = inquiry.reading
             used = [*inquiry.pictures, *([inquiry.reading.picture] if inquiry.reading else [])]
             record.pictures = [*dict.fromkeys([*record.pictures, *used])]
+            record.sources = [*dict.fromkeys(used)] or record.sources
         return answer.model_copy(update={"bank": self._bank.version})
 
     def keep_case(self, answer: Answer) -> None:
