@@ -28,7 +28,7 @@ from saccade.frames import PictureFrame
 from saccade.gate import GateSettings
 from saccade.sound import SPEECH_RATE, Samples, to_opus
 from workbench.bench.perception.cases import Case
-from workbench.media import VideoKeyframes, frame_id
+from workbench.media import VideoKeyframes
 
 _INDEXING_S = 3600
 _MAX_PARTS = 50
@@ -150,8 +150,8 @@ async def _upload(client: BridgeClient, video: Path) -> None:
     await asyncio.sleep(kept.end - clock.seconds())  # a device's times cannot precede its boot
     began = clock.seconds() - kept.end
     keyframes = [
-        wire.Keyframe(id=frame_id(t), at=clock.device_time(began + t), novelty=1, picture=picture)
-        for t, picture in kept.previews().items()
+        wire.Keyframe(id=f"k{n}", at=clock.device_time(began + t), novelty=1, picture=picture)
+        for n, (t, picture) in enumerate(kept.previews().items())
     ]
     for start in range(0, len(keyframes), wire.MAX_BATCH_RECORDS):
         await client.upload([*keyframes[start : start + wire.MAX_BATCH_RECORDS]])
