@@ -54,7 +54,7 @@ def with_earlier_boots(db: sqlite3.Connection, erasure: Erasure) -> Erasure:
 def spans_of(db: sqlite3.Connection, erasure: Erasure) -> list[BootSpan]:
     """The spans that an erasure covers: its own, and its time in UTC in each other boot.
 
-    For the owner's, as on the bridge, a boot with no date counts as the start of the next dated one.
+    For the owner's, as on the bridge, an undated boot counts as the start of the next dated one.
     """
     spans, next_began = [] if erasure.by_owner else [*erasure.spans], None
     if not erasure.utc:

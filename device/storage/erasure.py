@@ -41,6 +41,8 @@ def begin(db: sqlite3.Connection, erasure: wire.Erasure, logged: bool = False) -
         hold_as_sent(db, record)
     else:
         insert(db, "outbox", record, wire.pack(record))
+    newest = "SELECT seq FROM sent WHERE kind = 'erasure' ORDER BY seq DESC"
+    db.execute(f"DELETE FROM sent WHERE seq IN ({newest} LIMIT -1 OFFSET ?)", [wire.ERASURES_KEPT])
 
 
 def hold_as_sent(db: sqlite3.Connection, erasure: wire.Erasure) -> None:

@@ -47,9 +47,6 @@ class DeviceErasures:
                     erasure.begin(db, each, logged=bool(update))
                 elif each.proof:
                     erasure.hold_as_sent(db, each)
-            newest = "SELECT seq FROM sent WHERE kind = 'erasure' ORDER BY seq DESC"
-            old = f"DELETE FROM sent WHERE seq IN ({newest} LIMIT -1 OFFSET ?)"
-            db.execute(old, [wire.ERASURES_KEPT])
 
         self._carry_out(begin, update.cursor if update else None)
 

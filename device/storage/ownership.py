@@ -79,6 +79,7 @@ class Ownership:
         self._pairing = Pairing.of(link) if link else None
         self._saved = _Saved(owned=self._pairing or Pairing())
         self._disowned: Unsent | None = None
+        self._claimed = False
 
     @property
     def wearer(self) -> str | None:
@@ -98,17 +99,19 @@ class Ownership:
         """Discard the store if it is another wearer's. After an OSError, it must not be opened."""
         if (pairing := self._pairing) is None and self._disowned is None:
             return
-        saved = _read(self._file) if pairing else None
+        self._claimed = False
+        exists = self._path.exists() or bool(salvage.corrupt_copies(self._path))
+        saved = _read(self._file) if pairing and exists else None
         pairing = pairing or Pairing()
         if self._disowned or (saved and saved.owned.is_anothers(pairing)):
             self._discard(_Saved(owned=pairing, untold=self._disowned or _unsent_in(self._path)))
         elif saved is None:
             # A store from before there was this file may be anyone's, until the bridge has seen it.
             unsure = pairing.model_copy(update={"wearer": None})
-            self._save(_Saved(owned=unsure if self._path.exists() else pairing))
+            self._save(_Saved(owned=unsure if exists else pairing))
         elif saved.owned.is_same_wearers(pairing):
             owned = pairing.model_copy(update={"wearer": saved.owned.wearer})
-            self._saved = saved
+            self._saved, self._claimed = saved, True
             self._update(_Saved(owned=owned, untold=saved.untold))
         else:
             earlier = saved.epochs[-_EPOCHS_KEPT:] if saved.doubted == pairing else []
@@ -116,7 +119,7 @@ class Ownership:
             self._save(saved.model_copy(update={"doubted": pairing, "epochs": epochs}))
 
     def confirm(self, wearer: str | None) -> None:
-        """Note that the store is that of the token's wearer, whose tag the bridge may have given."""
+        """Note that the store is that of the token's wearer, whose tag the bridge may give."""
         owned = self._saved.doubted or self._saved.owned
         owned = owned.model_copy(update={"wearer": wearer or owned.wearer})
         self._update(_Saved(owned=owned, untold=self._saved.untold))
@@ -129,7 +132,7 @@ class Ownership:
     def disown(self, db: sqlite3.Connection) -> None:
         """Have the next `claim` discard the store, which `db` has open."""
         self._disowned = _unsent(db, self.is_new)
-        self._saved = _Saved(owned=self._pairing or Pairing())
+        self._saved, self._claimed = _Saved(owned=self._pairing or Pairing()), False
 
     def told(self) -> None:
         self._update(self._saved.model_copy(update={"untold": None}))
@@ -147,14 +150,15 @@ class Ownership:
         """Save what a full SD card need not stop: without it, the store is only doubted again."""
         if saved != self._saved:
             self._saved = saved
-            with suppress(OSError):
-                self._save(saved)
+            if self._claimed:  # or the file would vouch for another wearer's store
+                with suppress(OSError):
+                    self._save(saved)
 
     def _save(self, saved: _Saved) -> None:
         if self._pairing:
             self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             write_atomically(self._file, saved.model_dump_json().encode())
-        self._saved = saved
+        self._saved, self._claimed = saved, True
 
 
 def _read(file: Path) -> _Saved | None:

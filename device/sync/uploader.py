@@ -162,7 +162,7 @@ class Uploader:
         if receipt.handed_over:
             await self._start_afresh(receipt)
             return
-        if receipt.wearer and not self.store.ownership.in_doubt:
+        if receipt.wearer and not (self.store.database.in_memory or self.store.in_doubt):
             await asyncio.to_thread(self.store.ownership.confirm, receipt.wearer)
         for id, reason in receipt.refused.items():
             log.warning("The bridge refused record %s: %r", id, reason)

@@ -59,7 +59,9 @@ class Card:
             if self.fault == "corrupt":
                 self.fault = None
                 raise sqlite3.DatabaseError("database disk image is malformed")
-            if self.fault == "no database" or (self.fault and not database.in_memory):
+            if self.fault == "no database" or (
+                self.fault and not getattr(database, "in_memory", 0)
+            ):
                 raise OSError(errno.EIO, "Input/output error")
             return method(database)
 

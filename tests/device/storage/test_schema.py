@@ -53,7 +53,10 @@ def test_an_erasure_takes_its_time_range_out_of_every_erasable_table(full, by, e
     if by == "wearer":
         full.erase(erasure(end, end))
     else:
-        full.apply_deletions([wire.Deletion(id="d", start=5000, end=5000 + end)], at(1000), 5000)
+        deletion = wire.Deletion(id="forget", start=5000, end=5000 + end).as_erasure()
+        full.erasures.follow(
+            [deletion], wire.ErasureUpdate(erasures=[deletion], cursor="c", boots={"b": 5000})
+        )
     for name in ERASABLE:
         assert {row["t"] for row in rows(full, name) if row["id"] != "forget"} == left, name
     assert ("forget" in ids(full, "outbox")) == (by == "wearer")
