@@ -55,16 +55,27 @@ def serve(
 @click.argument("folder", type=PATH)
 @data_option
 def backup(folder: Path, data: Path) -> None:
-    """Copy the databases and settings to a new folder. The bridge may be running."""
+    """Copy the databases and settings to a new folder. The bridge may be running.
+
+    What is damaged is left out and named, and the exit status is then 1.
+    """
     click.echo(f"Wearers copied to {folder}: {backups.back_up(data, folder)}")
 
 
 @click.command()
 @click.argument("folder", type=PATH)
+@click.option("--wearer", metavar="NAME", help="Restore only this one.")
 @data_option
-def restore(folder: Path, data: Path) -> None:
-    """Put a backup in place of the data. Stop the bridge first."""
+def restore(folder: Path, wearer: str | None, data: Path) -> None:
+    """Put a backup in place of the data. Stop the bridge first.
+
+    A wearer whom the backup does not hold stays as they are.
+    """
     from cloud_bridge.privacy.erasure import reapply_erasures
 
-    aside = backups.restore(folder, data, reapply_erasures)
+    aside = backups.restore(folder, data, reapply_erasures, wearer)
     click.echo(f"Restored. The data that was there is in {aside}")
+    for part in backups.left_out(folder):
+        click.echo(f"The backup had left out {part}, so that is not restored", err=True)
+    if kept := sorted({*backups.wearers_in(data)} - {*backups.wearers_in(folder)}):
+        click.echo(f"Not in the backup, and kept as they were: {', '.join(kept)}", err=True)

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from cloud_bridge.storage.opening import open_database
 from cloud_bridge.storage.store import Store, Table
-from saccade.database import Database, Schema
+from saccade.database import Schema
 from saccade.errors import SaccadeError
 
 FILE_NAME = "devices.db"
@@ -73,7 +74,7 @@ class DeviceRegistry(Store):
     tables = (Table("devices", "never", export=None), Table("sessions", "never", export=None))
 
     def __init__(self, data: Path) -> None:
-        super().__init__(Database(data / FILE_NAME, schema))
+        super().__init__(open_database(data / FILE_NAME, schema))
 
     def pair(
         self, name: str, wearer: str | None = None, role: Role = "glasses", by_owner: bool = False

@@ -1,5 +1,6 @@
 """The wearers' databases: one for each, so that no query can reach another's data."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -26,8 +27,8 @@ from cloud_bridge.storage import (
 from cloud_bridge.storage.bank import BankStore
 from cloud_bridge.storage.devices import plain_name
 from cloud_bridge.storage.ledger import JobName, Ledger
+from cloud_bridge.storage.opening import open_database
 from cloud_bridge.storage.store import Store
-from saccade.database import Database
 from saccade.errors import SaccadeError
 from saccade.skills import history
 from saccade.skills.bank import Bank
@@ -38,13 +39,15 @@ _WITH_SCHEMAS = (  # in this order, since one's triggers may be on another's tab
     *(erasures, workspace, device_status, prompt_images),
 )
 
+log = logging.getLogger(__name__)
+
 
 class Wearer:
     """One wearer's database, and the stores in it. `evolution` is view evolution's folder."""
 
     def __init__(self, path: Path, settings: StorageSettings) -> None:
         self.name, data = path.stem, path.parent.parent
-        self.database = database = Database(path, *(module.schema for module in _WITH_SCHEMAS))
+        self.database = database = open_database(path, *(each.schema for each in _WITH_SCHEMAS))
         self.evolution = data / "evolution" / self.name
         self.timeline = timeline.Timeline(database, settings.keyframes_mb * 1e6)
         self.turns = turns.TurnStore(database, settings.answers)
@@ -91,6 +94,7 @@ class WearerRegistry:
         self._folder = data / "wearers"
         self._settings = settings
         self._open: dict[str, Wearer] = {}
+        self._reported: set[Path] = set()
         self._lock = threading.Lock()
 
     def get(self, name: str) -> Wearer:
@@ -103,11 +107,15 @@ class WearerRegistry:
             return self._open[name]
 
     def everyone(self) -> list[Wearer]:
-        """Those whose databases can be opened. A request reports one that cannot."""
+        """Those whose databases can be opened. One that cannot is logged, once."""
         found = []
         for path in sorted(self._folder.glob("*.db")):
-            with suppress(SaccadeError):
+            try:
                 found.append(self.get(path.stem))
+            except SaccadeError as error:
+                if path not in self._reported:
+                    log.error("Cannot serve %s: %s", path.stem, error)
+                self._reported.add(path)
         return found
 
     def close(self) -> None:
