@@ -1,6 +1,7 @@
 """The bridge put together: its models, its background jobs and its port."""
 
 import asyncio
+import logging
 import os
 import ssl
 from collections.abc import AsyncIterator
@@ -12,7 +13,9 @@ from aiohttp import web
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.jobs.scheduler import BackgroundJob, Scheduler
 from cloud_bridge.learning.skills.job import evolver_job, load_writer
+from cloud_bridge.models.base import VisionModel
 from cloud_bridge.models.choice import choose_model, choose_transcriber
+from cloud_bridge.models.metering import price_note
 from cloud_bridge.privacy.retention import retention_job
 from cloud_bridge.retrieval.indexer import Indexer, choose_describer
 from cloud_bridge.routes import make_app
@@ -23,15 +26,23 @@ from cloud_bridge.storage.wearers import WearerRegistry
 from saccade.errors import SaccadeError
 from saccade.files import require_file
 
+log = logging.getLogger(__name__)
+
 
 async def load_models(settings: BridgeSettings) -> LoadedModels:
     model = await asyncio.to_thread(choose_model, settings.model)
     transcriber = await asyncio.to_thread(choose_transcriber, settings.transcriber, settings.model)
     answerer = await Answerer.load(model, settings.answers)
+    await _warn_if_unpriced(model)
     await transcriber.load()
     embed = answerer.ranker.embed
     describer = await asyncio.to_thread(choose_describer, settings.index, model, embed)
     return await asyncio.to_thread(LoadedModels, transcriber, answerer, describer)
+
+
+async def _warn_if_unpriced(model: VisionModel) -> None:
+    if note := await asyncio.to_thread(price_note, model):
+        log.warning("Note that %s", note)
 
 
 async def background_jobs(services: Services) -> list[BackgroundJob]:
@@ -41,6 +52,8 @@ async def background_jobs(services: Services) -> list[BackgroundJob]:
         jobs.append(Indexer(describer, answerer.model, settings.index, services.foreground).job())
     if settings.evolver.enabled and answerer.policy.takes_skills:
         writer, wake = await load_writer(settings.evolver, answerer), services.feedback_received
+        if writer is not answerer.model:
+            await _warn_if_unpriced(writer)
         jobs.append(evolver_job(answerer, writer, settings.evolver, services.foreground, wake))
     return jobs
 

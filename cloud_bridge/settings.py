@@ -53,6 +53,16 @@ class ServiceSettings(Section):
     base_url: Url | None = setting(None, "An OpenAI-compatible server that has it")
     timeout_s: float = setting(60, "The longest wait for the model", gt=0, le=600)
     parallel: bool = setting(False, "That server can take background work beside questions")
+    input_price: float | None = setting(
+        None, "Dollars for a million tokens that a model reads; unset, the published price", ge=0
+    )
+    output_price: float | None = setting(None, "The same for those that it writes", ge=0)
+
+    @model_validator(mode="after")
+    def _has_both_prices_or_neither(self) -> Self:
+        if (self.input_price is None) != (self.output_price is None):
+            raise ValueError("set both input_price and output_price, or neither")
+        return self
 
     @model_validator(mode="after")
     def _server_has_a_model(self) -> Self:
@@ -106,9 +116,7 @@ class Cap(Section):
     """A job's daily cap on dollars and calls, for each wearer."""
 
     daily_dollars: float = setting(0.5, "For each wearer in 24 hours", ge=0)
-    daily_calls: int = setting(
-        300, "The same; it also caps a model of unknown price", ge=0, le=1_000_000
-    )
+    daily_calls: int = setting(300, "The same, in calls to the model", ge=0, le=1_000_000)
 
 
 class IndexSettings(Cap):

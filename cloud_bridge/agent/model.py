@@ -6,7 +6,6 @@ Import it only for a model that uses tools, since pydantic-ai is slow to load.
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
-from decimal import Decimal
 from typing import Any
 
 import pydantic_ai
@@ -29,6 +28,7 @@ from cloud_bridge.models.base import (
     ToolCalls,
     VisionModel,
 )
+from cloud_bridge.models.metering import CallMeter, price_note
 from saccade.errors import SaccadeError
 
 TOOL_CALLS_A_STEP = 12  # on average
@@ -54,22 +54,22 @@ class AgentModel(VisionModel):
         self.name, self.capabilities = model.name, model.capabilities
         self.usages: list[Usage] = []
         self._model, self._context = model, context
-        self._max_steps, self._max_dollars = max_steps, max_dollars
+        self._max_steps, self._allowance = max_steps, _Allowance(model, max_dollars)
         self._toolsets = [each for name, each in TOOLSETS.items() if name in context.toolsets]
 
     async def stream(self, prompt: Prompt) -> AsyncIterator[ModelEvent]:
         events: asyncio.Queue[ModelEvent | None] = asyncio.Queue()  # the limits bound it
         first = len(self.usages)
-        run = asyncio.create_task(
-            self._run(prompt, _Calls(self._model, self.usages, events.put_nowait))
-        )
+        calls = _Calls(self._model, self.usages, self._allowance, events.put_nowait)
+        run = asyncio.create_task(self._run(prompt, calls))
         run.add_done_callback(lambda _: events.put_nowait(None))
         try:
             while (event := await events.get()) is not None:
                 yield event
             await run
         finally:
-            run.cancel()
+            if run.cancel():
+                await asyncio.wait([run])  # so that the call that is cut off has been booked
         yield replace(total(self.usages[first:]), pictures=self.usages[first].pictures)
 
     async def _run(self, plain: Prompt, calls: "_Calls") -> None:
@@ -93,11 +93,8 @@ class AgentModel(VisionModel):
             await self._loop(calls, [ModelRequest.user_text_prompt(plain.question), response])
 
     async def _loop(self, calls: "_Calls", history: list[ModelMessage]) -> None:
-        spent = total(self.usages).dollars
         limits = UsageLimits(
-            request_limit=self._max_steps,
-            tool_calls_limit=self._max_steps * TOOL_CALLS_A_STEP,
-            cost_limit=None if spent is None else Decimal(self._max_dollars),
+            request_limit=self._max_steps, tool_calls_limit=self._max_steps * TOOL_CALLS_A_STEP
         )
         try:
             await _AGENT.run(
@@ -106,24 +103,33 @@ class AgentModel(VisionModel):
                 toolsets=[_FaultsAsResults(each) for each in self._toolsets],
                 deps=self._context,
                 retries=self._max_steps * TOOL_CALLS_A_STEP,  # only the limits end a run
-                usage=RunUsage(requests=len(self.usages), cost=Decimal(spent or 0)),
+                usage=RunUsage(requests=len(self.usages)),
                 usage_limits=limits,
             )
         except UsageLimitExceeded as error:
-            raise self._over_limit() from error
+            raise OverLimit(
+                f"the work was unfinished at its limit of {self._max_steps} steps",
+                "That was taking more steps than I may use.",
+            ) from error
         except AgentRunError as error:
             raise ModelError(f"{self.name} misused its tools: {str(error)[:300]}") from error
 
-    def _over_limit(self) -> OverLimit:
-        if (spent := total(self.usages).dollars or 0) > self._max_dollars:
-            return OverLimit(
-                f"the work cost ${spent:.3f} unfinished; its limit is ${self._max_dollars:g}",
+
+class _Allowance:
+    """The dollars that one request may cost, and the meters of its calls so far."""
+
+    def __init__(self, model: VisionModel, dollars: float) -> None:
+        self._model, self._dollars = model, dollars
+        self.meters: list[CallMeter] = []
+
+    def check(self) -> None:
+        """Raise OverLimit if it is used up. It blocks."""
+        if (spent := sum(meter.counted() for meter in self.meters)) > self._dollars:
+            cause = f"the work cost ${spent:.3f} unfinished; its limit is ${self._dollars:g}"
+            raise OverLimit(
+                "; ".join(filter(None, [cause, price_note(self._model)])),
                 "That was costing more than I may spend on one request.",
             )
-        return OverLimit(
-            f"the work was unfinished at its limit of {self._max_steps} steps",
-            "That was taking more steps than I may use.",
-        )
 
 
 class _Calls(Model):
@@ -136,10 +142,14 @@ class _Calls(Model):
     prompt: Prompt
 
     def __init__(
-        self, model: VisionModel, usages: list[Usage], emit: Callable[[ModelEvent], None]
+        self,
+        model: VisionModel,
+        usages: list[Usage],
+        allowance: _Allowance,
+        emit: Callable[[ModelEvent], None],
     ) -> None:
         super().__init__()
-        self._model, self._usages, self._emit = model, usages, emit
+        self._model, self._usages, self._allowance, self._emit = model, usages, allowance, emit
 
     async def request(
         self,
@@ -147,12 +157,15 @@ class _Calls(Model):
         model_settings: ModelSettings | None,
         model_request_parameters: ModelRequestParameters,
     ) -> ModelResponse:
+        await asyncio.to_thread(self._allowance.check)
         return await self.call(replace(self.prompt, later=messages[1:]))
 
     async def call(self, prompt: Prompt) -> ModelResponse:
         """Emit a reply's events. Return its tool calls, or else a response that ends the run."""
         response = ModelResponse([TextPart("[The reply has been streamed.]")])
+        self._allowance.meters.append(meter := CallMeter(self._model, prompt))
         async for event in self._model.stream(prompt):
+            meter.note(event)
             if isinstance(event, Usage):
                 self._usages.append(event)
                 continue

@@ -1,16 +1,22 @@
 """The model wrapper that books each call's cost, and stops at the daily cap."""
 
 import asyncio
-from collections.abc import AsyncIterator
+import logging
+import sqlite3
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing
 
-from cloud_bridge.core.prompt import Prompt, Usage
+from cloud_bridge.core.prompt import Prompt
 from cloud_bridge.jobs.priority import ForegroundActivity
-from cloud_bridge.models.base import ModelEvent, VisionModel
+from cloud_bridge.models.base import ModelError, ModelEvent, VisionModel
+from cloud_bridge.models.metering import CallMeter, price_note
 from cloud_bridge.settings import Cap, QuestionSettings
 from cloud_bridge.storage.ledger import Ledger
 from saccade.errors import SaccadeError
 
 AT_THE_CAP = "I have spent all that I may today on questions."
+
+log = logging.getLogger(__name__)
 
 
 class CapReached(SaccadeError):
@@ -41,31 +47,55 @@ class BudgetedModel(VisionModel):
             for event in await self._foreground.run_when_idle(whole_reply):
                 yield event
         else:
-            async for event in self._stream(prompt):
-                yield event
+            async with aclosing(self._stream(prompt)) as events:
+                async for event in events:
+                    yield event
 
-    async def _stream(self, prompt: Prompt) -> AsyncIterator[ModelEvent]:
-        call = await asyncio.to_thread(self._begin_call)
-        async for event in self._model.stream(prompt):
-            yield event
-            if isinstance(event, Usage):
-                await asyncio.to_thread(self._ledger.end_call, call, event.dollars)
+    async def _stream(self, prompt: Prompt) -> AsyncGenerator[ModelEvent, None]:
+        """Book the call however it ends: also if it fails, is cancelled, or is not read on."""
+        meter = CallMeter(self._model, prompt)
+        call = await asyncio.to_thread(self._begin_call, meter)
+        try:
+            async for event in self._model.stream(prompt):
+                meter.note(event)
+                yield event
+        except ModelError as error:
+            meter.note(error)
+            raise
+        finally:
+            await asyncio.to_thread(self._end_call, call, meter)
 
     def check_cap(self) -> None:
         """Raise CapReached if no more calls may be made. It blocks."""
-        job, (calls, dollars, _) = self._ledger.job, self._ledger.spent()
-        cap = self._ledger.cap(self._cap.daily_dollars)
+        job, (calls, known, _) = self._ledger.job, self._ledger.spent()
+        dollars, cap = self._ledger.counted(), self._ledger.cap(self._cap.daily_dollars)
         if isinstance(self._cap, QuestionSettings):
-            if dollars >= cap:
-                cause = f"questions have cost ${dollars:.2f} in 24 hours, and their cap is ${cap:g}"
-                raise CapReached(cause, AT_THE_CAP)
-        elif dollars >= cap or calls >= self._cap.daily_calls:
-            raise CapReached(
+            if dollars < cap:
+                return
+            cause = f"questions have cost ${dollars:.2f} in 24 hours, and their cap is ${cap:g}"
+            spoken = AT_THE_CAP
+        else:
+            if dollars < cap and calls < self._cap.daily_calls:
+                return
+            cause = (
                 f"the {job} is at its cap, with {calls} calls and ${dollars:.2f} in 24 hours: "
-                f"wait, or raise {job}.daily_dollars, {job}.daily_calls or its cap on the page",
-                "I have spent all that I may today on such work.",
+                f"wait, or raise {job}.daily_dollars, {job}.daily_calls or its cap on the page"
             )
+            spoken = "I have spent all that I may today on such work."
+        if dollars > known:
+            why = price_note(self._model) or "some calls did not report their cost"
+            cause += f"; ${dollars - known:.2f} of that is an estimate: {why}"
+        raise CapReached(cause, spoken)
 
-    def _begin_call(self) -> int:
-        self.check_cap()
-        return self._ledger.begin_call()
+    def _begin_call(self, meter: CallMeter) -> int:
+        """The prompt counts at once, so that calls that start together see each other."""
+        estimate = meter.counted()
+        with self._ledger.transaction():
+            self.check_cap()
+            return self._ledger.begin_call(estimate)
+
+    def _end_call(self, call: int, meter: CallMeter) -> None:
+        try:
+            self._ledger.end_call(call, meter.dollars, meter.counted())
+        except sqlite3.DatabaseError as error:  # it must not hide how the call itself ended
+            log.warning("A call counts only by its prompt, as its end was not booked: %s", error)

@@ -7,6 +7,7 @@ from typing import get_args
 
 from cloud_bridge.core.images import pixels_of
 from cloud_bridge.core.times import DAY_S
+from cloud_bridge.models import prices
 from cloud_bridge.models.base import VisionModel
 from cloud_bridge.settings import AnswerSettings, BridgeSettings
 from cloud_bridge.storage.ledger import JobName
@@ -35,12 +36,16 @@ class PeriodSpending:
 
 @dataclass(frozen=True)
 class JobSpending:
-    """One job's spending in 24 hours. `ceiling` is the bridge's cap, and `own` the owner's."""
+    """One job's spending in 24 hours. `ceiling` is the bridge's cap, and `own` the owner's.
+
+    What is `counted` against the cap is the known `dollars`, and estimates for `unpriced` calls.
+    """
 
     job: JobName
     calls: int
     dollars: float
     unpriced: int
+    counted: float
     ceiling: float | None
     own: float | None
     cap: float
@@ -53,7 +58,9 @@ def ceiling(settings: BridgeSettings, job: JobName) -> float | None:
 
 def of_job(wearer: Wearer, settings: BridgeSettings, job: JobName) -> JobSpending:
     ledger, most = wearer.ledger(job), ceiling(settings, job)
-    return JobSpending(job, *ledger.spent(), most, ledger.own_cap(), ledger.cap(most))
+    return JobSpending(
+        job, *ledger.spent(), ledger.counted(), most, ledger.own_cap(), ledger.cap(most)
+    )
 
 
 def over(wearer: Wearer, model: VisionModel, settings: AnswerSettings, days: int) -> PeriodSpending:
@@ -61,8 +68,6 @@ def over(wearer: Wearer, model: VisionModel, settings: AnswerSettings, days: int
 
     The stream has frames like these, each shown to the model once.
     """
-    from cloud_bridge.models import prices  # it loads the providers' library
-
     size, watched_s = wearer.device_status.traffic(days)
     spent = [wearer.ledger(job).spent(days) for job in get_args(JobName)]
     sample = wearer.timeline.spread(time.time() - days * DAY_S, time.time(), _SAMPLE)

@@ -14,14 +14,24 @@ if TYPE_CHECKING:
 
 
 class ModelError(SaccadeError):
-    """A call to a model that failed."""
+    """A call to a model that failed. It is not `billed` if its server never took it on."""
 
     def __init__(self, message: str, spoken: str = "The model could not answer.") -> None:
         super().__init__(message, spoken)
+        self.billed = True
 
 
 class ModelUnavailable(ModelError):
     """A failure of the model itself: no other request would fare better just now."""
+
+
+class TimedOut(ModelUnavailable):
+    """A call that outlasted its deadline. The model may have gone on to write its `most_tokens`."""
+
+    def __init__(self, model: str, seconds: float, most_tokens: int) -> None:
+        message = f"{model} did not answer within {seconds:g} s"
+        super().__init__(message, "The model is taking too long.")
+        self.most_tokens = most_tokens
 
 
 class BadRequest(ModelError):
@@ -60,18 +70,31 @@ ModelEvent = str | Notice | CutOff | ToolCalls | Usage
 """A piece of a reply's text, news of a long wait, how the reply ended, or, last, its usage."""
 
 
+@dataclass(frozen=True)
+class Price:
+    """The dollars that a model charges for a million tokens, of a prompt and of a reply."""
+
+    input: float
+    output: float
+
+    def of(self, input_tokens: float, output_tokens: float) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+
+
 @dataclass
 class Capabilities:
     """What a model can do. `max_pictures` and `uses_tools` follow what its server refuses.
 
     A model that is too small to follow instructions is answered for by `SmallModelPolicy`. One that
-    is not `concurrent` runs here or on the owner's server, where a call may hold up another.
+    is not `concurrent` runs here or on the owner's server, where a call may hold up another. With
+    no `price` of its own, it has the one that is published for its name, if there is one.
     """
 
     max_pictures: int
     follows_instructions: bool = True
     concurrent: bool = True
     uses_tools: bool = False
+    price: Price | None = None
 
 
 class VisionModel(Protocol):

@@ -11,7 +11,14 @@ from typing import Any, TypeVar
 from PIL import Image
 
 from cloud_bridge.core.prompt import Prompt, Usage
-from cloud_bridge.models.base import Capabilities, CutOff, ModelError, ModelEvent, VisionModel
+from cloud_bridge.models.base import (
+    Capabilities,
+    CutOff,
+    ModelError,
+    ModelEvent,
+    Price,
+    VisionModel,
+)
 from saccade.sound import SPEECH_RATE, Samples
 from saccade.worker import Worker
 
@@ -62,7 +69,9 @@ class EmbeddedModel(_Embedded, VisionModel):
     def __init__(self, name: str) -> None:
         super().__init__(name, "AutoModelForImageTextToText", do_image_splitting=False)
         # Each picture costs 3 s on two cores.
-        self.capabilities = Capabilities(4, follows_instructions=False, concurrent=False)
+        self.capabilities = Capabilities(
+            4, follows_instructions=False, concurrent=False, price=Price(0, 0)
+        )
         self._abandoned = threading.Event()
         self._encoded: tuple[list[bytes], Any] = ([], None)
 

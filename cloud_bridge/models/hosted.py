@@ -22,12 +22,14 @@ from cloud_bridge.models.base import (
     CutOff,
     ModelError,
     ModelEvent,
-    ModelUnavailable,
     NoTools,
+    Price,
+    TimedOut,
     ToolCalls,
     VisionModel,
 )
 from cloud_bridge.models.messages import count_pictures, to_messages
+from cloud_bridge.models.prices import grades_pictures
 from cloud_bridge.models.providers import Endpoint
 from saccade.wire import Notice
 
@@ -44,12 +46,13 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class _Call:
-    """The state of one call, over all of its attempts."""
+    """The state of one call, over all of its attempts. It is `taken_on` once a reply begins."""
 
     prompt: Prompt
     pictures: int = 0
     written: int = 0
     retries: int = 0
+    taken_on: bool = False
     renamed: bool = False
     sent_effort: bool = False
     responses: list[messages.ModelResponse] = field(default_factory=list)
@@ -62,10 +65,18 @@ class HostedModel(VisionModel):
     whether it takes tools and a reasoning effort.
     """
 
-    def __init__(self, endpoint: Endpoint, timeout_s: float, parallel: bool = False) -> None:
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        timeout_s: float,
+        parallel: bool = False,
+        price: Price | None = None,
+    ) -> None:
         self.name = endpoint.name
         concurrent = parallel or endpoint.base_url is None
-        self.capabilities = Capabilities(max_pictures=64, concurrent=concurrent, uses_tools=True)
+        self.capabilities = Capabilities(
+            max_pictures=64, concurrent=concurrent, uses_tools=True, price=price
+        )
         self._grades = endpoint.provider == "google" and grades_pictures(endpoint.name)
         self._endpoint = endpoint
         self._timeout_s = timeout_s
@@ -84,6 +95,7 @@ class HostedModel(VisionModel):
             async for event in self._with_retries(call):
                 yield event
         except ModelError as error:
+            error.billed = call.taken_on or isinstance(error, TimedOut)
             if not call.written:
                 raise
             log.warning("A reply broke off: %s", error)
@@ -94,7 +106,7 @@ class HostedModel(VisionModel):
             yield CutOff(cause)
         elif prompt.tools and call.responses[-1].tool_calls:
             yield ToolCalls(call.responses[-1])
-        yield _usage(call)
+        yield _usage(call, self.capabilities.price)
 
     async def _with_retries(self, call: _Call) -> AsyncIterator[str | Notice]:
         while True:
@@ -166,7 +178,7 @@ class HostedModel(VisionModel):
             async with AsyncExitStack() as stack:
                 async with deadline():
                     stream = await stack.enter_async_context(request)
-                events = aiter(stream)
+                call.taken_on, events = True, aiter(stream)
                 while call.written <= MAX_REPLY_CHARS:
                     async with deadline():
                         if (event := await anext(events, None)) is None:
@@ -175,17 +187,11 @@ class HostedModel(VisionModel):
                     yield piece
                 call.responses.append(stream.get())
         except TimeoutError as error:
-            message = f"{self._endpoint} did not answer within {self._timeout_s:g} s"
-            raise ModelUnavailable(message, "The model is taking too long.") from error
+            raise TimedOut(str(self._endpoint), self._timeout_s, max_tokens) from error
         except ModelAPIError:
             raise
         except Exception as error:  # a reply of the wrong shape fails anywhere in the SDKs
             raise errors.unreadable(str(error), self._endpoint) from error
-
-
-def grades_pictures(name: str) -> bool:
-    """From version 3, Gemini charges by a resolution that is set for each picture, not by size."""
-    return bool(re.match(r"gemini-[3-9]", name))
 
 
 def _why_cut_off(call: _Call) -> str | None:
@@ -208,16 +214,17 @@ def _text(event: messages.ModelResponseStreamEvent) -> str:
     return ""
 
 
-def _usage(call: _Call) -> Usage:
+def _usage(call: _Call, price: Price | None) -> Usage:
     pictures, responses = call.pictures, call.responses
-    if not all(response.usage.input_tokens for response in responses):
+    read = sum(response.usage.input_tokens for response in responses)
+    written = sum(response.usage.output_tokens for response in responses)
+    # Some servers send a first count as the reply begins, which only its end puts right.
+    final = call.written <= MAX_REPLY_CHARS and (written or not call.written)
+    if not (final and all(response.usage.input_tokens for response in responses)):
         return Usage(pictures, None, None, None)
+    if price:
+        return Usage(pictures, read, written, price.of(read, written))
     dollars = None
     with suppress(LookupError):
         dollars = float(sum(response.cost().total_price for response in responses))
-    return Usage(
-        pictures,
-        sum(response.usage.input_tokens for response in responses),
-        sum(response.usage.output_tokens for response in responses),
-        dollars,
-    )
+    return Usage(pictures, read, written, dollars)

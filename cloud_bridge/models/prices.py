@@ -4,14 +4,11 @@ import io
 import math
 import re
 
-import genai_prices
 from PIL import Image
 
 from cloud_bridge.core.prompt import Prompt
 from cloud_bridge.core.words import estimate_tokens
 from cloud_bridge.models.base import VisionModel
-from cloud_bridge.models.embedded import EmbeddedModel
-from cloud_bridge.models.hosted import grades_pictures
 
 _SMOLVLM = 67  # with its markers
 _KNOWN = r"gemini-|claude-|gpt-(?:4o|4\.1|5|5\.[1-5])(?![\d.])|HuggingFaceTB/SmolVLM-(?:256|500)M"
@@ -20,6 +17,11 @@ _KNOWN = r"gemini-|claude-|gpt-(?:4o|4\.1|5|5\.[1-5])(?![\d.])|HuggingFaceTB/Smo
 def has_rule(name: str) -> bool:
     """Other models' pictures are counted as 32-pixel patches, which is a guess."""
     return bool(re.match(_KNOWN, name)) and not re.match(r"gpt-(?:4o|4\.1|5)-(?:mini|nano)", name)
+
+
+def grades_pictures(name: str) -> bool:
+    """From version 3, Gemini charges by a resolution that is set for each picture, not by size."""
+    return bool(re.match(r"gemini-[3-9]", name))
 
 
 def picture_tokens(name: str, width: int, height: int, coarse: bool = False) -> int:
@@ -44,18 +46,27 @@ def picture_tokens(name: str, width: int, height: int, coarse: bool = False) -> 
 
 
 def prompt_tokens(name: str, prompt: Prompt) -> int:
-    captions = "".join(picture.caption for picture in prompt.pictures)
-    tokens = estimate_tokens(prompt.instructions + captions + prompt.notes + prompt.question)
-    for picture in prompt.pictures:
+    pictures, texts = [*prompt.pictures], [prompt.instructions, prompt.notes, prompt.question]
+    texts += [
+        f"{tool.name}{tool.description}{tool.parameters_json_schema}" for tool in prompt.tools
+    ]
+    for part in (part for message in prompt.later for part in message.parts):
+        texts.append(str(getattr(part, "content", None) or getattr(part, "args", "")))
+        if part.part_kind == "tool-return":
+            pictures += part.metadata or ()
+    tokens = estimate_tokens("".join([*texts, *(picture.caption for picture in pictures)]))
+    for picture in pictures:
         with Image.open(io.BytesIO(picture.jpeg)) as image:
             tokens += picture_tokens(name, *image.size, picture.coarse)
     return tokens
 
 
 def dollars(model: VisionModel, input_tokens: float, output_tokens: float) -> float | None:
-    """For one call. None means that the price is not known."""
-    if isinstance(model, EmbeddedModel):
-        return 0.0
+    """For one call. None means that the price is not known. It blocks."""
+    if price := model.capabilities.price:
+        return price.of(input_tokens, output_tokens)
+    import genai_prices  # slow to load
+
     usage = genai_prices.Usage(input_tokens=round(input_tokens), output_tokens=round(output_tokens))
     try:
         return float(genai_prices.calc_price(usage, model.name).total_price)

@@ -7,6 +7,7 @@ from aiohttp import web
 
 from cloud_bridge.jobs import spending
 from cloud_bridge.learning.skills.audit import SkillAudit
+from cloud_bridge.models.metering import price_note
 from cloud_bridge.page.context import PageContext, PageRoutes, go_to
 from cloud_bridge.storage.ledger import JobName
 from saccade.errors import SaccadeError
@@ -23,6 +24,7 @@ def _spending(context: PageContext) -> web.Response:
         "spending",
         periods=[spending.over(wearer, model, settings.answers, days) for days in (1, 30)],
         jobs=[spending.of_job(wearer, settings, job) for job in get_args(JobName)],
+        price_note=price_note(model),
         daily_mb=wearer.bank().gate.get("daily_mb"),
         statuses={
             name: contact.status

@@ -93,7 +93,7 @@ class Indexer:
         describer, settings = self.describer, self.settings
         if not describer.paid:
             return wearer.index.waiting(describer.space, 0, _QUEUED, most_novel=False)
-        calls, dollars, _ = ledger.spent(days=1 / 24)
+        calls, dollars = ledger.spent(days=1 / 24)[0], ledger.counted(days=1 / 24)
         if not at_once and (
             calls * _HOURS_WORN >= settings.daily_calls
             or dollars * _HOURS_WORN >= settings.daily_dollars

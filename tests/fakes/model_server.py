@@ -2,8 +2,10 @@
 
 import asyncio
 import base64
+import itertools
 import json
 import threading
+from contextlib import suppress
 
 import cv2
 import numpy as np
@@ -59,6 +61,25 @@ def lost(pieces):
         request.transport.close()
         return reply
 
+    return send
+
+
+def endless(piece):
+    """A reply that goes on until its connection is closed. `piece` makes each from its number."""
+
+    async def send(request):
+        head = {"id": "1", "object": "chat.completion.chunk", "created": 1, "model": "scripted"}
+        reply = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        await reply.prepare(request)
+        with suppress(ConnectionError):
+            for number in itertools.count():
+                choice = {"index": 0, "delta": {"content": piece(number)}}
+                await reply.write(events([head | {"choices": [choice]}]).body)
+                await asyncio.sleep(0.005)
+        send.closed = True
+        return reply
+
+    send.closed = False
     return send
 
 

@@ -16,7 +16,7 @@ from workbench.experiment.arms import Experiment
 # The evolver's settings that do not affect results, and so may change when a run is resumed.
 _MAY_CHANGE: dict[str, Any] = {
     **dict.fromkeys(("daily_dollars", "daily_calls", "needs_approval"), True),
-    "model": {"timeout_s", "parallel"},
+    "model": {"timeout_s", "parallel", "input_price", "output_price"},
 }
 
 

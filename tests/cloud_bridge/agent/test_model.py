@@ -38,6 +38,15 @@ async def test_work_past_a_limit_leaves_nothing(bridge, model, files, limits, ca
     assert (len(model.requests), (files / LIST).exists()) == (calls, False)
 
 
+async def test_the_limit_on_a_requests_cost_holds_at_an_unknown_price(bridge, model, files):
+    bridge.agent = {"request_dollars": 0.005}
+    model.script = lambda body: calling(append(LIST, "- more"))
+    async with bridge.up(), bridge.link() as link:
+        await Talk(link, model)(ADD)
+    assert "price of scripted is not known" in bridge.wearer.turns.latest(1)[0].failure.cause
+    assert (len(model.requests), (files / LIST).exists()) == (2, False)
+
+
 async def test_an_answer_that_is_finished_stands_whatever_it_cost(bridge, model, files):
     bridge.agent, bridge.service["name"] = {"request_dollars": 0.003}, "gpt-4o"
     model.script = MILK  # two calls, at $0.0024 each
