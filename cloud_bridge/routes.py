@@ -8,6 +8,7 @@ from contextlib import nullcontext
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from cloud_bridge.access import Revoked
 from cloud_bridge.api import chat, glasses
 from cloud_bridge.page import answers, caps, data, day, devices, files, memories, sessions, skills
 from cloud_bridge.page.rendering import HEADERS, error_page
@@ -22,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 def make_app(services: Services) -> web.Application:
-    app = web.Application(middlewares=[_explain, _guard])
+    app = web.Application(middlewares=[_explain, _guard, _until_revoked])
     app[SERVICES] = services
     app.router.add_get(HEALTH_ROUTE, _health)
     page = (sessions, day, answers, skills, memories, files, data, devices, caps)
@@ -53,6 +54,24 @@ async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
             await sessions.accept_form(request)
         request[WEARER] = await asyncio.to_thread(services.wearers.get, caller.wearer)
         return await handler(request)
+
+
+@web.middleware
+async def _until_revoked(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """End a request whose token or session is revoked while it is open."""
+    if (caller := request.get(CALLER)) is None:
+        return await handler(request)
+    access = request.app[SERVICES].access
+    try:
+        if sessions.FORM in request:  # it may have been long in coming
+            await access.check(caller)
+        async with access.watching(caller):
+            return await handler(request)
+    except Revoked as error:
+        if request.writer.output_size and request.transport:  # it is too late for a status
+            request.transport.abort()
+        challenge = {"WWW-Authenticate": "Form" if _is_page(request) else "Bearer"}
+        raise web.HTTPUnauthorized(text=f"{error}\n", headers=challenge) from error
 
 
 async def _bearer_of(request: web.Request) -> Caller:

@@ -6,6 +6,7 @@ from functools import partial
 
 from aiohttp import web
 
+from cloud_bridge.access import AccessWatch
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.intents.recognizer import IntentRecognizer
 from cloud_bridge.jobs.priority import ForegroundActivity
@@ -53,6 +54,7 @@ class Services:
         wearers: WearerRegistry,
     ) -> None:
         self.settings, self.models, self.devices, self.wearers = settings, models, devices, wearers
+        self.access = AccessWatch(devices)
         self.search = IndexSearch(models.describer)
         self._stages = TurnStages(
             models.transcriber, models.recognizer, models.answerer, self.search
@@ -68,7 +70,9 @@ class Services:
             settings,
             self.feedback_received,
         )
-        self.turn_manager = TurnManager(router, self.foreground, settings.answers.device_wait_s)
+        self.turn_manager = TurnManager(
+            router, self.foreground, self.access, settings.answers.device_wait_s
+        )
         self.limits = Limits(settings.server, lambda: self.turn_manager.full)
 
     def new_utterance(self, caller: Caller, wearer: Wearer) -> UtteranceBuffer:

@@ -18,7 +18,6 @@ from cloud_bridge.core.images import as_seen
 from cloud_bridge.core.query import check_question
 from cloud_bridge.jobs.budget import AT_THE_CAP
 from cloud_bridge.limits import read_body
-from cloud_bridge.pipeline.replies import ReplyStream
 from cloud_bridge.pipeline.router import TypedQuestion
 from cloud_bridge.services import CALLER, SERVICES, WEARER
 from cloud_bridge.storage.turns import HISTORY_TURNS
@@ -114,7 +113,9 @@ async def _complete(request: web.Request) -> web.StreamResponse:
     if typed.photo is not None:
         typed = replace(typed, photo=await _decoded(typed.photo))
     await asyncio.to_thread(wearer.device_status.note, caller.name, 0)
-    pieces = _pieces(services.turn_manager.typed(caller, wearer, typed))
+    await services.access.check(caller)
+    turn = services.turn_manager.typed(caller, wearer, typed)
+    pieces = _pieces(services.access.checked(caller, turn.follow()))
     first = await anext(pieces, "")  # a failure before it can still be a status
     head = {"id": f"chatcmpl-{typed.id}", "created": int(time.time()), "model": MODEL["id"]}
 
@@ -157,9 +158,9 @@ async def _complete(request: web.Request) -> web.StreamResponse:
     return stream
 
 
-async def _pieces(turn: ReplyStream) -> AsyncIterator[str]:
+async def _pieces(replies: AsyncIterator[wire.Reply]) -> AsyncIterator[str]:
     space = ""
-    async for reply in turn.follow():
+    async for reply in replies:
         if isinstance(reply, wire.Sentence):
             yield space + reply.text
             space = " "

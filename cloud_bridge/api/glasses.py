@@ -76,6 +76,7 @@ class _TurnConnection:
 
     def __init__(self, request: web.Request, socket: web.WebSocketResponse) -> None:
         self._request, self._socket = request, socket
+        self._access, self._caller = request.app[SERVICES].access, request[CALLER]
         self.size = 0
 
     async def send(self, reply: wire.Reply) -> None:
@@ -85,13 +86,14 @@ class _TurnConnection:
     async def receive_turn(self) -> tuple[wire.Ask, ReplyStream] | None:
         """Buffer the speech, and start the turn at its Ask. One given up before leaves nothing."""
         services, wearer = self._request.app[SERVICES], self._request[WEARER]
-        caller = self._request[CALLER]
+        caller = self._caller
         with ExitStack() as unless_asked, services.foreground.active():
             utterance = unless_asked.enter_context(closing(services.new_utterance(caller, wearer)))
             async with asyncio.timeout(BODY_DEADLINE_S):
                 while (frame := await self._socket.receive()).type is WSMsgType.BINARY:
                     self.size += len(frame.data)
                     message = (await asyncio.to_thread(wire.unpack, wire.Opening, frame.data)).root
+                    await self._access.check(caller)
                     if isinstance(message, wire.TurnPart):
                         utterance.add(message)
                     elif isinstance(message, wire.Ask):
@@ -106,7 +108,7 @@ class _TurnConnection:
         try:
             if ask.understands(wire.Received()):
                 await self.send(wire.Received())
-            async for reply in stream.follow():
+            async for reply in self._access.checked(self._caller, stream.follow()):
                 if ask.understands(reply):
                     for part in as_spoken(reply):
                         await self.send(part)
@@ -136,6 +138,7 @@ def as_spoken(reply: wire.Reply) -> list[wire.Reply]:
 
 async def _body(request: web.Request, kind: type[wire.M]) -> tuple[wire.M, int]:
     body = await read_body(request, wire.MAX_MESSAGE_BYTES)
+    await request.app[SERVICES].access.check(request[CALLER])  # a body may be long in coming
     try:
         return await asyncio.to_thread(wire.unpack, kind, body), len(body)
     except wire.BadMessage as error:

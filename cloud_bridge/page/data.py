@@ -85,6 +85,7 @@ async def _export(request: web.Request) -> web.StreamResponse:
             with suppress(ConnectionError, TimeoutError):
                 await reply.prepare(request)
                 while piece:
+                    await context.services.access.check(context.owner)
                     async with asyncio.timeout(_STALLED_S):
                         await reply.write(piece)
                     piece = await asyncio.to_thread(next, pieces, b"")

@@ -3,8 +3,10 @@
 import asyncio
 import logging
 import time
+from functools import partial
 from typing import NamedTuple
 
+from cloud_bridge.access import AccessWatch
 from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.jobs.priority import ForegroundActivity
 from cloud_bridge.models.base import ModelError
@@ -37,12 +39,18 @@ class TurnManager:
     """The owner of the turns that are under way.
 
     A turn outlives its connection, and one that is sent twice is answered and paid for once.
+    It does not outlive its caller's token: it is then stopped, and stored as one that failed.
     """
 
     def __init__(
-        self, router: IntentRouter, foreground: ForegroundActivity, view_wait_s: float
+        self,
+        router: IntentRouter,
+        foreground: ForegroundActivity,
+        access: AccessWatch,
+        view_wait_s: float,
     ) -> None:
         self._router, self._foreground, self._view_wait_s = router, foreground, view_wait_s
+        self._access = access
         self._streams: dict[_Key, ReplyStream] = {}
         self._tasks: dict[_Key, asyncio.Task[None]] = {}
 
@@ -63,20 +71,22 @@ class TurnManager:
         turn = Turn(
             wearer,
             TurnRecord(id=question.id, device=caller.name, asked_at=time.time(), at=question.at),
+            partial(self._access.check, caller),
             renderer=renderer if ask.renders else None,
             camera=DeviceCamera(stream.requests) if ask.takes_photos else None,
             previous=self._tasks.get(_Key(wearer.name, question.after or "")),
             kept=not ask.commands_only,
         )
-        self._start(key, turn, self._router.spoken(turn, ask, utterance), stream)
+        self._start(key, caller, turn, self._router.spoken(turn, ask, utterance), stream)
         self._tasks[key].add_done_callback(lambda _: utterance.close())
         return stream
 
     def typed(self, caller: Caller, wearer: Wearer, typed: TypedQuestion) -> ReplyStream:
         """Start a typed turn, or join it if it is under way."""
         if (key := _Key(wearer.name, typed.id)) not in self._tasks:
-            turn = Turn(wearer, TurnRecord(id=typed.id, device=caller.name, asked_at=time.time()))
-            self._start(key, turn, self._router.typed(turn, typed), ReplyStream())
+            record = TurnRecord(id=typed.id, device=caller.name, asked_at=time.time())
+            turn = Turn(wearer, record, partial(self._access.check, caller))
+            self._start(key, caller, turn, self._router.typed(turn, typed), ReplyStream())
         return self._streams[key]
 
     async def close(self) -> None:
@@ -84,12 +94,14 @@ class TurnManager:
             task.cancel()
         await asyncio.gather(*self._tasks.values(), return_exceptions=True)
 
-    def _start(self, key: _Key, turn: Turn, replies: Replies, stream: ReplyStream) -> None:
+    def _start(
+        self, key: _Key, caller: Caller, turn: Turn, replies: Replies, stream: ReplyStream
+    ) -> None:
         self._streams[key] = stream
-        self._tasks[key] = task = asyncio.create_task(self._run(turn, replies, stream))
+        self._tasks[key] = task = asyncio.create_task(self._run(caller, turn, replies, stream))
         task.add_done_callback(lambda _: (self._tasks.pop(key), self._streams.pop(key)))
 
-    async def _run(self, turn: Turn, replies: Replies, stream: ReplyStream) -> None:
+    async def _run(self, caller: Caller, turn: Turn, replies: Replies, stream: ReplyStream) -> None:
         """Answer from the stored record if there is one. Otherwise handle the turn and store it."""
         wearer, erasures = turn.wearer, turn.wearer.erasures.additions
         try:
@@ -100,7 +112,7 @@ class TurnManager:
                     for reply in stored.replies():
                         stream.add(reply)
             else:
-                record.failure = await self._relay(turn, replies, stream)
+                record.failure = await self._relay(caller, turn, replies, stream)
                 if record.failure:
                     log.info("No answer for %s: %s", record.device, record.failure.cause)
                 if turn.kept:
@@ -111,11 +123,13 @@ class TurnManager:
             log.exception("The turn of %s broke", turn.record.device)
             stream.add(_BROKEN)
 
-    async def _relay(self, turn: Turn, replies: Replies, stream: ReplyStream) -> wire.Failed | None:
+    async def _relay(
+        self, caller: Caller, turn: Turn, replies: Replies, stream: ReplyStream
+    ) -> wire.Failed | None:
         """Pass the router's replies to the stream, within a deadline. Return what went wrong."""
         try:
             with self._foreground.active():
-                async with asyncio.timeout(wire.MAX_TURN_S):
+                async with asyncio.timeout(wire.MAX_TURN_S), self._access.watching(caller):
                     async for reply in replies:
                         stream.add(reply)
         except TimeoutError:

@@ -89,6 +89,7 @@ class IntentRouter:
                 await turn.wait_for_previous()
                 understood = await transcription.understand()
             record.kind = understood.intent.kind
+            await turn.check_access()
             async for reply in self._dispatch(turn, ask, understood, transcription):
                 yield reply
 

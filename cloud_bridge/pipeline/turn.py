@@ -1,7 +1,7 @@
 """A turn while it is being handled, and the one place where its record is stored."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
@@ -22,6 +22,7 @@ Replies = AsyncIterator[Reply]
 class Turn:
     """One utterance or typed question while it is being handled, with its record so far.
 
+    `check_access` raises if its caller has been revoked since it began.
     `renderer` fetches views from the glasses, and `camera` new photos, if they can send them.
     `previous` is the task of the turn whose reply the wearer last heard, if that is still running.
     A turn that is not to be `kept`, such as an echo, leaves no record.
@@ -29,6 +30,7 @@ class Turn:
 
     wearer: Wearer
     record: TurnRecord
+    check_access: Callable[[], Awaitable[None]]
     renderer: DeviceRenderer | None = None
     camera: DeviceCamera | None = None
     previous: asyncio.Task[None] | None = None
@@ -59,7 +61,7 @@ class Turn:
         if self.previous:
             await asyncio.wait([self.previous], timeout=_PREVIOUS_TURN_S)
 
-    async def commit(self, effect: Callable[[], object] = lambda: None) -> None:
+    async def commit(self, effect: Callable[[], object] | None = None) -> None:
         """Store the record, in one transaction with the turn's `effect` on the wearer's data.
 
         So a turn that is sent again finds its record, and has no effect a second time.
@@ -67,7 +69,10 @@ class Turn:
 
         def store() -> None:
             with self.wearer.database.write():
-                effect()
+                if effect:
+                    effect()
                 self.wearer.turns.add(self.record)
 
+        if effect:
+            await self.check_access()
         await asyncio.to_thread(store)

@@ -5,7 +5,7 @@ import re
 import secrets
 import time
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -39,13 +39,17 @@ schema.add(
 
 @dataclass(frozen=True)
 class Caller:
-    """The holder of a token (glasses, a program or an owner), and whose data it reaches."""
+    """The holder of a token (glasses, a program or an owner), and whose data it reaches.
+
+    `credential` is the hash of the token or the session that was presented, if one was.
+    """
 
     name: str
     wearer: str
     revoked: bool = False
     role: Role = "glasses"
     by_owner: bool = field(default=False, compare=False)
+    credential: str = field(default="", compare=False, repr=False)
 
 
 def plain_name(typed: str) -> str:
@@ -97,7 +101,14 @@ class DeviceRegistry(Store):
             raise SaccadeError(f"no device is named {name}")
 
     def find(self, token: str) -> Caller | None:
-        return next(iter(self._where("token_hash = ?", _hash(token))), None)
+        found = self._where("token_hash = ?", _hash(token))
+        return replace(found[0], credential=_hash(token)) if found else None
+
+    def admits(self, caller: Caller) -> bool:
+        """Whether what a caller presented is still valid. Pairing the name again does not help."""
+        query = """SELECT 1 FROM devices WHERE token_hash = ?1
+        UNION SELECT 1 FROM sessions WHERE token_hash = ?1"""
+        return bool(self._value(query, caller.credential))
 
     def all(self) -> list[Caller]:
         """Glasses and programs."""
@@ -125,7 +136,7 @@ class DeviceRegistry(Store):
     def signed_in(self, session: str) -> Caller | None:
         key = "SELECT key_hash FROM sessions WHERE token_hash = ? AND abs(began - ?) < ?"
         found = self._where(f"token_hash = ({key})", _hash(session), time.time(), SESSION_S)
-        return next(iter(found), None)
+        return replace(found[0], credential=_hash(session)) if found else None
 
     def sign_out(self, session: str) -> None:
         self._execute("DELETE FROM sessions WHERE token_hash = ?", _hash(session))
