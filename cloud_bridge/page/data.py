@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
@@ -10,7 +11,7 @@ from aiohttp import web
 from cloud_bridge.page.context import PageContext, PageRoutes, attachment, go_to
 from cloud_bridge.page.day import thumbnails
 from cloud_bridge.privacy import erasure
-from cloud_bridge.privacy.export import export
+from cloud_bridge.privacy.export import dated_export, export
 from saccade.errors import SaccadeError
 
 _STALLED_S = 120
@@ -73,13 +74,21 @@ def _delete_everything(context: PageContext) -> web.Response:
     return go_to("/data", done="deleted")
 
 
+def _chosen_export(context: PageContext) -> Iterator[bytes]:
+    """A program that names no format gets the first."""
+    if context["format"] not in ("", "1", "2"):
+        raise web.HTTPBadRequest(text="an export's format is 1 or 2")
+    wearer = context.wearer
+    return dated_export(wearer, context.zone) if context["format"] == "2" else export(wearer)
+
+
 @routes.post("/export")
 async def _export(request: web.Request) -> web.StreamResponse:
     context = PageContext.of(request)
     reply = web.StreamResponse(headers=attachment(f"saccade-{context.owner.wearer}.zip"))
     reply.content_type = "application/zip"
     with context.services.limits.exports.hold(context.owner):
-        pieces, whole = export(context.wearer), False
+        pieces, whole = await asyncio.to_thread(_chosen_export, context), False
         piece = await asyncio.to_thread(next, pieces, b"")
         try:
             with suppress(ConnectionError, TimeoutError):

@@ -4,13 +4,15 @@ import io
 import time
 import zipfile
 from collections.abc import Iterator
+from datetime import tzinfo
 from typing import Any
 
+from cloud_bridge.privacy.export_index import index_pages
+from cloud_bridge.privacy.export_layout import DatedLayout
 from cloud_bridge.storage.store import ExportFile, export_folder, json_lines
 from cloud_bridge.storage.wearers import Wearer
 from saccade.folder import Folder
 
-FORMAT = 1
 _PIECE_BYTES = 256_000
 
 
@@ -30,13 +32,34 @@ class _Pipe(io.RawIOBase):
 
 
 def export(wearer: Wearer) -> Iterator[bytes]:
+    """Format 1, for programs: pictures are named by id, and times are Unix seconds."""
+
+    def files() -> Iterator[ExportFile]:
+        yield _about(wearer, 1)
+        yield from _files(wearer)
+
+    return _zipped(files())
+
+
+def dated_export(wearer: Wearer, zone: tzinfo | None) -> Iterator[bytes]:
+    """Format 2, for people: the same in a folder for each day, with pages to open."""
+
+    def files() -> Iterator[ExportFile]:
+        yield _about(wearer, 2)
+        yield from (layout := DatedLayout(zone)).arrange(_files(wearer))
+        yield from index_pages(wearer, layout)
+
+    return _zipped(files())
+
+
+def _zipped(files: Iterator[ExportFile]) -> Iterator[bytes]:
     """Yield the zip file in pieces. Each step blocks, but holds the database only briefly."""
     pipe, now = _Pipe(), time.localtime()[:6]
     with zipfile.ZipFile(pipe, "w") as archive:
-        for name, pieces in _files(wearer):
+        for name, pieces in files:
             entry = zipfile.ZipInfo(name, max(now, (1980, 1, 1, 0, 0, 0)))
             entry.external_attr = 0o600 << 16
-            if name.endswith((".json", ".jsonl")):
+            if name.endswith((".json", ".jsonl", ".html")):
                 entry.compress_type = zipfile.ZIP_DEFLATED
             with archive.open(entry, "w") as member:
                 for piece in pieces:
@@ -46,9 +69,12 @@ def export(wearer: Wearer) -> Iterator[bytes]:
     yield pipe.take()
 
 
+def _about(wearer: Wearer, format: int) -> ExportFile:
+    about = {"format": format, "at": time.time(), "gate": wearer.bank().gate}
+    return "export.json", json_lines([about])
+
+
 def _files(wearer: Wearer) -> Iterator[ExportFile]:
-    about = {"format": FORMAT, "at": time.time(), "gate": wearer.bank().gate}
-    yield "export.json", json_lines([about])
     for store in wearer.stores:
         yield from store.export()
     yield from export_folder("views", Folder(wearer.evolution))
