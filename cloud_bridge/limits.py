@@ -1,11 +1,12 @@
-"""The limits on a request's size and rate. Past either, it is refused at once."""
+"""The limits on a request's size and rate. Past one, it is refused at once or waits in line."""
 
 import asyncio
 import math
 import time
 from collections import Counter, OrderedDict, deque
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Hashable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from weakref import WeakValueDictionary
 
 from aiohttp import web
 
@@ -16,6 +17,8 @@ BODY_DEADLINE_S = 100
 POSTS_AT_ONCE = 16
 EXPORTS_AT_ONCE = 1
 UPLOADS_AT_ONCE = 50  # for the whole bridge; more would wait until their glasses had given up
+LARGE_BODIES_AT_ONCE = 3
+LINE_DEADLINE_S = 120
 SIGN_INS_PER_MINUTE = 10
 _CALLERS_KNOWN = 20_000
 
@@ -66,6 +69,28 @@ class ConcurrencyLimit:
                 del self._open[caller]
 
 
+class WaitingLine:
+    """A limit of so many operations at once, and one for each wearer, past which they wait.
+
+    So a wearer with a slow link holds up no other.
+    """
+
+    def __init__(self, what: str, most: int) -> None:
+        self._what, self._places = what, asyncio.Semaphore(most)
+        self._own = WeakValueDictionary[str, asyncio.Lock]()
+
+    @asynccontextmanager
+    async def place(self, wearer: str) -> AsyncIterator[None]:
+        async with AsyncExitStack() as held:
+            try:
+                async with asyncio.timeout(LINE_DEADLINE_S):
+                    await held.enter_async_context(self._own.setdefault(wearer, asyncio.Lock()))
+                    await held.enter_async_context(self._places)
+            except TimeoutError:
+                raise _too_many(f"{self._what} at once", 10) from None
+            yield
+
+
 class Limits:
     """All of a bridge's limits on rate and concurrency."""
 
@@ -75,6 +100,7 @@ class Limits:
         self.posts = ConcurrencyLimit("requests", POSTS_AT_ONCE)
         self.exports = ConcurrencyLimit("exports", EXPORTS_AT_ONCE)
         self.uploads = ConcurrencyLimit("uploads", UPLOADS_AT_ONCE)
+        self.large_bodies = WaitingLine("large requests", LARGE_BODIES_AT_ONCE)
         self._questions = RateLimit("questions", settings.questions_per_minute)
         self._full = full
 

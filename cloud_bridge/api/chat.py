@@ -6,15 +6,14 @@ import itertools
 import json
 import time
 from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Annotated, Any
 
 from aiohttp import web
 from pydantic import BaseModel, Field, ValidationError
 
-from cloud_bridge.core.images import as_seen
+from cloud_bridge.core.images import PHOTO_THREAD, AttachedPhoto, as_seen
 from cloud_bridge.core.query import check_question
 from cloud_bridge.jobs.budget import AT_THE_CAP
 from cloud_bridge.limits import read_body
@@ -29,10 +28,8 @@ MAX_MESSAGES = 1000
 MAX_PARTS = 64
 MAX_BODY_BYTES = 28_000_000  # a phone's photo of 20 MB, in base64
 PHOTO_DEADLINE_S = 60
+_SMALL_BODY_BYTES = 1_000_000
 _KINDS = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
-
-# A phone's photo takes hundreds of megabytes to decode, so photos take turns.
-_PHOTO_DECODER = ThreadPoolExecutor(1, "photo")
 
 routes = web.RouteTableDef()
 
@@ -108,10 +105,7 @@ async def _model(request: web.Request) -> web.Response:
 @routes.post("/v1/chat/completions")
 async def _complete(request: web.Request) -> web.StreamResponse:
     services, caller, wearer = request.app[SERVICES], request[CALLER], request[WEARER]
-    chat, typed = await asyncio.to_thread(_read, await read_body(request, MAX_BODY_BYTES))
-    services.limits.admit_question(caller)
-    if typed.photo is not None:
-        typed = replace(typed, photo=await _decoded(typed.photo))
+    chat, typed = await _receive(request)
     await asyncio.to_thread(wearer.device_status.note, caller.name, 0)
     await services.access.check(caller)
     turn = services.turn_manager.typed(caller, wearer, typed)
@@ -170,7 +164,21 @@ async def _pieces(replies: AsyncIterator[wire.Reply]) -> AsyncIterator[str]:
             raise kind(text=reply.cause, headers={"x-should-retry": "false"})
 
 
-def _read(body: bytes) -> tuple[_Chat, TypedQuestion]:
+async def _receive(request: web.Request) -> tuple[_Chat, TypedQuestion]:
+    """A large body is left unread until its turn, and parsed where its copies cannot pile up."""
+    limits, caller = request.app[SERVICES].limits, request[CALLER]
+    large = _SMALL_BODY_BYTES < (request.content_length or MAX_BODY_BYTES) <= MAX_BODY_BYTES
+    async with limits.large_bodies.place(caller.wearer) if large else nullcontext():
+        body = await read_body(request, MAX_BODY_BYTES)
+        thread = PHOTO_THREAD if len(body) > _SMALL_BODY_BYTES else None
+        chat, typed, photo = await asyncio.get_running_loop().run_in_executor(thread, _read, body)
+        del body
+        limits.admit_question(caller)
+        return chat, typed if photo is None else replace(typed, photo=await _decoded(photo))
+
+
+def _read(body: bytes) -> tuple[_Chat, TypedQuestion, bytes | None]:
+    """The request without its messages, which may hold many photos; its question; and its photo."""
     try:
         chat = _Chat.model_validate_json(body)
         if sum(len(each.text) for each in chat.messages) > wire.MAX_MESSAGE_BYTES:
@@ -184,7 +192,8 @@ def _read(body: bytes) -> tuple[_Chat, TypedQuestion]:
             if (asked.role, told.role) == ("user", "assistant")
         ]
         question, photo = check_question(said[-1].text), _photo(said[-1])
-        return chat, TypedQuestion(question, photo=photo, history=history[-HISTORY_TURNS:])
+        chat.messages.clear()
+        return chat, TypedQuestion(question, history=history[-HISTORY_TURNS:]), photo
     except ValidationError as fault:
         raise web.HTTPBadRequest(text=describe(fault)) from fault
     except SaccadeError as fault:
@@ -207,10 +216,10 @@ def _photo(message: _Message) -> bytes | None:
         raise SaccadeError("image_url is not valid base64") from fault
 
 
-async def _decoded(photo: bytes) -> bytes:
+async def _decoded(photo: bytes) -> AttachedPhoto:
     try:
         async with asyncio.timeout(PHOTO_DEADLINE_S):
-            return await asyncio.wrap_future(_PHOTO_DECODER.submit(as_seen, photo))
+            return await asyncio.wrap_future(PHOTO_THREAD.submit(as_seen, photo))
     except SaccadeError as fault:
         raise web.HTTPBadRequest(text=str(fault)) from fault
     except TimeoutError as fault:

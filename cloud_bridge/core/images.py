@@ -3,6 +3,8 @@
 import io
 import math
 import warnings
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -12,13 +14,18 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from saccade.errors import SaccadeError
 from saccade.hdr import to_sdr
-from saccade.pictures import Pixels, encode
+from saccade.pictures import Pixels, encode, fit
 from saccade.wire import MAX_PICTURE_EDGE
 
 MAX_PHOTO_PIXELS = 65_000_000  # a phone's "64 megapixels" are slightly more
 _PHOTO_FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "HEIF", "BMP", "TIFF"]
 _LEAST_REDUCED_EDGE = 4000  # that of a 12-megapixel photo, which shows a page's small print
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError)
+_STRIP_ROWS = 128
+WORKING_EDGE = 2048  # about the most that a hosted model takes in
+
+PHOTO_THREAD = ThreadPoolExecutor(1, "photo")
+"""A phone's photo takes over 100 MB to decode, so all work on one at its full size takes turns."""
 
 pillow_heif.register_heif_opener()
 # The limits here are lower than the one that Pillow warns of.
@@ -30,7 +37,8 @@ def decode(picture: bytes) -> Image.Image:
         image = Image.open(io.BytesIO(picture), formats=["WEBP", "JPEG", "PNG"])
         if max(image.size) > MAX_PICTURE_EDGE:  # known from the header, before any decoding
             raise SaccadeError(f"the picture is over {MAX_PICTURE_EDGE} pixels on a side")
-        return image.convert("RGB")
+        image.load()
+        return image if image.mode == "RGB" else image.convert("RGB")
     except (*_DAMAGE, Image.DecompressionBombError) as error:
         raise SaccadeError("the picture is not a whole WebP, JPEG or PNG file") from error
 
@@ -46,7 +54,17 @@ def media_type(picture: bytes) -> str:
 
 
 def pixels_of(picture: bytes) -> Pixels:
-    return cv2.cvtColor(np.asarray(decode(picture)), cv2.COLOR_RGB2BGR)
+    return _pixels(decode(picture))
+
+
+def _pixels(image: Image.Image) -> Pixels:
+    """A grey or RGB image's pixels, a strip at a time: all at once, it is copied three times."""
+    conversion = cv2.COLOR_GRAY2BGR if image.mode == "L" else cv2.COLOR_RGB2BGR
+    pixels = np.empty((image.height, image.width, 3), np.uint8)
+    for top in range(0, image.height, _STRIP_ROWS):
+        strip = image.crop((0, top, image.width, min(top + _STRIP_ROWS, image.height)))
+        pixels[top : top + _STRIP_ROWS] = cv2.cvtColor(np.asarray(strip), conversion)
+    return pixels
 
 
 def open_photo(file: Path | io.BytesIO) -> Pixels | None:
@@ -88,15 +106,28 @@ def _reduced(image: Image.Image) -> Image.Image:
 
 def _upright(image: Image.Image) -> Pixels:
     ImageOps.exif_transpose(image, in_place=True)
-    conversion = cv2.COLOR_GRAY2BGR if image.mode == "L" else cv2.COLOR_RGB2BGR
-    return cv2.cvtColor(np.asarray(image), conversion)
+    return _pixels(image)
 
 
-def as_seen(picture: bytes) -> bytes:
-    """What `open_photo` makes of a picture, as a JPEG that is fine enough to read text from."""
+@dataclass(frozen=True)
+class AttachedPhoto:
+    """A photo that came with a typed question, as JPEGs that are fine enough to read text from.
+
+    Its turn works on `picture`. If that had to be reduced, `original` has the small print.
+    """
+
+    picture: bytes
+    original: bytes | None
+
+
+def as_seen(picture: bytes) -> AttachedPhoto:
+    """What `open_photo` makes of a picture. Run it on the `PHOTO_THREAD`."""
     if (pixels := open_photo(io.BytesIO(picture))) is None:
         raise SaccadeError("the picture is not a JPEG, PNG, WebP, HEIC, AVIF, BMP or TIFF file")
-    return encode(pixels, "jpeg", 92)
+    whole = encode(pixels, "jpeg", 92)
+    if max(pixels.shape) <= WORKING_EDGE:
+        return AttachedPhoto(whole, None)
+    return AttachedPhoto(encode(fit(pixels, WORKING_EDGE), "jpeg", 92), whole)
 
 
 def to_jpeg(picture: bytes) -> bytes:

@@ -15,6 +15,7 @@ from saccade.ocr.reader import TextReader
 from saccade.ocr.text import TextLine, TextRegion
 from saccade.pictures import Pixels
 from saccade.views.drawing import WHOLE, Box
+from saccade.views.render import decode_picture
 
 MAX_LINES = 300
 _LEGIBLE_LINE_PX = 32  # print this tall reads no better from the original
@@ -29,6 +30,7 @@ class Inspection:
     ) -> None:
         self.photo = photo
         self._reader, self._originals = specialists.reader, originals
+        self._reading_an_original = specialists.reading_an_original
         self._located = False
         self._region: TextRegion | None = None
         self._unread: Iterator[str] | None = None
@@ -88,10 +90,22 @@ class Inspection:
     async def _start_reading(self) -> Iterator[str]:
         if (region := await self.region()) is None:
             return iter(())
-        picture, shows = self.photo.pixels, WHOLE
-        if region.line_px < _LEGIBLE_LINE_PX:
-            picture, shows = await self._closer(region.box)
+        if region.line_px >= _LEGIBLE_LINE_PX:
+            return await self._sentences_in(region, self.photo.pixels, WHOLE)
+        if self.photo.original:
+            return iter(await self._read_original(region, self.photo.original))
+        return await self._sentences_in(region, *await self._closer(region.box))
 
+    async def _read_original(self, region: TextRegion, original: bytes) -> list[str]:
+        """Read it to the end, so that its pixels are not held while the turn waits for a model."""
+        async with self._reading_an_original:
+            picture = await self._reader.call(lambda _: decode_picture(original))
+            unread, sentences = await self._sentences_in(region, picture, WHOLE), []
+            while (new := await self._reader.call(lambda _: next(unread, None))) is not None:
+                sentences.append(new)
+            return sentences
+
+    async def _sentences_in(self, region: TextRegion, picture: Pixels, shows: Box) -> Iterator[str]:
         def noted(reader: TextReader) -> Iterator[TextLine]:
             for _, line in zip(range(MAX_LINES), reader.read(picture, region, shows), strict=False):
                 self._lines.append(line)

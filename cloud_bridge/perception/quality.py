@@ -24,11 +24,15 @@ _LEAST_EDGE = 2.0
 
 @dataclass(frozen=True)
 class Photo:
-    """A picture that has been decoded and checked, with its worst `fault` if it has one."""
+    """A picture that has been decoded and checked, with its worst `fault` if it has one.
+
+    `original` is a JPEG of it with more pixels, if that is on the bridge.
+    """
 
     evidence: Evidence
     pixels: Pixels
     fault: Fault | None
+    original: bytes | None = None
 
     @classmethod
     def of(cls, evidence: Evidence) -> Self:

@@ -1,5 +1,6 @@
 """The specialists that have a model, each loaded on first use and run on a thread of its own."""
 
+import asyncio
 from collections import deque
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -80,6 +81,7 @@ class Specialists:
         self.detector = Specialist(
             "object detector", "local", objects.installed, objects.ObjectDetector
         )
+        self.reading_an_original = asyncio.Lock()  # each holds up to 100 MB meanwhile
         self._last_reported: deque[str] = deque(maxlen=4)
 
     def is_news(self, error: Unavailable) -> bool:

@@ -8,8 +8,10 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 from cloud_bridge.answering.answerer import Answerer
+from cloud_bridge.answering.executor.renderers import LocalRenderer
 from cloud_bridge.answering.speech.spoken_form import spoken_form
 from cloud_bridge.answering.topics.inquiry import ABOUT_A_READING, Inquiry
+from cloud_bridge.core.images import AttachedPhoto
 from cloud_bridge.core.intent import Intent, Subject
 from cloud_bridge.core.naming import Naming
 from cloud_bridge.core.query import Query
@@ -46,7 +48,7 @@ class TypedQuestion:
 
     question: str
     id: str = field(default_factory=typed_id)
-    photo: bytes | None = None
+    photo: AttachedPhoto | None = None
     history: Sequence[tuple[str, str]] = ()
     reads_files: bool = False
 
@@ -97,11 +99,13 @@ class IntentRouter:
         wearer, now = turn.wearer, turn.record.asked_at
         turn.record.question = typed.question
         zone = await asyncio.to_thread(wearer.device_status.zone) or self._answerer.settings.zone
-        photo = await asyncio.to_thread(Photo.fresh, typed.id, typed.photo) if typed.photo else None
+        photo = await _attached(typed.id, typed.photo) if typed.photo else None
         evidence = photo.evidence if photo else None
         retriever = FrameRetriever(wearer, self._search, Moment(now), zone, evidence)
         frames = await asyncio.to_thread(self._answerer.retrieve_frames, typed.question, retriever)
         query = replace(turn.query(typed.question, frames, zone), history=typed.history)
+        if photo and photo.original:
+            query = replace(query, originals=LocalRenderer.of_attached(typed.id, photo.original))
         subject = await asyncio.to_thread(self._recognizer.subject, typed.question)
         subject = replace(subject, past=False) if photo else subject  # it was attached to be seen
         inquiry = await self._inquiry(turn, query, subject, photo, retriever)
@@ -227,6 +231,11 @@ class IntentRouter:
         after, embed = ask.question.after, self._answerer.ranker.embed
         await (await asyncio.to_thread(FeedbackHandler, turn, after, embed, naming)).handle(intent)
         self._feedback_received.set()
+
+
+async def _attached(id: str, attached: AttachedPhoto) -> Photo:
+    photo = await asyncio.to_thread(Photo.fresh, id, attached.picture)
+    return replace(photo, original=attached.original)
 
 
 def _builds_on_last_turn(understood: Understanding) -> bool:
