@@ -21,11 +21,12 @@ from cloud_bridge.privacy.retention import retention_job
 from cloud_bridge.retrieval.indexer import Indexer, choose_describer
 from cloud_bridge.routes import make_app
 from cloud_bridge.services import LoadedModels, Services
-from cloud_bridge.settings import BridgeSettings, ServerSettings
+from cloud_bridge.settings import BridgeSettings, ServerSettings, StorageSettings
 from cloud_bridge.storage.devices import DeviceRegistry
 from cloud_bridge.storage.wearers import WearerRegistry
 from saccade.errors import SaccadeError
 from saccade.files import require_file
+from saccade.reserve import reserve_released
 
 log = logging.getLogger(__name__)
 
@@ -59,14 +60,21 @@ async def background_jobs(services: Services) -> list[BackgroundJob]:
     return jobs
 
 
+def open_databases(data: Path, settings: StorageSettings) -> tuple[DeviceRegistry, WearerRegistry]:
+    """Open them all, even on a full disk, where the owner needs the page to make room."""
+    with reserve_released(data):
+        devices, wearers = DeviceRegistry(data), WearerRegistry(data, settings)
+        wearers.everyone()
+    return devices, wearers
+
+
 @asynccontextmanager
 async def serving(data: Path, settings: BridgeSettings, models: LoadedModels) -> AsyncIterator[str]:
     """Run a bridge on a data folder, and yield the address that it listens on."""
     server = settings.server
     async with AsyncExitStack() as stack:
-        devices = await asyncio.to_thread(DeviceRegistry, data)
+        devices, wearers = await asyncio.to_thread(open_databases, data, settings.storage)
         stack.push_async_callback(asyncio.to_thread, devices.close)
-        wearers = WearerRegistry(data, settings.storage)
         stack.push_async_callback(asyncio.to_thread, wearers.close)
         services, scheduler = Services(settings, models, devices, wearers), Scheduler(wearers)
         stack.callback(services.specialists.close)

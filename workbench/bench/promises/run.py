@@ -1,0 +1,39 @@
+"""The long run of the state machine."""
+
+import logging
+
+from hypothesis import HealthCheck, Phase, seed, settings
+from hypothesis.stateful import run_state_machine_as_test
+
+from workbench.bench.promises.machine import Promises
+from workbench.tables import show_table
+
+_STEPS_A_RUN = 100
+
+
+def measure(steps: int, first_seed: int) -> dict[str, int]:
+    """Take at least so many steps, and count their kinds. A broken promise raises an error."""
+    options = settings(
+        max_examples=min(max(steps // _STEPS_A_RUN, 1), 50),
+        stateful_step_count=_STEPS_A_RUN,
+        deadline=None,
+        database=None,
+        derandomize=False,
+        phases=[Phase.generate],
+        suppress_health_check=[*HealthCheck],
+    )
+    Promises.counts.clear()
+    logging.disable(logging.WARNING)  # every fault is logged, and they are all meant
+    try:
+        while (taken := Promises.counts["steps"]) < steps:
+            run_state_machine_as_test(
+                seed(first_seed + taken)(lambda: Promises()), settings=options
+            )
+    finally:
+        logging.disable(logging.NOTSET)
+    return dict(Promises.counts.most_common())
+
+
+def show(counts: dict[str, int]) -> None:
+    rows = {event: {"count": count} for event, count in counts.items()}
+    show_table("No promise was broken in", rows, {"count": ("", ",")})
