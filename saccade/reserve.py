@@ -10,9 +10,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 FILE_NAME = "reserve"
+RESERVE_BYTES = 32_000_000
 
 
-def keep_reserve(folder: Path, size: int) -> None:
+def keep_reserve(folder: Path, size: int = RESERVE_BYTES) -> None:
     """Make the reserve so many bytes, or as large as the disk allows."""
     with suppress(OSError), (folder / FILE_NAME).open("ab") as file:
         if (held := file.tell()) < size:
@@ -24,7 +25,7 @@ def keep_reserve(folder: Path, size: int) -> None:
 
 
 @contextmanager
-def reserve_released(folder: Path, size: int) -> Iterator[None]:
+def reserve_released(folder: Path, size: int = RESERVE_BYTES) -> Iterator[None]:
     """Give up the reserve for a while, if the disk is nearly full."""
     needed = False
     with suppress(OSError):  # the work that follows reports a disk that has failed

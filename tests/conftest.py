@@ -27,6 +27,7 @@ from device.settings import LinkSettings, StoreSettings
 from device.storage.store import DeviceStore
 from device.sync.client import open_client
 from device.voice import gestures, ocr, session
+from tests.fakes.direct_link import BareBridge, FakeTime
 from tests.fakes.model_server import ModelServer
 from tests.fakes.picamera import Board
 from tests.fakes.room import Room
@@ -173,6 +174,18 @@ def bridge(tmp_path, model):
     bridge = Bridge(tmp_path / "bridge", model)
     with closing(bridge.devices), closing(bridge.wearers):
         yield bridge
+
+
+@pytest.fixture
+def bare_bridge(tmp_path, monkeypatch):
+    monkeypatch.setattr("device.drivers.network.is_metered", lambda: asyncio.sleep(0, True))
+    with closing(BareBridge(tmp_path / "bridge")) as bridge:
+        yield bridge
+
+
+@pytest.fixture
+def fake_time(monkeypatch):
+    return FakeTime(monkeypatch)
 
 
 @pytest.fixture

@@ -19,10 +19,10 @@ from cloud_bridge.seeds import seed_bank
 from cloud_bridge.settings import StorageSettings
 from cloud_bridge.storage.erasures import covers, owner_erasure
 from cloud_bridge.storage.memories import Memory
-from cloud_bridge.storage.reserve import keep_reserve, reserve_released
 from cloud_bridge.storage.turns import CONVERSATION_S
 from cloud_bridge.storage.wearers import Wearer
 from saccade.errors import SaccadeError
+from saccade.reserve import keep_reserve, reserve_released
 from saccade.skills.bank import Bank
 from saccade.wire import DeviceTime, Erasure
 

@@ -109,8 +109,8 @@ class DeviceDatabase(Database):
             if self.in_memory and self.path.exists():
                 self._ownership.claim()
                 with closing(on_card := Database(self.path, *SCHEMAS)):
-                    with self.read() as memory, on_card.write() as db:
-                        salvage.copy_boots(memory.conn, db.conn)
+                    with self._lock, on_card.write() as db:
+                        salvage.copy_boots(self._db.conn, db.conn)
                     erase(on_card)
             if self.corrupt_copies():
                 raise OSError("a damaged store cannot be removed")

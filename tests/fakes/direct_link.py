@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from contextlib import closing
+import uuid
+from contextlib import asynccontextmanager, closing
 
 from cloud_bridge.api import uploads
 from cloud_bridge.privacy.erasure import reapply_erasures
@@ -19,7 +20,7 @@ from device.system import clock
 from device.system.faults import FaultReporter
 from saccade import wire
 from saccade.gate import GateSettings
-from tests.support import column
+from tests.support import column, keyframe
 
 
 class BareBridge:
@@ -78,6 +79,38 @@ class DirectLink:
         return await asyncio.to_thread(lambda: self._caller()[1].bank().changes_since(None))
 
 
+class ReleasedBridgeLink(DirectLink):
+    """The link to a bridge of the first release, which reads and writes none of the later keys."""
+
+    async def upload(self, records, cursor=None, offers_originals=False, status=None):
+        status = status and status.model_copy(update={"erasure_cursor": None})
+        receipt = await super().upload(records, cursor, offers_originals, status)
+        return receipt.model_copy(update={"wearer": None})
+
+
+class FakeTime:
+    """The board's boot and clock, and the date, which go on together from `utc`."""
+
+    speed = 1.0
+
+    def __init__(self, monkeypatch, utc=1.8e9):
+        self.utc, self._monkeypatch = utc, monkeypatch
+        monkeypatch.setattr(clock, "source", self)
+        monkeypatch.setattr(time, "time", lambda: self.utc)
+        self.reboot()
+
+    def seconds(self):
+        return self.t
+
+    def wait(self, seconds):
+        self.t += seconds
+        self.utc += seconds
+
+    def reboot(self, off_s=0):
+        self._monkeypatch.setattr(clock, "_BOOT", uuid.uuid4())
+        self.t, self.utc = 10, self.utc + off_s + 10
+
+
 class BareGlasses:
     """One run of a device's store and uploader. `said` has what they tell the wearer."""
 
@@ -89,6 +122,11 @@ class BareGlasses:
         faults = FaultReporter(self.said.append)
         self.uploader = Uploader(self.link, self.store, self.skills, faults)
 
+    def see(self, original=b"original"):
+        """Store a keyframe of this moment, and return its id."""
+        self.store.add_keyframe(seen := keyframe(self.store.new_id()), original)
+        return seen.id
+
     async def sync(self):
         self.uploader.hurry()
         return await self.uploader.drain()
@@ -97,5 +135,7 @@ class BareGlasses:
         self.store.database.close()
 
 
-def running(*arguments, **options):
-    return closing(BareGlasses(*arguments, **options))
+@asynccontextmanager
+async def running(*arguments, **options):
+    with closing(await asyncio.to_thread(BareGlasses, *arguments, **options)) as glasses:
+        yield glasses

@@ -16,10 +16,10 @@ from cloud_bridge.settings import StorageSettings
 from cloud_bridge.storage import backup
 from cloud_bridge.storage.erasures import owner_erasure
 from cloud_bridge.storage.index import IndexEntry
-from cloud_bridge.storage.reserve import keep_reserve
 from cloud_bridge.storage.wearers import Wearer
 from device.system import clock
 from saccade import wire
+from saccade.reserve import keep_reserve
 from saccade.skills.bank import Bank
 from saccade.skills.skill import parse_skill
 from tests.device.support import at, erasure

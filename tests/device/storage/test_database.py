@@ -1,7 +1,6 @@
 """A full SD card and a damaged database."""
 
-import subprocess
-from contextlib import closing, suppress
+from contextlib import closing
 
 import pytest
 import sqlite_utils
@@ -13,6 +12,7 @@ from device.storage import database
 from device.storage.store import DeviceStore
 from saccade.errors import SaccadeError
 from saccade.skills.history import BankHistory
+from tests.fakes.disk import fill, small_disk
 from tests.fakes.room import worn
 from tests.support import (
     arrived,
@@ -26,18 +26,8 @@ from tests.support import (
 
 @pytest.fixture
 def small_card(tmp_path):
-    card = tmp_path / "card"
-    card.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=30m", "card", card]).returncode:
-        pytest.skip("a disk that really fills needs root")
-    yield card
-    subprocess.run(["umount", "--lazy", card], check=True)
-
-
-def fill(card):
-    with suppress(OSError), (card / "junk").open("wb", buffering=0) as junk:
-        while junk.write(bytes(4096)):
-            pass
+    with small_disk(tmp_path / "card", 40) as card:
+        yield card
 
 
 @pytest.mark.realtime

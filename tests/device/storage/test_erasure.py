@@ -1,5 +1,7 @@
 """Erasure and retention on the device."""
 
+from unittest.mock import Mock
+
 import pytest
 
 from saccade.errors import SaccadeError
@@ -40,10 +42,11 @@ def test_the_device_keeps_a_week_and_any_question(store):
     assert ([each.id for each in store.batch(1e9)], store.waiting_questions()) == (["new"], ["q"])
 
 
-def test_an_erasure_reaches_a_card_that_works_again(store):
+def test_an_erasure_reaches_a_card_that_works_again(store, monkeypatch):
     secret = keyframe("secret", at=at(10))
     store.add_keyframe(secret, b"")
     store.database._recover(OSError("the card is full"))
+    monkeypatch.setattr("device.storage.database.Database", Mock(side_effect=OSError("I/O error")))
     with pytest.raises(SaccadeError, match="still holds"):
         store.erase(erasure(20, 60))
     store.database._return_to_card()
