@@ -261,13 +261,15 @@ class Receipt(Message):
 
     `refused` gives the reason for each record that will never be accepted. A bridge that has lost
     uploads gives in `resend_from` the last cursor that it knows. `wearer` is the tag of the token's
-    wearer, and `handed_over` says that the store is another's.
+    wearer, and `handed_over` says that the store is another's. The bridge's clock may have jumped
+    before `steady_since`, so earlier time does not count towards a record's age.
     """
 
     stored: list[Id]
     refused: dict[Id, Text]
     bank: Id
     utc: float
+    steady_since: float = 0
     resend_from: int | None = Field(default=None, ge=0, le=2**53)
     originals_wanted: list[Id] = Field(default=[], max_length=MAX_BATCH_RECORDS)
     forget: list[Deletion] = Field(default=[], max_length=MAX_BATCH_RECORDS)

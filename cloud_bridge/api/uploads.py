@@ -110,6 +110,7 @@ class _Intake:
             refused=self.refused,
             bank=wearer.bank().version,
             utc=self._arrived,
+            steady_since=wearer.known_hours.steady_since(self._arrived),
             resend_from=lost,
             originals_wanted=wearer.originals.wanted(device) if upload.offers_originals else [],
             forget=[self._handover.deletion()] if handed_over else due,

@@ -71,14 +71,18 @@ def spans_of(db: sqlite3.Connection, erasure: Erasure) -> list[BootSpan]:
 
 
 def spans_older_than(
-    db: sqlite3.Connection, age_s: float, now: DeviceTime, booted_utc: float | None
+    db: sqlite3.Connection,
+    age_s: float,
+    now: DeviceTime,
+    booted_utc: float | None,
+    steady_since: float,
 ) -> list[BootSpan]:
-    """The spans that are surely older than `age_s`."""
+    """The spans that are surely older than `age_s`. Dates are believed from `steady_since` on."""
     spans, since_start = [BootSpan(boot=now.boot, start=0, end=now.t - age_s)], now.t
     for boot, started, length in _before(db, now.boot):
         since_start += length
         if started is not None and booted_utc is not None:
-            since_start = max(since_start, booted_utc + now.t - started)
+            since_start = max(since_start, booted_utc + now.t - max(started, steady_since))
         spans.append(BootSpan(boot=boot, start=0, end=since_start - age_s))
     return spans
 

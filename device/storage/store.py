@@ -196,14 +196,16 @@ class DeviceStore:
         self.erasures.erase(asked)
 
     @retried
-    def expire(self, now: wire.DeviceTime, booted_utc: float | None) -> bool:
+    def expire(
+        self, now: wire.DeviceTime, booted_utc: float | None, steady_since: float = 0
+    ) -> bool:
         """Delete a piece of what is older than the retention period, except questions that wait.
 
         Return whether there was any, since there may then be more.
         """
         with self.database.write() as db:
             boots.note(db.conn, now.boot, booted_utc)
-            spans = boots.spans_older_than(db.conn, self._kept_s, now, booted_utc)
+            spans = boots.spans_older_than(db.conn, self._kept_s, now, booted_utc, steady_since)
             if expired := erasure.delete_piece(db.conn, spans, expiring=True):
                 _count(db, "records_expired", expired.total())
             if unsent := expired["keyframe"]:

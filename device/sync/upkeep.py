@@ -21,13 +21,13 @@ class StoreUpkeep:
         self._next_expiry = self._next_telling = -math.inf
         self._dated = False
 
-    async def expire(self, booted_utc: float | None) -> bool:
+    async def expire(self, booted_utc: float | None, steady_since: float) -> bool:
         """Expire a piece of the store if that is due, and return whether more is left."""
         now, dated = clock.device_time(), booted_utc is not None
         if now.t < self._next_expiry and dated == self._dated:
             return False
         with suppress(*FAULTS):  # the next try will do
-            if await asyncio.to_thread(self._store.expire, now, booted_utc):
+            if await asyncio.to_thread(self._store.expire, now, booted_utc, steady_since):
                 return True
             await self._tell_of_losses()
         self._next_expiry, self._dated = now.t + _EXPIRY_S, dated

@@ -55,6 +55,7 @@ class Uploader:
         self._poll_wanted = True
         self._last_upload = clock.seconds()
         self._metered = False
+        self._steady_since = 0.0
         self._latest_may_pass = False
         self._erasures = ErasureSync(self.store, self.before_erasure)
         self._upkeep = StoreUpkeep(self.store, self.faults)
@@ -135,7 +136,7 @@ class Uploader:
 
     async def expire(self) -> None:
         """Expire what is due. That may take minutes, so whatever is urgent is sent meanwhile."""
-        while await self._upkeep.expire(self._budget.booted_utc):
+        while await self._upkeep.expire(self._budget.booted_utc, self._steady_since):
             self.faults.watchdog.beat("uploader", _LONGEST_ROUND_S)
             if self._urgent.is_set():
                 self._urgent.clear()
@@ -159,6 +160,7 @@ class Uploader:
         receipt = await self.client.upload(records, cursor, offers_originals, status)
         self._poll_wanted, self._last_upload = False, clock.seconds()
         self._budget.set_time(receipt.utc)
+        self._steady_since = receipt.steady_since
         if receipt.handed_over:
             await self._start_afresh(receipt)
             return

@@ -2,7 +2,6 @@
 
 import asyncio
 import shutil
-import sqlite3
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -20,8 +19,7 @@ from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.times import DAY_S
 from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.learning.feedback import keep_case
-from cloud_bridge.privacy import erasure, retention
-from cloud_bridge.settings import StorageSettings
+from cloud_bridge.privacy import erasure
 from cloud_bridge.storage import backup
 from cloud_bridge.storage.cases import EvalCase
 from cloud_bridge.storage.index import IndexEntry
@@ -67,6 +65,7 @@ class Promises(RuleBasedStateMachine):
         stack.callback(self.bridge.stop)
         for name in WEARERS:
             self.bridge.wearers.get(name).bank()
+        self.bridge.sweep()
         self.glasses = [
             SimulatedGlasses(f"glasses-{n}", disks[n + 1], self.world, self.bridge)
             for n in range(3)
@@ -221,9 +220,7 @@ class Promises(RuleBasedStateMachine):
         with self._step("clock jumps" if years else "kills"):
             self.world.error_s = years * 365 * DAY_S
             self._restart(self.bridge.disk, self.bridge.disk.image())
-            for wearer in self.bridge.wearers.everyone():
-                with suppress(sqlite3.OperationalError):
-                    retention.sweep(wearer, StorageSettings().days)
+            self.bridge.sweep()
 
     @precondition(lambda self: self.bridge.disk.can_fill)
     @rule(place=st.integers(0, 3))

@@ -4,11 +4,13 @@ import sqlite3
 import time
 import uuid
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import cast
 from unittest.mock import patch
 
 from cloud_bridge.api import uploads
 from cloud_bridge.app import open_databases
+from cloud_bridge.privacy import retention
 from cloud_bridge.privacy.erasure import finish_erasures
 from cloud_bridge.settings import StorageSettings
 from device.drivers import network
@@ -40,6 +42,11 @@ class SimulatedBridge:
     def stop(self) -> None:
         self.wearers.close()
         self.devices.close()
+
+    def sweep(self) -> None:
+        for wearer in self.wearers.everyone():
+            with suppress(sqlite3.OperationalError):  # as the scheduler does, on a full disk
+                retention.sweep(wearer, StorageSettings().days)
 
     def pair(self, name: str, wearer: str) -> str:
         if any(each.name == name for each in self.devices.all()):
