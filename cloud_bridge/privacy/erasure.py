@@ -61,9 +61,10 @@ def apply_deletion(wearer: Wearer, erasure: Erasure, whole: bool) -> None:
 
 def finish_erasures(wearer: Wearer) -> None:
     """Finish the erasures that a crash or a fault broke off."""
-    for id in wearer.unfinished_erasures.ids():
-        erasure = next((each for each in wearer.erasures.all() if each.id == id), None)
-        if erasure is None:
+    unfinished = wearer.unfinished_erasures.ids()
+    logged = {each.id: each for each in wearer.erasures.all()}
+    for id in unfinished:
+        if (erasure := logged.get(id)) is None:
             wearer.unfinished_erasures.remove(id)
         elif (whole := wearer.erasures.deletions().get(id)) is None:
             erase(wearer, erasure)

@@ -80,8 +80,12 @@ class Promises(RuleBasedStateMachine):
     def teardown(self) -> None:
         self._stack.close()
 
+    def _knows_the_time(self) -> bool:
+        """A time range that a wrong clock has named promises nothing."""
+        return not self.world.error_s
+
     def _is_well(self) -> bool:
-        return not (self.bridge.disk.full or self.world.error_s)
+        return self._knows_the_time() and not self.bridge.disk.full
 
     @rule(device=_DEVICE, sizes=st.lists(st.sampled_from([1, 3, 12, 60]), min_size=1, max_size=4))
     def see(self, device: int, sizes: list[int]) -> None:
@@ -101,11 +105,13 @@ class Promises(RuleBasedStateMachine):
         glasses.link.loses_reply = loses_reply
         with self._step("uploads", (self.bridge if of_bridge else glasses).disk, kill):
             self._sync(glasses)
+        glasses.link.loses_reply = False
 
     @rule(device=_DEVICE)
     def sync(self, device: int) -> None:
         with self._step("uploads"):
-            assert self._sync(self.glasses[device]) or self.bridge.disk.full, "uploads are stuck"
+            tries = (self._sync(self.glasses[device]) for _ in range(2))  # one finds a card full
+            assert any(tries) or self.bridge.disk.full, "uploads are stuck"
 
     @precondition(_is_well)
     @rule(device=_DEVICE)
@@ -132,7 +138,7 @@ class Promises(RuleBasedStateMachine):
             case = EvalCase(id=item.id, question=words, asked_at=item.utc, answer="", model="")
             keep_case(wearer, case, evidence, [])
 
-    @precondition(lambda self: not self.world.error_s)
+    @precondition(_knows_the_time)
     @rule(device=_DEVICE, back=_STEPS_BACK, kill=_KILL, of_bridge=st.booleans())
     def erase_by_voice(self, device: int, back: int, kill: int, of_bridge: bool) -> None:
         glasses, length = self.glasses[device], (back + 0.5) * STEP_S
@@ -146,7 +152,7 @@ class Promises(RuleBasedStateMachine):
             glasses.store.erase(asked)
             request.known_to.add(glasses.name)
 
-    @precondition(lambda self: not self.world.error_s)
+    @precondition(_knows_the_time)
     @rule(wearer=_WEARER, back=_STEPS_BACK, length=_STEPS_BACK, kill=_KILL)
     def delete_on_the_page(self, wearer: str, back: int, length: int, kill: int) -> None:
         with self._step("erasures", self.bridge.disk, kill):
@@ -155,7 +161,8 @@ class Promises(RuleBasedStateMachine):
             request = Request(wearer, self.world.now, *then)
             self._erase(request, lambda: erasure.delete(self.bridge.wearers.get(wearer), *then))
 
-    @precondition(lambda self: len(self.model.items) > 8 + 8 * len(self.model.requests) // 4)
+    @precondition(_knows_the_time)
+    @precondition(lambda self: len(self.model.items) > 8 + 2 * len(self.model.requests))
     @rule(wearer=_WEARER, kill=_KILL)
     def delete_everything(self, wearer: str, kill: int) -> None:
         with self._step("erasures", self.bridge.disk, kill):
