@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -64,13 +65,13 @@ class Database:
             raise CannotOpen(f"cannot open the database {path}: {error}") from error
 
     def _migrate(self, db: sqlite_utils.Database, schema: Migrations) -> None:
-        known = {migration.name for migration in schema.pending(sqlite_utils.Database(memory=True))}
+        known = _names_of(schema)
         applied = {migration.name for migration in schema.applied(db)}
         if applied - known:
             if known - applied:  # a newer release would have run all of these first
                 raise sqlite3.DatabaseError("its list of migrations is garbled")
             raise SaccadeError(f"{self.path} was written by a newer Saccade: upgrade to open it")
-        if schema.pending(db):
+        if known - applied:
             with _transaction(db):
                 schema.apply(db)
 
@@ -102,6 +103,11 @@ class Database:
     def close(self) -> None:
         with self._lock:
             self._db.close()
+
+
+@cache
+def _names_of(schema: Migrations) -> set[str]:
+    return {migration.name for migration in schema.pending(sqlite_utils.Database(memory=True))}
 
 
 @contextmanager

@@ -127,6 +127,21 @@ def load(devices: tuple[int, ...], seconds: int, videos: Path | None, as_json: b
 
 
 @bench.command()
+@click.option("--steps", type=click.IntRange(1, 10**8), default=100_000, show_default=True)
+@click.option("--seed", type=int, default=0, show_default=True)
+@json_option
+def promises(steps: int, seed: int, as_json: bool) -> None:
+    """Check that nothing leaks, comes back or is lost, through random uploads and faults.
+
+    Disks fill only under root, which can mount a tmpfs.
+    """
+    from workbench.bench.promises import run
+
+    click.echo(f"This takes about {steps / 2500:.0f} minutes", err=True)
+    show_report(run.measure(steps, seed), run.show, as_json)
+
+
+@bench.command()
 @click.argument("videos", type=PATH)
 @labels_option
 @click.option("--model", metavar="NAME", default="gemini-3-flash-preview", show_default=True)

@@ -25,7 +25,7 @@ from cloud_bridge.storage.cases import EvalCase
 from cloud_bridge.storage.index import IndexEntry
 from device.system import clock
 from saccade import pictures, wire
-from workbench.bench.promises.model import Item, Model, Request
+from workbench.bench.promises.model import MarkedItem, Model, ErasureRequest
 from workbench.bench.promises.sides import SimulatedBridge, SimulatedGlasses
 from workbench.bench.promises.world import Disk, Killed, World
 
@@ -43,8 +43,8 @@ class _Backup:
     """A backup's folder, and what the bridge held when it was made."""
 
     folder: Path
-    stored: set[Item]
-    logged: set[Request]
+    stored: set[MarkedItem]
+    logged: set[ErasureRequest]
     dated: set[UUID]
 
 
@@ -58,8 +58,8 @@ class Promises(RuleBasedStateMachine):
         self._stack = stack = ExitStack()
         self._folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="saccade-")))
         self._runner = stack.enter_context(asyncio.Runner())
-        self.world, self.model = stack.enter_context(closing(World())), Model()
         disks = [stack.enter_context(closing(Disk(self._folder / name))) for name in "b012"]
+        self.world, self.model = stack.enter_context(closing(World(disks))), Model()
         self.bridge = SimulatedBridge(disks[0])
         self.bridge.start()
         stack.callback(self.bridge.stop)
@@ -74,11 +74,16 @@ class Promises(RuleBasedStateMachine):
             each.wearer, each.token = wearer, self.bridge.pair(each.name, wearer)
             each.start()
             stack.callback(each.stop)
+        self._steps = 0
         self._backups: list[_Backup] = []
         self._cards: dict[str, dict[Path, bytes]] = {}
 
     def teardown(self) -> None:
         self._stack.close()
+
+    def _may_be_eventful(self) -> bool:
+        """Three steps in six are left to seeing and sending, or there would be little to lose."""
+        return self._steps % 6 >= 3
 
     def _knows_the_time(self) -> bool:
         """A time range that a wrong clock has named promises nothing."""
@@ -139,6 +144,7 @@ class Promises(RuleBasedStateMachine):
             keep_case(wearer, case, evidence, [])
 
     @precondition(_knows_the_time)
+    @precondition(_may_be_eventful)
     @rule(device=_DEVICE, back=_STEPS_BACK, kill=_KILL, of_bridge=st.booleans())
     def erase_by_voice(self, device: int, back: int, kill: int, of_bridge: bool) -> None:
         glasses, length = self.glasses[device], (back + 0.5) * STEP_S
@@ -147,29 +153,32 @@ class Promises(RuleBasedStateMachine):
             span = wire.BootSpan(boot=at.boot, start=at.t - length, end=at.t)
             id, utc = glasses.store.new_id(), (now - length, now)
             asked = wire.Erasure(id=id, at=at, spans=[span], utc=utc)
-            request = Request(wearer, now, *utc, glasses.boot)
+            request = ErasureRequest(wearer, now, *utc, glasses.boot)
             self._erase(request, lambda: erasure.erase(self.bridge.wearers.get(wearer), asked))
             glasses.store.erase(asked)
             request.known_to.add(glasses.name)
 
     @precondition(_knows_the_time)
+    @precondition(_may_be_eventful)
     @rule(wearer=_WEARER, back=_STEPS_BACK, length=_STEPS_BACK, kill=_KILL)
     def delete_on_the_page(self, wearer: str, back: int, length: int, kill: int) -> None:
         with self._step("erasures", self.bridge.disk, kill):
             start = self.world.now - (back + 0.5) * STEP_S
             then = start, min(start + length * STEP_S, self.world.now)
-            request = Request(wearer, self.world.now, *then)
+            request = ErasureRequest(wearer, self.world.now, *then)
             self._erase(request, lambda: erasure.delete(self.bridge.wearers.get(wearer), *then))
 
     @precondition(_knows_the_time)
     @precondition(lambda self: len(self.model.items) > 8 + 2 * len(self.model.requests))
+    @precondition(_may_be_eventful)
     @rule(wearer=_WEARER, kill=_KILL)
     def delete_everything(self, wearer: str, kill: int) -> None:
         with self._step("erasures", self.bridge.disk, kill):
-            request = Request(wearer, self.world.now, 0, self.world.now)
+            request = ErasureRequest(wearer, self.world.now, 0, self.world.now)
             self._erase(request, lambda: erasure.delete_everything(self.bridge.wearers.get(wearer)))
 
     @precondition(_is_well)
+    @precondition(_may_be_eventful)
     @rule()
     def back_up(self) -> None:
         with self._step("backups"):
@@ -180,6 +189,7 @@ class Promises(RuleBasedStateMachine):
             self._backups.append(_Backup(folder, stored, logged, set(model.dated)))
 
     @precondition(lambda self: self._backups and self._is_well())
+    @precondition(_may_be_eventful)
     @rule(age=st.integers(1, 3), disk_lost=st.booleans())
     def restore(self, age: int, disk_lost: bool) -> None:
         saved, data, model = self._backups[-age:][0], self.bridge.disk.folder, self.model
@@ -190,6 +200,7 @@ class Promises(RuleBasedStateMachine):
             if disk_lost:
                 self.bridge.disk.put_back({})
             backup.restore(saved.folder, data, erasure.reapply_erasures)
+            self.bridge.disk.marks = None
             self.bridge.start()
             for item in model.items:
                 item.stored = item in saved.stored
@@ -202,16 +213,19 @@ class Promises(RuleBasedStateMachine):
                     self._pair(glasses, glasses.wearer)
 
     @precondition(lambda self: not self.bridge.disk.full)
+    @precondition(_may_be_eventful)
     @rule(device=_DEVICE, wearer=_WEARER)
     def pair_again(self, device: int, wearer: str) -> None:
         with self._step("pairings"):
             self._pair(self.glasses[device], wearer)
 
+    @precondition(_may_be_eventful)
     @rule(device=_DEVICE)
     def cut_the_power(self, device: int) -> None:
         with self._step("kills"):
             self._restart(self.glasses[device].disk, self.glasses[device].disk.image())
 
+    @precondition(_may_be_eventful)
     @rule(device=_DEVICE)
     def copy_the_card_or_put_the_copy_in(self, device: int) -> None:
         glasses = self.glasses[device]
@@ -222,6 +236,7 @@ class Promises(RuleBasedStateMachine):
             else:
                 self._cards[glasses.name] = glasses.disk.image()
 
+    @precondition(_may_be_eventful)
     @rule(years=st.sampled_from([0, 0, 0, 1, 20]))
     def restart_the_bridge_with_its_clock_ahead(self, years: int) -> None:
         with self._step("clock jumps" if years else "kills"):
@@ -230,6 +245,7 @@ class Promises(RuleBasedStateMachine):
             self.bridge.sweep()
 
     @precondition(lambda self: self.bridge.disk.can_fill)
+    @precondition(_may_be_eventful)
     @rule(place=st.integers(0, 3))
     def fill_a_disk_or_make_room(self, place: int) -> None:
         disks = [self.bridge.disk, *(each.disk for each in self.glasses)]
@@ -240,14 +256,15 @@ class Promises(RuleBasedStateMachine):
 
     @invariant()
     def promises_hold(self) -> None:
-        self.counts["steps"] += 1
+        self.counts["steps"] += bool(self._steps)  # it also runs before the first
+        self._steps += 1
         model, wearers = self.model, self.bridge.wearers
-        for path, marks in self.bridge.disk.marks().items():
+        for path, marks in self.bridge.disk.scan().items():
             wearer = path.name.partition(".")[0]
             self._check(path, marks, wearer, [r for r in model.requests if r.logged])
         for glasses in self.glasses:
             known = [r for r in model.requests if glasses.name in r.known_to]
-            for path, marks in glasses.disk.marks().items():
+            for path, marks in glasses.disk.scan().items():
                 self._check(path, marks, glasses.wearer, known)
         ids = {each.id for w in WEARERS for each in wearers.get(w).timeline.between(0, 1e11, -1, 0)}
         ids |= {each.id for w in WEARERS for each in wearers.get(w).turns.latest(-1)}
@@ -260,7 +277,9 @@ class Promises(RuleBasedStateMachine):
             if item.on_card and kept and not store.database.in_memory:
                 assert store.original(item.id), f"the glasses have lost the original of {item}"
 
-    def _check(self, path: Path, marks: set[bytes], wearer: str, requests: list[Request]) -> None:
+    def _check(
+        self, path: Path, marks: set[bytes], wearer: str, requests: list[ErasureRequest]
+    ) -> None:
         if marks:
             leaked = [i for i in self.model.items if i.mark in marks and i.wearer != wearer]
             assert not leaked, f"{path} has another wearer's {leaked[0]}"
@@ -280,13 +299,13 @@ class Promises(RuleBasedStateMachine):
             self.counts["kills"] += 1
             self._restart(*remains)
 
-    def _new_item(self, glasses: SimulatedGlasses) -> Item:
+    def _new_item(self, glasses: SimulatedGlasses) -> MarkedItem:
         number, id = len(self.model.items), glasses.store.new_id()
-        item = Item(number, id, glasses.wearer, glasses.name, glasses.boot, self.world.now)
+        item = MarkedItem(number, id, glasses.wearer, glasses.name, glasses.boot, self.world.now)
         self.model.items.append(item)
         return item
 
-    def _erase(self, request: Request, erase: Callable[[], None]) -> None:
+    def _erase(self, request: ErasureRequest, erase: Callable[[], None]) -> None:
         """A kill comes after a commit, and an erasure's first commit is what logs it."""
         self.model.requests.append(request)
         request.logged = True

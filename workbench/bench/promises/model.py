@@ -8,7 +8,7 @@ from workbench.bench.promises.world import mark
 
 
 @dataclass(eq=False)
-class Item:
+class MarkedItem:
     """A keyframe or a turn, which every copy shows by its `mark`.
 
     It is `stored` on the bridge, or `on_card` of glasses that will send it and keep its original.
@@ -30,7 +30,7 @@ class Item:
 
 
 @dataclass(eq=False)
-class Request:
+class ErasureRequest:
     """A request to erase a time range, made `at` a time. `boot` is the one that it was spoken in.
 
     The bridge has it `logged`, and the glasses that it is `known_to` have carried it out.
@@ -52,18 +52,18 @@ class Model:
     An erasure may take or spare what is from such a boot, since nobody can tell when that was.
     """
 
-    items: list[Item] = field(default_factory=list)
-    requests: list[Request] = field(default_factory=list)
+    items: list[MarkedItem] = field(default_factory=list)
+    requests: list[ErasureRequest] = field(default_factory=list)
     dated: set[UUID] = field(default_factory=set)
     undated: set[UUID] = field(default_factory=set)
 
-    def erased_by(self, request: Request) -> Iterator[Item]:
+    def erased_by(self, request: ErasureRequest) -> Iterator[MarkedItem]:
         for item in self.items:
             sure = item.boot not in self.undated or item.boot == request.boot
             if sure and item.wearer == request.wearer and request.start <= item.utc <= request.end:
                 yield item
 
-    def may_be_erased(self, item: Item) -> bool:
+    def may_be_erased(self, item: MarkedItem) -> bool:
         later = (r for r in self.requests if r.wearer == item.wearer and r.at >= item.utc)
         return any(r.start <= item.utc <= r.end or item.boot in self.undated for r in later)
 

@@ -26,9 +26,8 @@ def measure(steps: int, first_seed: int) -> dict[str, int]:
     logging.disable(logging.WARNING)  # every fault is logged, and they are all meant
     try:
         while (taken := Promises.counts["steps"]) < steps:
-            run_state_machine_as_test(
-                seed(first_seed + taken)(lambda: Promises()), settings=options
-            )
+            seeded = seed(first_seed + taken)(lambda: Promises())
+            run_state_machine_as_test(seeded, settings=options)  # type: ignore[no-untyped-call]
     finally:
         logging.disable(logging.NOTSET)
     return dict(Promises.counts.most_common())

@@ -4,7 +4,7 @@ import re
 import shutil
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from unittest.mock import patch
@@ -28,10 +28,14 @@ class Killed(BaseException):
 
 
 class Disk:
-    """A folder that can be copied and put back. With root it is a tmpfs, and `can_fill`."""
+    """A folder that can be copied and put back. With root it is a tmpfs, and `can_fill`.
+
+    `marks` has those of each file, until something is written.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.full = folder, False
+        self.marks: dict[Path, set[bytes]] | None = None
         folder.mkdir()
         self.can_fill = self._mount("-t", "tmpfs", "-o", f"size={_ROOMY}", "disk")
 
@@ -46,7 +50,7 @@ class Disk:
         return {path: path.read_bytes() for path in lasting}
 
     def put_back(self, image: dict[Path, bytes]) -> None:
-        was_full = self.full
+        was_full, self.marks = self.full, None
         if was_full:
             self.set_full(False)
         for path in self.folder.iterdir():
@@ -58,8 +62,10 @@ class Disk:
         if was_full:
             self.set_full(True)
 
-    def marks(self) -> dict[Path, set[bytes]]:
-        return {path: {*_MARK.findall(content)} for path, content in self.image().items()}
+    def scan(self) -> dict[Path, set[bytes]]:
+        if self.marks is None:
+            self.marks = {path: {*_MARK.findall(data)} for path, data in self.image().items()}
+        return self.marks
 
     def close(self) -> None:
         if self.can_fill:
@@ -76,7 +82,7 @@ class World:
     Until it is closed, it stands in for the date. The bridge's clock is `error_s` ahead of it.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, disks: Sequence[Disk]) -> None:
         self.now, self.error_s = 1_800_000_000, 0
         self._victim: Disk | None = None
         self._commits_left = 0
@@ -85,6 +91,9 @@ class World:
 
         @contextmanager
         def counted(database: Database) -> Iterator[sqlite_utils.Database]:
+            for disk in disks:
+                if database.path.is_relative_to(disk.folder):
+                    disk.marks = None
             with write(database) as db:
                 yield db
             if not db.conn.in_transaction:
