@@ -5,12 +5,13 @@ import re
 import time
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+from cloud_bridge.storage.opening import open_database
 from cloud_bridge.storage.store import Store, Table
-from saccade.database import Database, Schema
+from saccade.database import Schema
 from saccade.errors import SaccadeError
 from saccade.tokens import new_token
 
@@ -55,13 +56,17 @@ schema.add(
 
 @dataclass(frozen=True)
 class Caller:
-    """The holder of a token (glasses, a program or an owner), and whose data it reaches."""
+    """The holder of a token (glasses, a program or an owner), and whose data it reaches.
+
+    `credential` is the hash of the token or the session that was presented, if one was.
+    """
 
     name: str
     wearer: str
     revoked: bool = False
     role: Role = "glasses"
     by_owner: bool = field(default=False, compare=False)
+    credential: str = field(default="", compare=False, repr=False)
 
 
 def plain_name(typed: str) -> str:
@@ -89,7 +94,7 @@ class DeviceRegistry(Store):
     )
 
     def __init__(self, data: Path) -> None:
-        super().__init__(Database(data / FILE_NAME, schema))
+        super().__init__(open_database(data / FILE_NAME, schema))
 
     def pair(
         self, name: str, wearer: str | None = None, role: Role = "glasses", by_owner: bool = False
@@ -116,7 +121,14 @@ class DeviceRegistry(Store):
             raise SaccadeError(f"no device is named {name}")
 
     def find(self, token: str) -> Caller | None:
-        return next(iter(self._where("token_hash = ?", _hash(token))), None)
+        found = self._where("token_hash = ?", _hash(token))
+        return replace(found[0], credential=_hash(token)) if found else None
+
+    def admits(self, caller: Caller) -> bool:
+        """Whether what a caller presented is still valid. Pairing the name again does not help."""
+        query = """SELECT 1 FROM devices WHERE token_hash = ?1
+        UNION SELECT 1 FROM sessions WHERE token_hash = ?1"""
+        return bool(self._value(query, caller.credential))
 
     def all(self) -> list[Caller]:
         """Glasses and programs."""
@@ -144,7 +156,7 @@ class DeviceRegistry(Store):
     def signed_in(self, session: str) -> Caller | None:
         key = "SELECT key_hash FROM sessions WHERE token_hash = ? AND abs(began - ?) < ?"
         found = self._where(f"token_hash = ({key})", _hash(session), time.time(), SESSION_S)
-        return next(iter(found), None)
+        return replace(found[0], credential=_hash(session)) if found else None
 
     def sign_out(self, session: str) -> None:
         self._execute("DELETE FROM sessions WHERE token_hash = ?", _hash(session))
