@@ -110,3 +110,52 @@ def test_glasses_and_a_bridge_of_different_releases_work_together(
     )
     assert question["answer"]["sentences"] == ["It is a cat.", "It is asleep."]
     assert command["order"]["action"] == "louder"
+
+
+@pytest.mark.realtime
+@pytest.mark.timeout(300)
+@pytest.mark.parametrize("older", ["glasses", "bridge"])
+def test_a_new_wearer_gets_nothing_of_the_last_with_either_side_released(
+    older, released, launch, model, tmp_path
+):
+    glasses_code, bridge_code = (released, ROOT) if older == "glasses" else (ROOT, released)
+    data, port = tmp_path / "bridge", support.free_port()
+    on_device, bos = tmp_path / "store/device.db", data / "wearers/bo.db"
+    (tmp_path / "said.wav").write_bytes(sound.to_wav(support.spoken_question()))
+    clip = support.write_video(tmp_path / "clip.mp4", [support.scene(1)] * 8)
+
+    def pair(name):
+        pairing = launch(bridge_code, "saccade-bridge", "pair", name, "--data", data, "--json")
+        assert pairing.wait(60) == 0
+        return json.loads(pairing.log.read_text().splitlines()[-1])["token"]
+
+    def wear(token, microphone):
+        config = write_toml(
+            tmp_path / "device.toml",
+            bridge={"url": f"http://127.0.0.1:{port}", "token": token},
+            camera={"file": clip},
+            microphone=microphone,
+            speaker={"file": "heard.wav"},
+            store={"folder": "store"},
+        )
+        glasses = launch(glasses_code, "saccade-device", "run", "--config", config)
+        glasses.wait(90 * support.PATIENCE)
+        assert "Traceback" not in glasses.log.read_text() + bridge.log.read_text()
+
+    ada, bo = pair("ada"), pair("bo")
+    service = {"name": "scripted", "base_url": model.url}
+    write_toml(data / "bridge.toml", model=service, transcriber=service, index={"method": "none"})
+    bridge = launch(bridge_code, "saccade-bridge", "serve", "--data", data, "--port", port)
+    wait_until(lambda: "Listening" in bridge.log.read_text() or bridge.poll() is not None)
+    wear(ada, {"device": "none"})
+    assert launch(bridge_code, "saccade-bridge", "revoke", "ada", "--data", data).wait(60) == 0
+    wear(ada, {"file": "said.wav"})
+    held = [column(on_device, f"SELECT id FROM {each}") for each in ("sent", "outbox", "questions")]
+    assert all(held)
+    adas = {id for ids in held for id in ids}
+    wear(bo, {"device": "none"})
+    assert column(bos, "SELECT id FROM keyframes")
+    assert not adas & {*column(bos, "SELECT id FROM keyframes UNION SELECT id FROM answers")}
+    assert not adas & {
+        *column(on_device, "SELECT id FROM originals UNION SELECT id FROM questions")
+    }

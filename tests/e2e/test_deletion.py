@@ -25,7 +25,7 @@ from tests.support import (
 async def test_the_glasses_erase_their_originals_after_a_deletion_on_the_page(
     bridge, start, tmp_path
 ):
-    frames = [frame.original() for frame in read_video(SAMPLE / "scene.mp4", 4)]
+    frames = [frame.original() for frame in read_video(SAMPLE / "scene.mp4", 4) if frame.t < 8]
     card, link = tmp_path / "card", {"url": bridge.url, "token": bridge.token}
     config = write_toml(
         tmp_path / "device.toml",

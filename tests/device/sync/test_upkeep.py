@@ -45,6 +45,8 @@ async def test_records_that_expire_unsent_are_announced_once_a_day(
     async with running(bare_bridge, bare_bridge.devices.pair("ada"), tmp_path / "card") as glasses:
         glasses.see()
         assert await glasses.sync()
+        bare_bridge.devices.revoke("ada")
+        assert not await glasses.sync()
         for _ in range(3):
             fake_time.wait(3600)
             glasses.see()
@@ -59,7 +61,7 @@ async def test_records_that_a_full_store_dropped_are_announced_after_a_restart(t
     settings, said = StoreSettings(folder=tmp_path, max_mb=0.0001), []
     for ids in ("ab", "", ""):
         store = DeviceStore(settings)
-        await StoreUpkeep(store, FaultReporter(said.append)).expire(None)
+        await StoreUpkeep(store, FaultReporter(said.append)).expire(None, 0)
         for id in ids:
             store.add_keyframe(keyframe(id), b"")
         store.database.close()
