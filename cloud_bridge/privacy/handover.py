@@ -2,7 +2,7 @@
 
 Glasses that keep a store to one wearer say whose it is, and need no guard. Of any others, the
 bridge learns that they have changed hands from their name or their store's id. It then takes from
-them only what dates from their pairing, until they have erased the rest.
+them only what they have seen since, until they have erased the rest.
 """
 
 import re
@@ -18,6 +18,7 @@ REFUSAL = "it is from before these glasses were paired to this wearer"
 _SPOKEN = "I dropped a question from before these glasses were paired to you."
 # Glasses begin each id with a random epoch, and need a new start, and so a new epoch, for a token.
 _EPOCH = re.compile(r"([0-9a-f]{12})-\d+")
+_START_S = 1  # glasses upload as soon as they have started, and a restart takes longer than this
 
 
 @dataclass
@@ -38,7 +39,10 @@ class Handover:
 
     def __post_init__(self) -> None:
         self._vouched = self.claim == wearer_tag(self.caller.wearer)
-        self._state, self._paired_at = self.devices.handover(self.caller.name)
+        self._state, paired_at, self._noted_at = self.devices.handover(self.caller.name)
+        # Within one boot, they may have run on with the old token long after the new was issued.
+        restarted = self.store and self.arrived - self.now.t < paired_at
+        self._since = self._noted_at or max(paired_at, self.arrived - _START_S if restarted else 0)
         known = self._state == "possible" and self._is_anothers_origin(self.store)
         self.is_open = not self._vouched and (self._state == "open" or known or bool(self.claim))
 
@@ -50,14 +54,14 @@ class Handover:
         if not self.is_open:
             return False
         if record.at.boot == self.now.boot:
-            return self.arrived - self.now.t + record.at.t < self._paired_at
+            return self.arrived - self.now.t + record.at.t < self._since
         moment = self.wearer.timeline.locate(record.at, self.now)
-        return not moment.certain or moment.utc < self._paired_at
+        return not moment.certain or moment.utc < self._since
 
     def deletion(self) -> wire.Deletion:
-        """What the glasses must erase: all from before their pairing, and every earlier boot."""
-        end = max(self._paired_at, self.arrived - self.now.t + 1)
-        return wire.Deletion(id=f"handover-{self._paired_at:.0f}", start=0, end=end)
+        """What the glasses must erase: all from before the handover, and every earlier boot."""
+        end = max(self._since, self.arrived - self.now.t + 1)
+        return wire.Deletion(id=f"handover-{self._since:.0f}", start=0, end=end)
 
     def note_upload(self, upload: wire.Upload, refused_any: bool) -> None:
         """Learn the store and the epochs of an upload, and end a handover that it completes."""
@@ -68,10 +72,11 @@ class Handover:
         if self.store and not self.is_open:
             origins.append(self.store)
         self.devices.note_origins(self.caller.wearer, origins)
+        noted: tuple[HandoverState, float | None]
+        noted = ("open", self._since) if self.is_open else ("none", None)
         # An upload with no cursor, such as the doctor's, shows nothing of the store.
-        state: HandoverState = "open" if self.is_open else "none" if self.store else self._state
-        if state != self._state:
-            self.devices.set_handover(self.caller.name, self.caller.wearer, state)
+        if self.store and noted != (self._state, self._noted_at):
+            self.devices.set_handover(self.caller.name, self.caller.wearer, *noted)
 
     def refusal(self, ask: wire.Ask) -> wire.Done | wire.Failed | None:
         """The only reply to a turn that may be another wearer's, which is then not listened to.
@@ -81,8 +86,10 @@ class Handover:
         """
         if self.is_anothers(ask.question):
             return wire.Done() if ask.commands_only else wire.Failed(cause=REFUSAL, spoken=_SPOKEN)
-        unknown = not self._vouched and self._state == "possible" and ask.commands_only
-        return wire.Done() if unknown and self.devices.serves_others(self.caller.wearer) else None
+        if self._vouched or self._state == "none" or self._noted_at or not ask.commands_only:
+            return None
+        doubted = self.is_open or self.devices.serves_others(self.caller.wearer)
+        return wire.Done() if doubted else None
 
     def _is_anothers_origin(self, origin: str | None) -> bool:
         return bool(origin and self.devices.wearer_of(origin) not in (None, self.caller.wearer))

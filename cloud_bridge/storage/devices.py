@@ -52,6 +52,7 @@ schema.add(
     "CREATE TABLE signing_key (key TEXT NOT NULL)",
     "INSERT INTO signing_key VALUES (lower(hex(randomblob(32))))",
 )
+schema.add("m005_handover_time", "ALTER TABLE devices ADD COLUMN handed_over_at REAL")
 
 
 @dataclass(frozen=True)
@@ -161,14 +162,16 @@ class DeviceRegistry(Store):
     def sign_out(self, session: str) -> None:
         self._execute("DELETE FROM sessions WHERE token_hash = ?", _hash(session))
 
-    def handover(self, name: str) -> tuple[HandoverState, float]:
-        """The state of a device's handover, and when it was paired."""
-        rows = self._select("SELECT handover, paired_at FROM devices WHERE name = ?", name)
-        return next(iter(rows), ("none", 0))
+    def handover(self, name: str) -> tuple[HandoverState, float, float | None]:
+        """The state of a device's handover, when it was paired, and when it changed hands."""
+        query = "SELECT handover, paired_at, handed_over_at FROM devices WHERE name = ?"
+        return next(iter(self._select(query, name)), ("none", 0, None))
 
-    def set_handover(self, name: str, wearer: str, state: HandoverState) -> None:
-        update = "UPDATE devices SET handover = ? WHERE name = ? AND wearer = ?"
-        self._execute(update, state, name, wearer)
+    def set_handover(
+        self, name: str, wearer: str, state: HandoverState, at: float | None = None
+    ) -> None:
+        update = "UPDATE devices SET handover = ?, handed_over_at = ? WHERE name = ? AND wearer = ?"
+        self._execute(update, state, at, name, wearer)
 
     def wearer_of(self, origin: str) -> str | None:
         wearer: str | None = self._value("SELECT wearer FROM origins WHERE id = ?", origin)
@@ -202,7 +205,7 @@ class DeviceRegistry(Store):
             old = "SELECT token_hash FROM devices WHERE name = ?"
             db.execute(f"DELETE FROM sessions WHERE key_hash = ({old})", [name])
             row = [name, wearer, _hash(token), time.time(), role, by_owner]
-            db.execute("REPLACE INTO devices VALUES (?, ?, ?, ?, ?, ?, 'none')", row)
+            db.execute("REPLACE INTO devices VALUES (?, ?, ?, ?, ?, ?, 'none', NULL)", row)
         return token
 
     def _where(self, condition: str, *values: object) -> list[Caller]:

@@ -28,12 +28,14 @@ async def test_they_are_refused_what_is_older_than_their_pairing_and_told_to_era
     fake_time.wait(60)
     link = DirectLink(bare_bridge, devices.pair(name, "bo"))
     fake_time.wait(60)
-    adas = [*older, keyframe(f"{ADAS}-2")]  # the last is from before they were started again
+    adas = [*older, keyframe("run-that-was-never-online")]
+    fake_time.wait(5)
+    adas.append(keyframe(f"{ADAS}-2"))
     await link.upload([])  # as the doctor does
     receipt = await link.upload([keyframe(f"{BOS}-1"), *adas], cursor(1), status=STATUS)
     assert receipt.refused == dict.fromkeys([each.id for each in adas], REFUSAL)
     (deletion,) = receipt.forget
-    assert (deletion.start, deletion.end) == (0, fake_time.utc - 60)
+    assert (deletion.start, deletion.end) == (0, fake_time.utc - 1)
 
     done = wire.DeviceStatus(forgotten=[deletion.id])
     assert (await link.upload([], cursor(0), status=done)).forget == []
@@ -41,6 +43,17 @@ async def test_they_are_refused_what_is_older_than_their_pairing_and_told_to_era
     await link.upload([offline, adas[-1]], cursor(0), status=STATUS)
     assert bare_bridge.keyframes("bo") == [f"{BOS}-1", offline.id]
     assert bare_bridge.wearers.get("bo").erasures.all() == []
+
+
+async def test_all_of_a_boot_since_their_pairing_is_the_new_wearers(bare_bridge, fake_time):
+    bare_bridge.devices.pair("glasses", "ada")
+    bare_bridge.devices.revoke("glasses")
+    link = DirectLink(bare_bridge, bare_bridge.devices.pair("glasses", "bo"))
+    adas = keyframe("adas")
+    fake_time.reboot()
+    offline = keyframe("bos")
+    fake_time.wait(3600)
+    assert (await link.upload([offline, adas], cursor(0), status=STATUS)).stored == ["bos"]
 
 
 async def test_a_new_token_for_the_same_wearer_refuses_nothing(bare_bridge, fake_time):

@@ -21,7 +21,9 @@ async def test_expiry_advances_although_every_run_is_killed_early(bare_bridge, f
         for _ in range(20):
             glasses.see(bytes(400_000))
         assert await glasses.sync()
-    fake_time.reboot(8 * DAY)
+    for _ in range(8):  # the bridge runs on, so it knows that the days have passed
+        fake_time.reboot(DAY)
+        bare_bridge.wearers.get("ada").known_hours.add(fake_time.utc)
 
     def watchdog():
         """Called as SQLite works. It kills a run that has changed more than a few megabytes."""
