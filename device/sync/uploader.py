@@ -227,7 +227,7 @@ class Uploader:
         await self._book()
         left, held = self.remaining, self.is_held()
         passes, self._latest_may_pass = self._latest_may_pass, False
-        if left.now <= 0 or (held and not passes):
+        if held and not passes:
             return []
         size = min(_LATEST_BYTES if held else BATCH_BYTES, left.now)
         records = await asyncio.to_thread(self.store.batch, size, left.limited and not held)
@@ -235,6 +235,9 @@ class Uploader:
             now = clock.device_time()
             lately = wire.BootSpan(boot=now.boot, start=now.t - 2 * LINGER_S, end=now.t)
             records = [record for record in records if lately.holds(record.at)]
-        while records and billed_bytes(sum(len(wire.pack(each)) for each in records)) > left.today:
+        allowed = left.today if left.now > 0 else 0
+        while records and billed_bytes(sum(len(wire.pack(each)) for each in records)) > allowed:
+            if isinstance(records[-1], wire.Erasure):  # they come first, and wait for no budget
+                break
             records.pop()
         return records

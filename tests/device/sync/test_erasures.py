@@ -167,3 +167,17 @@ async def test_a_long_log_is_followed_to_its_end(bare_bridge, wear, fake_time, m
         assert await glasses.sync()
         assert_only_the_secret_is_gone(glasses, kept)
         assert (await glasses.link.upload([], status=glasses.link.sent[-1].status)).erased is None
+
+
+async def test_an_erasure_goes_up_when_the_data_budget_is_spent(bare_bridge, wear, fake_time):
+    wearer = bare_bridge.wearers.get("ada")
+    wearer.change_bank(lambda bank: Bank(bank.skills.values(), {"daily_mb": 0.0001}), "test")
+    async with wear() as glasses:
+        assert await glasses.sync()
+        _, then = see_a_secret(glasses, fake_time)
+        glasses.store.erase(spoken(*then))
+        assert await glasses.sync()
+    assert ([each.id for each in wearer.erasures.all()], bare_bridge.keyframes("ada")) == (
+        ["forget"],
+        [],
+    )
