@@ -8,7 +8,7 @@ from contextlib import aclosing
 
 from cloud_bridge.core.prompt import Prompt
 from cloud_bridge.jobs.priority import ForegroundActivity
-from cloud_bridge.models.base import ModelError, ModelEvent, VisionModel
+from cloud_bridge.models.base import CutOff, ModelError, ModelEvent, VisionModel
 from cloud_bridge.models.metering import CallMeter, price_note
 from cloud_bridge.settings import Cap, QuestionSettings
 from cloud_bridge.storage.ledger import Ledger
@@ -58,6 +58,8 @@ class BudgetedModel(VisionModel):
         try:
             async for event in self._model.stream(prompt):
                 meter.note(event)
+                if isinstance(event, CutOff):  # its reader may raise, and not close this for long
+                    await asyncio.to_thread(self._end_call, call, meter)
                 yield event
         except ModelError as error:
             meter.note(error)
