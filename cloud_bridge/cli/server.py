@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from cloud_bridge.cli.allocator import give_back_large_blocks
 from cloud_bridge.cli.data import data_option
 from cloud_bridge.cli.options import config_option, model_options, with_model
 from cloud_bridge.settings import find_settings
@@ -47,6 +48,7 @@ def serve(
 
     start_logging()
     allow_many_files()
+    give_back_large_blocks()
     with backups.sole_use(data):
         run_until_stopped(run())
 
