@@ -106,8 +106,8 @@ async def _model(request: web.Request) -> web.Response:
 async def _complete(request: web.Request) -> web.StreamResponse:
     services, caller, wearer = request.app[SERVICES], request[CALLER], request[WEARER]
     chat, typed = await _receive(request)
-    await asyncio.to_thread(wearer.device_status.note, caller.name, 0)
     await services.access.check(caller)
+    await asyncio.to_thread(wearer.device_status.note, caller.name, 0)
     turn = services.turn_manager.typed(caller, wearer, typed)
     pieces = _pieces(services.access.checked(caller, turn.follow()))
     first = await anext(pieces, "")  # a failure before it can still be a status
