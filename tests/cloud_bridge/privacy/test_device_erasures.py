@@ -15,6 +15,8 @@ from tests.device.support import at, erasure
 from tests.fakes.direct_link import DirectLink, ReleasedBridgeLink, running
 from tests.support import keyframe
 
+pytestmark = pytest.mark.slow
+
 DAY = 86_400
 FOR_EVER = 4e9
 
@@ -127,7 +129,6 @@ def without_signing_key(folder):
         db.execute("DELETE FROM _sqlite_migrations WHERE name = 'm004_signing_key'")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "case", ["stretch", "older bridge", "everything", "older backup", "salvaged", "twice"]
 )

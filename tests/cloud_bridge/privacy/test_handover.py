@@ -9,6 +9,8 @@ from tests.device.support import at, erasure
 from tests.fakes.direct_link import DirectLink
 from tests.support import column, keyframe, question
 
+pytestmark = pytest.mark.slow
+
 ADAS, BOS = "a" * 12, "b" * 12  # the epochs of two runs of the glasses
 STATUS = wire.DeviceStatus()
 
@@ -67,7 +69,6 @@ async def test_a_new_token_for_the_same_wearer_refuses_nothing(bare_bridge, fake
     assert (len(receipt.stored), receipt.forget) == (2, [])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("name", "wearer"), [("ada", "bo"), ("renamed", "bo"), ("ada", "ada")])
 async def test_a_waiting_question_is_heard_only_for_its_own_wearer(bridge, model, name, wearer):
     async def send(link, asked, screened=False):
