@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import sqlite3
+from collections import defaultdict
 from contextlib import nullcontext
 
 from aiohttp import web
@@ -10,6 +11,7 @@ from aiohttp.typedefs import Handler
 
 from cloud_bridge.api import chat, glasses
 from cloud_bridge.page import answers, caps, data, day, devices, files, memories, sessions, skills
+from cloud_bridge.page.forms import SENT_FORMS, SentForms
 from cloud_bridge.page.rendering import HEADERS, error_page
 from cloud_bridge.services import CALLER, SERVICES, WEARER, Services
 from cloud_bridge.storage.devices import Caller
@@ -23,7 +25,7 @@ log = logging.getLogger(__name__)
 
 def make_app(services: Services) -> web.Application:
     app = web.Application(middlewares=[_explain, _guard])
-    app[SERVICES] = services
+    app[SERVICES], app[SENT_FORMS] = services, defaultdict(SentForms)
     app.router.add_get(HEALTH_ROUTE, _health)
     page = (sessions, day, answers, skills, memories, files, data, devices, caps)
     for part in (glasses, chat, *page):

@@ -1,10 +1,12 @@
 """The set-up file that `pair` writes for a Pi's boot partition."""
 
 import base64
+import ipaddress
 import os
 import ssl
 from collections.abc import Callable
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from saccade.errors import SaccadeError
 from saccade.files import read_text
@@ -62,11 +64,26 @@ def one_line_certificate(path: Path) -> str:
     return base64.b64encode(der).decode()
 
 
-def setup_text(url: str, token: str, certificate: str | None) -> str:
+def is_local(url: str) -> bool:
+    """Whether an address leads to whichever machine uses it, and so not from glasses to here."""
+    host = urlsplit(url).hostname or ""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+def is_plain(url: str) -> bool:
+    """Whether glasses refuse an address, unless they are set to allow plain HTTP."""
+    return url.startswith("http:") and not is_local(url)
+
+
+def setup_text(url: str, token: str, certificate: str | None, allow_plain: bool = False) -> str:
     trust = f"certificate = {certificate}\n" if certificate else ""
     if url.startswith("http:"):
         trust += "# Without TLS, anyone on the way can see the pictures and the token.\n"
-        trust += "allow_plain_http = no\n"
+        trust += f"allow_plain_http = {'yes' if allow_plain else 'no'}\n"
     return _TEMPLATE.format(url=url, token=token, trust=trust)
 
 

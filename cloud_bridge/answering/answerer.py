@@ -14,7 +14,6 @@ from cloud_bridge.answering.sentences import splitter_for
 from cloud_bridge.core.answer import Answer
 from cloud_bridge.core.prompt import Picture, total
 from cloud_bridge.core.query import Query
-from cloud_bridge.intents.search import parse_search
 from cloud_bridge.models.base import ModelError, VisionModel
 from cloud_bridge.models.embedding import Embedder
 from cloud_bridge.retrieval.frames import FrameRetriever, RetrievedFrames
@@ -62,7 +61,9 @@ class Answerer:
 
     def retrieve_frames(self, question: str, retriever: FrameRetriever) -> RetrievedFrames:
         """Choose the pictures for a question. It blocks."""
-        search = parse_search(question, retriever.asked.utc, retriever.zone)
+        if (chosen := retriever.chosen()) is not None:
+            return RetrievedFrames(chosen)
+        search = retriever.search_for(question)
         search = search if search and self.policy.should_search(search) else None
         count = self.max_keyframes(photos=1 if retriever.photo else 0)
         return self.policy.narrow_frames(retriever.retrieve(question, search, count))

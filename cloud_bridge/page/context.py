@@ -1,20 +1,23 @@
-"""The context of a signed-in request, and the routes that pass it to a page's function."""
+"""The context of a signed-in request, and the replies that any page may need."""
 
-import asyncio
+import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import tzinfo
 from functools import cached_property
 from typing import Any, TypeVar
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
 from aiohttp import web
 
 from cloud_bridge.core.images import media_type
 from cloud_bridge.learning.feedback import FeedbackRecorder
+from cloud_bridge.page.addresses import Addresses
+from cloud_bridge.page.forms import StaleForm, digest_of
 from cloud_bridge.page.rendering import CSRF, render
 from cloud_bridge.page.sessions import FORM
 from cloud_bridge.services import CALLER, SERVICES, WEARER, Services
+from cloud_bridge.storage.device_status import LastContact
 from cloud_bridge.storage.devices import Caller
 from cloud_bridge.storage.wearers import Wearer
 from saccade.errors import SaccadeError
@@ -26,9 +29,12 @@ _DONE = {
     "right": "Marked right.",
     "wrong": "Marked wrong.",
     "corrected": "The correction is remembered.",
+    "unchanged": "It was marked so already, and nothing has changed.",
     "remembered": "Remembered.",
     "forgotten": "Forgotten. What was said stays under Answers until you delete that time.",
     "saved": "Saved.",
+    "caps": "The caps are saved.",
+    "rejected": "Turned down.",
     "removed": "Removed.",
     "bank": "The bank has changed. The glasses get it at their next contact.",
     "deleted": "Deleted. The glasses erase their copies at their next contact.",
@@ -40,7 +46,8 @@ _DONE = {
 class PageContext:
     """A signed-in owner's request, as it is passed to a page's function on a thread.
 
-    `fields` are those of the path, else the form, else the query.
+    `fields` are those of the path, else the form, else the query. `origin` is where the browser
+    takes the bridge to be. A page is `outdated` if its form has an old digest.
     """
 
     services: Services
@@ -49,14 +56,17 @@ class PageContext:
     fields: Mapping[str, str]
     csrf: str
     origin: str
-    error: str = ""
+    url: Addresses
+    refusal: SaccadeError | None = None
+    outdated: bool = False
 
     @classmethod
     def of(cls, request: web.Request) -> "PageContext":
         fields = {**request.query, **request.get(FORM, {}), **request.match_info}
-        origin = request.headers.get("Origin", "")
-        services, csrf = request.app[SERVICES], request[CSRF]
-        return cls(services, request[CALLER], request[WEARER], fields, csrf, origin)
+        scheme = request.headers.get("X-Forwarded-Proto", request.scheme)
+        origin = request.headers.get("Origin", f"{scheme}://{request.host}")
+        services, csrf, url = request.app[SERVICES], request[CSRF], Addresses.of(request)
+        return cls(services, request[CALLER], request[WEARER], fields, csrf, origin, url)
 
     def __getitem__(self, name: str) -> str:
         return self.fields.get(name, "")
@@ -72,6 +82,18 @@ class PageContext:
     def devices(self) -> dict[str, Caller]:
         return {d.name: d for d in self.services.devices.all() if d.wearer == self.owner.wearer}
 
+    def contacts(self) -> dict[str, LastContact]:
+        """The last contact with each device since it was paired, as a name can be used again.
+
+        A pairing in the future was timed by a wrong clock, and says nothing.
+        """
+        paired, now = self.services.devices.pairing_times(self.owner.wearer), time.time()
+        return {
+            name: contact
+            for name, contact in self.wearer.device_status.all().items()
+            if name in paired and not contact.seen < paired[name] <= now
+        }
+
     def number(self, name: str, default: int = 0) -> int:
         typed = self[name] or str(default)
         if not (typed.isascii() and typed.isdigit() and len(typed) <= 11):
@@ -83,50 +105,45 @@ class PageContext:
         start = self.number("page") * each
         return things[start : start + each], len(things) > start + each
 
+    def digest(self, shown: "Shown") -> str:
+        """The digest for a page's form. Call it first, so that a race can only make it too old.
+
+        One that came with the request stays until the owner has been told that it is stale.
+        """
+        now = shown.digest(self)
+        digest = now if isinstance(self.refusal, StaleForm) else self["digest"] or now
+        self.outdated = digest != now
+        return digest
+
     def show(self, template: str, **values: Any) -> web.Response:
-        known = {"context": self, "owner": self.owner, "zone": self.zone, "error": self.error}
-        done = "" if self.error else _DONE.get(self["done"], "")
-        return render(template, 400 if self.error else 200, done=done, **known, **values)
+        stale = self.refusal if isinstance(self.refusal, StaleForm) else None
+        return render(
+            template,
+            400 if self.refusal else 200,
+            context=self,
+            url=self.url,
+            owner=self.owner,
+            zone=self.zone,
+            error=str(self.refusal or ""),
+            stale=stale,
+            done="" if self.refusal or self.outdated else _DONE.get(self["done"], ""),
+            **values,
+        )
 
 
-PageHandler = Callable[[PageContext], web.Response]
+@dataclass(frozen=True)
+class Shown:
+    """A thing that a page shows and a form acts on, as text that can be hashed and compared.
 
+    `now` gives it as it is, and `typed` as the form would leave it, if the form says that.
+    """
 
-class PageRoutes(web.RouteTableDef):
-    """A route table for the functions that show a page or take its form, which may block."""
+    name: str
+    now: Callable[[PageContext], str]
+    typed: Callable[[PageContext], str | None] = lambda _: None
 
-    def page(self, path: str) -> Callable[[PageHandler], PageHandler]:
-        return self._add("GET", path, None)
-
-    def action(self, path: str, on_error: PageHandler) -> Callable[[PageHandler], PageHandler]:
-        """A refusal shows that view again, with its cause and with what was typed."""
-        return self._add("POST", path, on_error)
-
-    def _add(
-        self, method: str, path: str, on_error: PageHandler | None
-    ) -> Callable[[PageHandler], PageHandler]:
-        def register(view: PageHandler) -> PageHandler:
-            async def handle(request: web.Request) -> web.Response:
-                context = PageContext.of(request)
-                try:
-                    return await asyncio.to_thread(view, context)
-                except SaccadeError as error:
-                    if on_error is None:
-                        raise web.HTTPNotFound(text=str(error)) from error
-                    return await asyncio.to_thread(on_error, replace(context, error=str(error)))
-                finally:
-                    if on_error:
-                        context.services.feedback_received.set()
-
-            self.route(method, path)(handle)
-            return view
-
-        return register
-
-
-def go_to(path: str, **query: str) -> web.Response:
-    address = f"{path}?{urlencode(query)}" if query else path
-    return web.Response(status=303, headers={"Location": address})
+    def digest(self, context: PageContext) -> str:
+        return digest_of(self.now(context))
 
 
 def found(thing: T | None, name: str) -> T:

@@ -1,13 +1,17 @@
 """The pages that export everything, and delete a time range or everything."""
 
 import asyncio
+import json
+import math
 import time
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 
 from aiohttp import web
 
-from cloud_bridge.page.context import PageContext, PageRoutes, attachment, go_to
+from cloud_bridge.page.actions import PageRoutes
+from cloud_bridge.page.context import PageContext, Shown, attachment
 from cloud_bridge.page.day import thumbnails
 from cloud_bridge.privacy import erasure
 from cloud_bridge.privacy.export import export
@@ -15,12 +19,25 @@ from saccade.errors import SaccadeError
 
 _STALLED_S = 120
 _SAMPLE = 12
+_CONFIRMING_S = 600  # glasses may go on sending pictures while the owner confirms
 
 routes = PageRoutes()
 
 
+def _shown_at(context: PageContext) -> float:
+    """When the page with this form was first made."""
+    try:
+        shown_at = float(context["shown_at"])
+    except ValueError:
+        return time.time()
+    return shown_at if 0 < shown_at < time.time() else time.time()
+
+
 def _time_range(context: PageContext) -> tuple[float, float]:
-    """The last minute counts whole, and so does an hour that a change of the clocks repeats."""
+    """The last minute counts whole, and so does an hour that a change of the clocks repeats.
+
+    It ends by the time of its preview, so that nothing is taken that came after.
+    """
     try:
         first, last = (datetime.fromisoformat(context[name].strip()) for name in ("from", "to"))
         start = first.replace(tzinfo=first.tzinfo or context.zone).timestamp()
@@ -32,26 +49,57 @@ def _time_range(context: PageContext) -> tuple[float, float]:
         raise SaccadeError("give the time of day as well as the date")
     if end < start:
         raise SaccadeError("the time range ends before it begins")
-    if not 0 <= start <= time.time():
+    if not 0 <= start <= _shown_at(context):
         raise SaccadeError("the time range must begin in the past, and after 1970")
-    return start, min(end, time.time())
+    return start, min(end, _shown_at(context))
+
+
+def _in_time_range(context: PageContext) -> str:
+    """All that the preview of a deletion stands for."""
+    wearer, then = context.wearer, _time_range(context)
+    told = [memory.id for memory in wearer.memories.all() if then[0] <= memory.at <= then[1]]
+    return json.dumps([wearer.timeline.count(*then), wearer.turns.count(*then), told])
+
+
+def _everything(context: PageContext) -> str:
+    wearer = context.wearer
+    return json.dumps(
+        [
+            wearer.timeline.count(_shown_at(context) + _CONFIRMING_S, math.inf),
+            [turn.id for turn in wearer.turns.latest(1)],
+            [(memory.id, memory.at) for memory in wearer.memories.all()],
+            wearer.workspace.last_written(),
+            wearer.bank().version,
+        ]
+    )
+
+
+_TIME_RANGE = Shown("what would be deleted", _in_time_range)
+_EVERYTHING = Shown("what is stored", _everything)
+
+
+def _at(context: PageContext, shown_at: float) -> PageContext:
+    return replace(context, fields={**context.fields, "shown_at": repr(shown_at)})
 
 
 @routes.page("/data")
 def _choices(context: PageContext) -> web.Response:
-    return context.show("data", days=context.services.settings.storage.days)
+    context = _at(context, time.time())
+    days, digest = context.services.settings.storage.days, _EVERYTHING.digest(context)
+    return context.show("data", days=days, digest=digest, confirming_s=_CONFIRMING_S)
 
 
 @routes.page("/delete")
 def _confirm(context: PageContext) -> web.Response:
+    context = _at(context, _shown_at(context))
     try:
-        then = _time_range(context)
+        digest, then = context.digest(_TIME_RANGE), _time_range(context)
     except SaccadeError as error:
-        context.error = str(error)
-        return _choices(context)
+        return _choices(replace(context, refusal=error))
     wearer = context.wearer
     return context.show(
         "delete",
+        digest=digest,
         then=then,
         keyframes=wearer.timeline.count(*then),
         turns=wearer.turns.count(*then),
@@ -59,18 +107,18 @@ def _confirm(context: PageContext) -> web.Response:
     )
 
 
-@routes.action("/delete", on_error=_choices)
+@routes.action("/delete", on_error=_confirm, on=_TIME_RANGE, erases=True)
 def _delete(context: PageContext) -> web.Response:
     erasure.delete(context.wearer, *_time_range(context))
-    return go_to("/data", done="deleted")
+    return context.url.redirect("/data", done="deleted")
 
 
-@routes.action("/delete-everything", on_error=_choices)
+@routes.action("/delete-everything", on_error=_choices, on=_EVERYTHING, erases=True)
 def _delete_everything(context: PageContext) -> web.Response:
     if context["wearer"].strip().casefold() != context.owner.wearer.casefold():
         raise SaccadeError(f"nothing was deleted: type {context.owner.wearer} to confirm")
     erasure.delete_everything(context.wearer)
-    return go_to("/data", done="deleted")
+    return context.url.redirect("/data", done="deleted")
 
 
 @routes.post("/export")

@@ -4,9 +4,11 @@ import time
 
 from aiohttp import web
 
-from cloud_bridge.page.context import PageContext, PageRoutes, found, go_to
+from cloud_bridge.page.actions import PageRoutes
+from cloud_bridge.page.context import PageContext, Shown, found
+from cloud_bridge.page.forms import digest_of
 from cloud_bridge.setup_file import FILE_NAME as SETUP_NAME
-from cloud_bridge.setup_file import setup_text
+from cloud_bridge.setup_file import is_local, is_plain, setup_text
 from cloud_bridge.storage.devices import Role, plain_name
 from saccade.errors import SaccadeError
 
@@ -15,13 +17,27 @@ MAX_DEVICES = 50
 routes = PageRoutes()
 
 
+def _pairing(context: PageContext, name: str) -> str:
+    """What tells a device from an earlier one of its name."""
+    return repr(context.services.devices.pairing_times(context.owner.wearer).get(name))
+
+
+_PAIRING = Shown("that device's pairing", lambda context: _pairing(context, context["device"]))
+
+
+def _bridge_url(context: PageContext) -> str:
+    return context.services.settings.server.public_url or context.origin
+
+
 @routes.page("/devices")
 def _list(context: PageContext) -> web.Response:
     wearer, devices = context.wearer, context.devices()
     return context.show(
         "devices",
         devices=sorted(devices.values(), key=lambda each: each.revoked),
-        contacts=wearer.device_status.all(),
+        digests={name: digest_of(_pairing(context, name)) for name in devices},
+        contacts=context.contacts(),
+        plain=is_plain(_bridge_url(context)),
         due={name: len(wearer.erasures.due_on(name)) for name in devices},
         bank=wearer.bank().version,
         now=time.time(),
@@ -37,23 +53,26 @@ def _pair(context: PageContext) -> web.Response:
         raise SaccadeError(f"the name {name} is taken: choose another")
     role: Role = "program" if context["role"] == "program" else "glasses"
     token = devices.pair(name, context.owner.wearer, role, by_owner=True)
-    server = context.services.settings.server
-    url = server.public_url or context.origin or server.address(server.port)
+    url, allowed = _bridge_url(context), bool(context["allow_plain_http"])
+    setup = setup_text(url, token, None, allowed).replace("\n", "\r\n")
     return context.show(
         "paired",
         name=name,
         token=token,
-        url=url,
-        guessed=not server.public_url,
-        setup=None if role == "program" else setup_text(url, token, None).replace("\n", "\r\n"),
+        bridge_url=url,
+        guessed=not context.services.settings.server.public_url,
+        local=is_local(url),
+        plain=is_plain(url),
+        allowed=allowed,
+        setup=None if role == "program" else setup,
         setup_name=SETUP_NAME,
     )
 
 
-@routes.action("/devices/{device}/revoke", on_error=_list)
+@routes.action("/devices/{device}/revoke", on_error=_list, on=_PAIRING)
 def _revoke(context: PageContext) -> web.Response:
     device = found(context.devices().get(context["device"]), "device")
     if not context["sure"]:
         raise SaccadeError(f"tick the box to revoke {device.name}")
     context.services.devices.revoke(device.name)
-    return go_to("/devices", done="revoked")
+    return context.url.redirect("/devices", done="revoked")

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import secrets
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from aiohttp import web
 from markupsafe import Markup
 
 from cloud_bridge.core.times import duration_in_words
+from cloud_bridge.page.addresses import Addresses
 
 CSRF = web.RequestKey("csrf", str)
 
@@ -35,6 +37,13 @@ HEADERS = {
 def _when(context: jinja2.runtime.Context, utc: float, form: str = "%a %-d %b %Y, %H:%M") -> str:
     zone: tzinfo | None = context["zone"]
     return datetime.fromtimestamp(utc, UTC).astimezone(zone).strftime(form)
+
+
+def _zone_name(zone: tzinfo | None) -> str:
+    """With no zone, this machine's."""
+    now = datetime.now(UTC).astimezone(zone)
+    offset = f"{now:%z}"
+    return f"{zone or now.tzname()} (now UTC{offset[:3]}:{offset[3:]})"
 
 
 def _dollars(amount: float | None) -> str:
@@ -63,9 +72,15 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 _templates.filters.update(
-    when=_when, dollars=_dollars, size=_size, span=duration_in_words, counted=_counted
+    when=_when,
+    zone_name=_zone_name,
+    dollars=_dollars,
+    size=_size,
+    span=duration_in_words,
+    counted=_counted,
 )
-_templates.globals.update(style=Markup(_STYLE), owner=None, error="", done="", part="")
+_templates.globals.update(style=Markup(_STYLE), once=lambda: secrets.token_hex(12))
+_templates.globals.update(owner=None, error="", stale=None, done="", part="")
 for _name in ("base", "parts", "sign-in", "error"):  # these are rendered on the event loop
     _templates.get_template(f"{_name}.html")
 
@@ -79,8 +94,8 @@ def render(template: str, status: int = 200, /, **values: Any) -> web.Response:
 
 def error_page(request: web.Request, refusal: web.HTTPException) -> web.Response:
     """Without a session, any address shows the form for signing in."""
-    cause = (refusal.text or "").strip()
+    cause, url = (refusal.text or "").strip(), Addresses.of(request)
     if refusal.status == 401 or request.path == "/sign-in":
-        return render("sign-in", refusal.status, error=cause, key="")
+        return render("sign-in", refusal.status, url=url, error=cause, key="")
     cause = "" if cause.startswith(f"{refusal.status}:") else cause
-    return render("error", refusal.status, reason=refusal.reason, error=cause)
+    return render("error", refusal.status, url=url, reason=refusal.reason, error=cause)

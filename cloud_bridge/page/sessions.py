@@ -4,16 +4,19 @@ import asyncio
 import hashlib
 import hmac
 import ipaddress
+import re
 from urllib.parse import parse_qsl, urlsplit
 
 from aiohttp import web
 
 from cloud_bridge.limits import read_body
+from cloud_bridge.page.addresses import Addresses
 from cloud_bridge.page.rendering import CSRF, render
 from cloud_bridge.services import SERVICES
 from cloud_bridge.storage.devices import SESSION_S, Caller
 
 SIGN_IN_ROUTE = "/sign-in"
+_SIGN_OUT_ROUTE = "/sign-out"
 COOKIE = "saccade_session"
 MAX_FORM_BYTES = 2_000_000
 FORM = web.RequestKey("form", dict[str, str])
@@ -24,9 +27,9 @@ routes = web.RouteTableDef()
 
 
 async def owner_of(request: web.Request) -> Caller:
-    session = request.cookies.get(COOKIE, "")
+    session = request.cookies.get(_cookie(request), "")
     if (owner := await asyncio.to_thread(request.app[SERVICES].devices.signed_in, session)) is None:
-        posted = request.method == "POST"
+        posted = request.method == "POST" and request.path != _SIGN_OUT_ROUTE
         raise _unknown("you are signed out, so nothing was changed" if posted else "")
     request[CSRF] = hmac.new(session.encode(), b"form", hashlib.sha256).hexdigest()
     return owner
@@ -41,7 +44,7 @@ async def accept_form(request: web.Request) -> None:
 @routes.get(SIGN_IN_ROUTE)
 async def _offer(request: web.Request) -> web.Response:
     """A link may fill in the key, as the demo's does. Only the button signs in."""
-    return render("sign-in", key=request.query.get("key", "")[:100])
+    return render("sign-in", url=Addresses.of(request), key=request.query.get("key", "")[:100])
 
 
 @routes.post(SIGN_IN_ROUTE)
@@ -51,21 +54,34 @@ async def _sign_in(request: web.Request) -> web.Response:
     key = (await _read_form(request, _SIGN_IN_BYTES)).get("key", "").strip()
     if (session := await asyncio.to_thread(services.devices.sign_in, key)) is None:
         raise _unknown("that is not an owner's key, or it has been replaced")
-    reply = web.Response(status=303, headers={"Location": "/"})
+    url = Addresses.of(request)
+    reply = url.redirect("/")
     # Behind a proxy, only the browser knows that it used TLS.
     secure = request.secure or request.headers.get("Origin", "").startswith("https:")
     reply.set_cookie(
-        COOKIE, session, max_age=SESSION_S, httponly=True, samesite="Lax", secure=secure
+        _cookie(request),
+        session,
+        max_age=SESSION_S,
+        path=url.root or "/",
+        httponly=True,
+        samesite="Lax",
+        secure=secure,
     )
     return reply
 
 
-@routes.post("/sign-out")
+@routes.post(_SIGN_OUT_ROUTE)
 async def _sign_out(request: web.Request) -> web.Response:
-    await asyncio.to_thread(request.app[SERVICES].devices.sign_out, request.cookies[COOKIE])
-    reply = web.Response(status=303, headers={"Location": SIGN_IN_ROUTE})
-    reply.del_cookie(COOKIE)
+    url, name = Addresses.of(request), _cookie(request)
+    await asyncio.to_thread(request.app[SERVICES].devices.sign_out, request.cookies[name])
+    reply = url.redirect(SIGN_IN_ROUTE)
+    reply.del_cookie(name, path=url.root or "/")
     return reply
+
+
+def _cookie(request: web.Request) -> str:
+    """The cookie's name has the sub-path in it, since that of a bridge above is sent here too."""
+    return COOKIE + re.sub(r"\W", "_", Addresses.of(request).root)
 
 
 def _unknown(cause: str) -> web.HTTPUnauthorized:

@@ -1,5 +1,6 @@
 """The pages of skills and their editing, the evolvers' proposals, and the bank's history."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
 from aiohttp import web
@@ -7,55 +8,105 @@ from pydantic import ValidationError
 
 from cloud_bridge.learning.skills.audit import SkillAudit
 from cloud_bridge.learning.views.history import RunHistory
-from cloud_bridge.page.context import PageContext, PageRoutes, found, go_to
+from cloud_bridge.page.actions import PageRoutes
+from cloud_bridge.page.context import PageContext, Shown, found
+from cloud_bridge.retrieval.skills import fits, full_tokens
 from saccade.folder import Folder
-from saccade.skills.skill import FILES, SKILL_FILE
+from saccade.skills.skill import FILES, SKILL_FILE, Skill, with_fields
 
 _ON_A_PAGE = 100
 _WAITING = ("passed", "untested")
-_BLANK = "---\nname: \ndescription: \n---\n\n1. \n"
 _REPORT_POLICY = "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 routes = PageRoutes()
 
 
+def _stored(context: PageContext) -> Skill | None:
+    return context.wearer.bank().skills.get(context["skill"])
+
+
+def _files_typed(context: PageContext) -> dict[str, str]:
+    """SKILL.md is made from its fields, unless it was edited as a file."""
+    files = {name: context[name] for name in FILES[1:] if context[name].strip()}
+    if SKILL_FILE in context.fields:
+        return {SKILL_FILE: context[SKILL_FILE]} | files
+    fields = context["name"], context["description"], context["steps"]
+    return {SKILL_FILE: with_fields(_stored(context), *fields)} | files
+
+
+def _as_text(files: Mapping[str, str]) -> str:
+    return "\n".join(f"{name}:\n{files[name]}" for name in FILES if name in files)
+
+
+def _skill_now(context: PageContext) -> str:
+    return _as_text(skill.files) if (skill := _stored(context)) else "(There is no such skill.)"
+
+
+def _status(context: PageContext) -> str:
+    entries = SkillAudit(context.wearer).proposals()
+    return next((each["status"] for each in entries if each["digest"] == context["proposal"]), "")
+
+
+_SKILL = Shown("this skill", _skill_now, lambda context: _as_text(_files_typed(context)))
+_SKILL_TO_REMOVE = Shown("this skill", _skill_now)
+_PROPOSAL = Shown("this proposal", _status)
+_BANK = Shown("the bank", lambda context: context.wearer.bank().version)
+
+
 @routes.page("/skills")
 def _list(context: PageContext) -> web.Response:
-    audit = SkillAudit(context.wearer)
+    audit, answerer = SkillAudit(context.wearer), context.services.models.answerer
     bank, entries = audit.listing()
     shown, more = context.page_of(entries, _ON_A_PAGE)
-    waiting = [each for each in audit.proposals() if each["status"] in _WAITING]
-    used = context.services.models.answerer.policy.takes_skills
-    return context.show("skills", bank=bank, entries=shown, more=more, waiting=waiting, used=used)
+    return context.show(
+        "skills",
+        bank=bank,
+        entries=shown,
+        more=more,
+        waiting=[each for each in audit.proposals() if each["status"] in _WAITING],
+        used=answerer.policy.takes_skills,
+        too_long={name for name, each in bank.skills.items() if not fits(each, answerer.settings)},
+    )
 
 
 @routes.page("/new-skill")
-@routes.page("/skills/{name}")
+@routes.page("/skills/{skill}", edits=_SKILL)
 def _skill(context: PageContext) -> web.Response:
-    skill = context.wearer.bank().skills.get(context["name"])
-    if context["name"] and not context.error:
+    digest, skill = context.digest(_SKILL), _stored(context)
+    answerer = context.services.models.answerer
+    if context["skill"] and not context.refusal:
         found(skill, "skill")
-    files = context.fields if context.error else skill.files if skill else {SKILL_FILE: _BLANK}
+    values: Mapping[str, str] = {}
+    if context.refusal and context.fields.keys() & {"steps", SKILL_FILE}:
+        values = context.fields
+    elif skill:
+        fields = {"name": skill.name, "description": skill.description, "steps": skill.body}
+        values = {**skill.files, **fields}
     return context.show(
         "skill",
+        digest=digest,
         skill=skill,
-        files={name: files.get(name, "") for name in FILES},
+        values=values,
+        as_file=bool(context["as_file"]) or SKILL_FILE in context.fields,
         proposed=skill and context.wearer.proposals.get(skill.digest) is not None,
+        used=answerer.policy.takes_skills,
+        too_long=skill and not fits(skill, answerer.settings),
+        tokens=skill and full_tokens(skill),
+        room=answerer.settings.skill_tokens,
     )
 
 
 @routes.action("/new-skill", on_error=_skill)
-@routes.action("/skills/{name}", on_error=_skill)
+@routes.action("/skills/{skill}", on_error=_skill, on=_SKILL)
 def _save(context: PageContext) -> web.Response:
-    files = {name: context[name] for name in FILES if name == SKILL_FILE or context[name].strip()}
-    saved = SkillAudit(context.wearer).edit(context["name"], context["digest"], files)
-    return go_to(f"/skills/{saved.name}", done="bank")
+    saved = SkillAudit(context.wearer).edit(context["skill"], _files_typed(context))
+    return context.url.redirect("/skills", saved.name, done="bank")
 
 
-@routes.action("/skills/{name}/remove", on_error=_list)
+@routes.action("/skills/{skill}/remove", on_error=_skill, on=_SKILL_TO_REMOVE)
 def _remove(context: PageContext) -> web.Response:
-    SkillAudit(context.wearer).remove(context["name"])
-    return go_to("/skills", done="bank")
+    SkillAudit(context.wearer).remove(context["skill"])
+    return context.url.redirect("/skills", done="bank")
 
 
 @routes.page("/proposals")
@@ -71,26 +122,26 @@ def _proposals(context: PageContext) -> web.Response:
     return context.show("proposals", entries=shown, more=more, runs=runs)
 
 
-@routes.page("/proposals/{digest}")
+@routes.page("/proposals/{proposal}")
 def _proposal(context: PageContext) -> web.Response:
-    wearer, digest = context.wearer, context["digest"]
-    proposal = found(wearer.proposals.get(digest), "proposal")
-    status = next(e["status"] for e in SkillAudit(wearer).proposals() if e["digest"] == digest)
+    wearer, digest = context.wearer, context.digest(_PROPOSAL)
+    proposal = found(wearer.proposals.get(context["proposal"]), "proposal")
     cited = {
         id: (wearer.cases.get(id), wearer.memories.get(id), wearer.turns.get(id) is not None)
         for id in (*proposal.sources, *proposal.replayed)
     }
-    return context.show("proposal", proposal=proposal, status=status, cited=cited)
+    status = _status(context)
+    return context.show("proposal", digest=digest, proposal=proposal, status=status, cited=cited)
 
 
-@routes.action("/proposals/{digest}", on_error=_proposal)
+@routes.action("/proposals/{proposal}", on_error=_proposal, on=_PROPOSAL)
 def _decide(context: PageContext) -> web.Response:
     audit = SkillAudit(context.wearer)
     if context["decision"] == "approve":
-        audit.approve_digest(context["digest"])
-        return go_to(f"/proposals/{context['digest']}", done="bank")
-    audit.reject(context["digest"])
-    return go_to("/proposals", done="saved")
+        audit.approve_digest(context["proposal"])
+        return context.url.redirect("/proposals", context["proposal"], done="bank")
+    audit.reject(context["proposal"])
+    return context.url.redirect("/proposals", done="rejected")
 
 
 @routes.page("/reports/{name}")
@@ -110,18 +161,18 @@ def _versions(context: PageContext) -> web.Response:
 
 @routes.page("/versions/{number}")
 def _version(context: PageContext) -> web.Response:
+    digest = context.digest(_BANK)
     audit, number = SkillAudit(context.wearer), context.number("number")
     changes = {change.number: change for change in audit.changes()}
     change = found(changes.get(number), "version")
     made = [*audit.diff(str(number - 1), str(number))] if number - 1 in changes else []
     back = [*audit.diff(str(max(changes)), str(number))]
-    return context.show("version", change=change, made=made, back=back)
+    return context.show("version", digest=digest, change=change, made=made, back=back)
 
 
-@routes.action("/versions/{number}", on_error=_version)
+@routes.action("/versions/{number}", on_error=_version, on=_BANK)
 def _roll_back(context: PageContext) -> web.Response:
-    with context.wearer.database.write():
-        audit, daily_mb = SkillAudit(context.wearer), context.wearer.bank().gate.get("daily_mb")
-        audit.roll_back(context["number"])
-        audit.set_data_budget(daily_mb)
-    return go_to("/versions", done="bank")
+    audit, daily_mb = SkillAudit(context.wearer), context.wearer.bank().gate.get("daily_mb")
+    audit.roll_back(context["number"])
+    audit.set_data_budget(daily_mb)
+    return context.url.redirect("/versions", done="bank")

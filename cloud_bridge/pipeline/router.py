@@ -30,6 +30,7 @@ from cloud_bridge.pipeline.transcription import SpeculativeTranscription, Uttera
 from cloud_bridge.pipeline.turn import Replies, Turn
 from cloud_bridge.pipeline.understanding import Understanding
 from cloud_bridge.retrieval.frames import Candidates, FrameRetriever
+from cloud_bridge.retrieval.scope import Scope
 from cloud_bridge.retrieval.search import IndexSearch
 from cloud_bridge.settings import BridgeSettings
 from saccade import wire
@@ -49,6 +50,7 @@ class TypedQuestion:
     photo: bytes | None = None
     history: Sequence[tuple[str, str]] = ()
     reads_files: bool = False
+    scope: Scope = field(default_factory=Scope)
 
 
 class IntentRouter:
@@ -97,13 +99,15 @@ class IntentRouter:
         turn.record.question = typed.question
         zone = await asyncio.to_thread(wearer.device_status.zone) or self._answerer.settings.zone
         photo = await asyncio.to_thread(Photo.fresh, typed.id, typed.photo) if typed.photo else None
-        evidence = photo.evidence if photo else None
-        retriever = FrameRetriever(wearer, self._search, Moment(now), zone, evidence)
+        evidence, scope = (photo.evidence, None) if photo else (None, typed.scope)
+        retriever = FrameRetriever(wearer, self._search, Moment(now), zone, evidence, scope)
         frames = await asyncio.to_thread(self._answerer.retrieve_frames, typed.question, retriever)
         query = replace(turn.query(typed.question, frames, zone), history=typed.history)
         subject = await asyncio.to_thread(self._recognizer.subject, typed.question)
         subject = replace(subject, past=False) if photo else subject  # it was attached to be seen
         inquiry = await self._inquiry(turn, query, subject, photo, retriever)
+        if typed.scope.is_narrow:  # and so not about the text that was last read
+            inquiry.earlier = None
         async for reply in self._agent.typed(turn, inquiry, retriever, typed.reads_files):
             yield reply
 

@@ -1,5 +1,6 @@
 """The search of a wearer's keyframe index, by content and by time."""
 
+import math
 import threading
 
 import numpy as np
@@ -45,6 +46,15 @@ class IndexSearch:
             if distances([each.descriptor], [c.descriptor for c in chosen]).min() > _SAME_LOOK:
                 chosen.append(each)
         return chosen
+
+    def is_loading(self, wearer: Wearer, query: SearchQuery) -> bool:
+        """Whether `find` gives nothing only because its model has not loaded yet.
+
+        For a wearer with no keyframes it is never loaded.
+        """
+        if not (self._describer and query.words and wearer.timeline.neighbours(math.inf)[0]):
+            return False
+        return self._describer.embed(" ".join(query.words)) is None
 
     def lacking(self, wearer: Wearer, keyframes: list[KeyframeRef]) -> list[KeyframeRef]:
         """Those of the keyframes that a search cannot find, since they are not indexed yet."""

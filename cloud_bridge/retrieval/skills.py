@@ -48,13 +48,26 @@ class SkillRanker:
         return (skills[i] for i in order)
 
 
+def _in_full(skill: Skill) -> str:
+    return f"## {skill.name}\n{skill.description}\n{skill.body}\n\n"
+
+
+def full_tokens(skill: Skill) -> int:
+    return estimate_tokens(_in_full(skill))
+
+
+def fits(skill: Skill, settings: AnswerSettings) -> bool:
+    """Whether a skill can ever be hot, which it then is for a question that it is nearest to."""
+    return full_tokens(skill) <= settings.skill_tokens
+
+
 def select_skills(ranked: Iterable[Skill], settings: AnswerSettings) -> SkillSelection:
     """Fill the cap of tokens. A top skill that is too long for what is left is only listed."""
     hot: dict[str, str] = {}
     cold: dict[str, str] = {}
     room, catalogue_room = settings.skill_tokens, settings.catalogue_tokens
     for place, skill in enumerate(ranked):
-        full = f"## {skill.name}\n{skill.description}\n{skill.body}\n\n"
+        full = _in_full(skill)
         line = f"- {skill.name}: {skill.description}\n"
         if place < settings.hot_skills and estimate_tokens(full) <= room:
             hot[skill.name] = full

@@ -102,6 +102,9 @@ class DeviceRegistry(Store):
         """Glasses and programs."""
         return self._where("role != 'owner'")
 
+    def pairing_times(self, wearer: str) -> dict[str, float]:
+        return dict(self._select("SELECT name, paired_at FROM devices WHERE wearer = ?", wearer))
+
     def wearers(self) -> list[str]:
         return sorted({each.wearer for each in self._where("1")})
 

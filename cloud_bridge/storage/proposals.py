@@ -22,6 +22,7 @@ class Proposal(BaseModel):
     Questions are cited by id: `sources` it was written from, `replayed` it was tried on.
 
     Its utility counts only questions after `since`, so that a restored skill starts afresh.
+    `renamed` is the name that the owner has since given it in the bank.
     """
 
     files: dict[str, str]
@@ -30,10 +31,15 @@ class Proposal(BaseModel):
     sources: list[str] = []
     replayed: list[str] = []
     since: int = 0
+    renamed: str = ""
 
     @property
     def skill(self) -> Skill:
         return parse_skill(self.files)
+
+    @property
+    def name_in_bank(self) -> str:
+        return self.renamed or self.skill.name
 
     @property
     def outcome(self) -> str:
@@ -67,6 +73,11 @@ class ProposalStore(Store):
         where = f"WHERE status {among(statuses)}" if statuses else ""
         rows = self._select(f"SELECT digest, body FROM proposals {where} ORDER BY seq", *statuses)
         return {digest: Proposal.model_validate_json(body) for digest, body in rows}
+
+    def follow_renaming(self, old: str, new: str) -> None:
+        for each in self.by_digest("added").values():
+            if each.name_in_bank == old:
+                self.put(each.model_copy(update={"renamed": new}))
 
     def drop_written_from(self, questions: set[str]) -> None:
         """Delete the proposals from these questions, which may quote them, unless they reached the

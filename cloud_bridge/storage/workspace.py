@@ -120,6 +120,17 @@ class Workspace(Store):
             if not self.folder.path(name).exists():
                 self.folder.write(name, (_TEMPLATES / name).read_bytes())
 
+    def last_written(self) -> dict[str, int]:
+        """When each file was last written, but for those that are as `prepare` made them."""
+        times: dict[str, int] = {}
+        with suppress(SaccadeError):  # past the limit on entries, the first ones will do
+            times.update((name, status.st_mtime_ns) for name, status in self.folder.entries())
+        for name in INSTRUCTION_FILES:
+            with suppress(SaccadeError):
+                if self.folder.read(name) == (_TEMPLATES / name).read_bytes():
+                    times.pop(name, None)
+        return times
+
     def apply(self, change_set: ChangeSet) -> None:
         """Store a change set. `flush` writes the files, once the caller's transaction has ended."""
         with self._database.write():

@@ -20,6 +20,7 @@ MAX_SKILLS = 5000
 _NAME = re.compile(r"[a-z][a-z0-9-]{1,63}")
 _FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
 _PROSE_LINE = re.compile(r"^(description):[ \t]*([^\s\"'|>].*)$(?!\n[ \t]+\S)", re.I | re.M)
+_FIELD = re.compile(r"^[\"']?(?:name|description)[\"']?[ \t]*:.*\n(?:[ \t].*\n|\n)*", re.I | re.M)
 
 
 def content_hash(content: Any) -> str:
@@ -66,8 +67,22 @@ def parse_skill(files: Mapping[str, str]) -> Skill:
 
 def with_body(skill: Skill, body: str) -> str:
     """Return the skill's SKILL.md with its instructions replaced by `body`."""
-    header = _FENCE.split(skill.files[SKILL_FILE].lstrip(), maxsplit=2)[1]
-    return f"---{header}---\n\n{body.strip()}\n"
+    return f"---{_header(skill)}---\n\n{body.strip()}\n"
+
+
+def with_fields(skill: Skill | None, name: str, description: str, body: str) -> str:
+    """Return a SKILL.md with these fields, and with the rest of the skill's front matter."""
+    name, description = skill_name(one_line(name)), one_line(description)
+    if skill and (name, description) == (skill.name, skill.description):
+        return skill.files[SKILL_FILE] if body.strip() == skill.body else with_body(skill, body)
+    rest = _FIELD.sub("", _header(skill)).lstrip("\n") if skill else ""
+    fields = {"name": name, "description": description}
+    lines = (f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
+    return f"---\n{''.join(lines)}{rest}---\n\n{body.strip()}\n"
+
+
+def _header(skill: Skill) -> str:
+    return _FENCE.split(skill.files[SKILL_FILE].lstrip(), maxsplit=2)[1]
 
 
 def _front_matter(text: str) -> dict[str, Any]:

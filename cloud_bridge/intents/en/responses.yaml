@@ -103,6 +103,7 @@ unsure_thing: what may be {thing}
 not_seen: I haven't seen {thing}.
 not_seen_then: I didn't see {thing} at that time.
 not_all_searched: I could only look through some of my pictures.
+index_loading: My search is still loading, so I could only look through some of my pictures.
 ask_place: Where is the {thing}? Say what it is on or next to.
 guiding: I'm looking for {thing}.
 not_in_sight: Nothing yet. Turn slowly.

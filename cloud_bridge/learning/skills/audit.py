@@ -43,10 +43,15 @@ class SkillAudit:
         ]
 
     def proposals(self) -> list[dict[str, Any]]:
-        active = {skill.digest for skill in self._wearer.bank().skills.values()}
+        skills, proposals = self._wearer.bank().skills, self._wearer.proposals.by_digest()
         entries = []
-        for digest, each in self._wearer.proposals.by_digest().items():
-            status = "added" if digest in active else each.status.replace("added", "removed")
+        for digest, each in proposals.items():
+            status: str = each.status
+            if (own := skills.get(each.skill.name)) and own.digest == digest:
+                status = "added"
+            elif status == "added":
+                successor = skills.get(each.name_in_bank)
+                status = "edited" if successor and successor.digest not in proposals else "removed"
             fields = each.model_dump(include={"reason", "sources", "replayed"})
             entries.append({"name": each.skill.name, "status": status, "digest": digest, **fields})
         return entries
@@ -89,27 +94,22 @@ class SkillAudit:
             f"the owner imported {names}",
         )
 
-    def edit(self, name: str, digest: str, files: Mapping[str, str]) -> Skill:
-        """Replace the skill with that name, if it still has that digest. With no name, add one."""
-
-        def require_unchanged(old: Bank) -> None:
-            if name in old.skills and old.skills[name].digest != digest:
-                raise SaccadeError(
-                    f"{name} has changed since you opened it: save again to replace it"
-                )
-
-        require_unchanged(self._wearer.bank())  # or a slip in the text would hide that
+    def edit(self, name: str, files: Mapping[str, str]) -> Skill:
+        """Replace the skill with that name. With no name, add one."""
         skill = parse_skill(files)
         if has_interface(files):
             probe(files)
 
         def replace(old: Bank) -> Bank:
-            require_unchanged(old)
             if skill.name != name and skill.name in old.skills:
                 raise SaccadeError(f"the bank already has a skill named {skill.name}")
             return Bank([*old.without(name).skills.values(), skill], old.gate)
 
-        self._wearer.change_bank(replace, f"the owner {'edited' if name else 'wrote'} {skill.name}")
+        with self._wearer.database.write():
+            reason = f"the owner {'edited' if name else 'wrote'} {skill.name}"
+            self._wearer.change_bank(replace, reason)
+            if name and skill.name != name:
+                self._wearer.proposals.follow_renaming(name, skill.name)
         return skill
 
     def approve(self, name: str) -> Bank:

@@ -5,7 +5,6 @@ from zoneinfo import ZoneInfo
 import pytest
 from openai import AsyncOpenAI
 
-from cloud_bridge.pipeline.router import typed_id
 from saccade import pictures
 from tests.fakes.model_server import pictures_in, refusal
 from tests.fakes.owner import signed_in
@@ -92,7 +91,7 @@ async def test_typed_words_only_look_and_a_program_reads_no_file(bridge, model, 
     model.script = doing(calls, says="It is a list.", unasked=True)
     token = bridge.devices.pair("laptop", "ada", "program")
     async with bridge.up(), signed_in(bridge) as owner:
-        await owner.post("/ask", question="Add tea to my shopping list.", id=typed_id())
+        await owner.post("/ask", question="Add tea to my shopping list.")
         async with AsyncOpenAI(base_url=f"{bridge.url}/v1", api_key=token) as program:
             question = {"role": "user", "content": "What is on my shopping list?"}
             await program.chat.completions.create(model="saccade", messages=[question])

@@ -22,7 +22,7 @@ async def test_an_answer_shows_the_very_pictures_that_the_model_got(owner, model
 
 
 async def test_a_typed_question_is_paid_for_once_and_a_correction_is_used(owner, bridge, model):
-    form = {"id": (await owner.get("/")).field("id"), "question": "What is my cat called?"}
+    form = (await owner.form("/", "Ask")).fields | {"question": "What is my cat called?"}
     answer, again = await owner.post("/ask", form), await owner.post("/ask", form)
     assert (answer.path, len(model.requests)) == (again.path, 1)
     page = await owner.post(f"{answer.path}/verdict", verdict="wrong", truth="She is called Mo")
@@ -32,3 +32,24 @@ async def test_a_typed_question_is_paid_for_once_and_a_correction_is_used(owner,
     assert "Right." in (await owner.post(f"{answer.path}/verdict", verdict="right")).text
     assert "called Mo" not in (await owner.get("/memories")).text
     assert (await owner.post("/ask", question=" ")).status == 400
+
+
+async def test_marking_it_wrong_again_leaves_a_correction(owner, bridge):
+    await owner.say("What is that?", id="q")
+    before = await owner.form("/answers/q", "Mark it wrong")
+    corrected = await owner.submit(before, truth="a stoat")
+    memory = bridge.wearer.memories.get("q")
+    for form in (corrected.form("Mark it wrong"), before):
+        page = await owner.submit(form)
+        assert (page.status, "Corrected to: a stoat" in page.text) == (200, True)
+    assert bridge.wearer.memories.get("q") == memory
+
+
+async def test_an_answer_never_shows_a_memory_that_it_did_not_use(owner):
+    await owner.say("What is my cat called?", id="first")
+    await owner.post("/answers/first/verdict", verdict="wrong", truth="Mo")
+    later = await owner.post("/ask", question="What is my cat called?")
+    assert "called? Mo (corrected" in later.text
+    await owner.post("/answers/first/verdict", verdict="wrong", truth="Tibbles")
+    text = (await owner.get(later.path)).text
+    assert ("Tibbles" in text, "since been changed" in text) == (False, True)

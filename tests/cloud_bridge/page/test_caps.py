@@ -14,3 +14,12 @@ async def test_spending_stands_beside_a_stream_and_stops_at_the_owners_cap(owner
     for bad in ({"index": "9"}, {"agent": "1,5"}, {"agent": "nan"}, {"daily_mb": "-1"}):
         assert (await owner.post("/spending", bad)).status == 400
     assert bridge.wearer.ledger("questions").own_cap() == 0.002
+
+
+async def test_a_data_cap_is_confirmed_and_so_is_its_arrival(owner):
+    await owner.link.upload([], status=wire.DeviceStatus())
+    page = await owner.submit(await owner.form("/spending", "Save"), daily_mb="50")
+    assert "Your cap on mobile data is 50 MB a day . ada has not confirmed it" in page.text
+    await owner.link.upload([], status=wire.DeviceStatus(daily_mb=50))
+    assert "ada has it" in (page := await owner.get("/spending")).text
+    assert "no cap on mobile data" in (await owner.submit(page.form("Save"), daily_mb="")).text

@@ -1,3 +1,7 @@
+import re
+from datetime import datetime
+
+from cloud_bridge.core.turn_record import TurnRecord
 from saccade import wire
 from tests.support import seen
 
@@ -32,3 +36,24 @@ async def test_a_keyframes_minute_is_unambiguous_and_any_time_can_be_sought(owne
     assert "1 keyframe" in (await owner.send("GET", link)).text
     for words in ("in the last 999999 days", "100000 weeks ago"):
         assert (await owner.get("/search", q=words)).status == 200
+
+
+async def test_the_day_leads_to_every_answer_of_an_hour(owner, bridge):
+    for number in range(130):
+        asked_at = datetime(2026, 3, 2, 10, 0).timestamp() + number
+        bridge.wearer.turns.add(TurnRecord(id=f"q{number}", device="ada", asked_at=asked_at))
+    pages = [await owner.get("/", day="2026-03-02")]
+    assert "All 130 questions" in pages[0].text
+    pages += [await owner.get(link) for link in pages[0].links(r"/hours/\d+")]
+    pages += [await owner.get(link) for link in pages[1].links(r".*\?page=1")]
+    assert len({link for page in pages for link in page.links(r"/answers/q\d+")}) == 130
+
+
+async def test_pages_name_the_time_zone_and_say_what_a_picture_is(owner):
+    assert re.search(r"Times are in \S+ \(now UTC[+-]\d\d:\d\d\)", (await owner.get("/")).text)
+    await owner.link.upload([seen("k", 5)], status=wire.DeviceStatus(time_zone="Asia/Kolkata"))
+    for path in ("/", "/keyframes/k", "/answers", "/data"):
+        assert "Asia/Kolkata (now UTC+05:30)" in (await owner.get(path)).text
+    for path in ("/", "/keyframes/k"):
+        (alt,) = re.findall('alt="(.*?)"', (await owner.get(path)).html)
+        assert re.fullmatch(r"The wearer's view, \w+day \d+ \w+, \d\d:\d\d", alt)

@@ -1,8 +1,13 @@
+from urllib.parse import unquote
+
 import pytest
 
 from cloud_bridge.seeds import seed_bank
+from device.settings import LinkSettings
+from device.setup import setup_file
 from saccade import wire
 from saccade.errors import SaccadeError
+from tests.fakes.owner import signed_in
 from tests.support import uplink
 
 
@@ -29,3 +34,33 @@ async def test_an_owner_cannot_lay_claim_to_a_newcomers_name(owner, bridge):
     with pytest.raises(SaccadeError, match="paired on ada's page"):
         bridge.devices.pair("bob")
     assert bridge.devices.find(bridge.devices.pair("bob", "bob")).wearer == "bob"
+
+
+async def test_a_name_that_is_paired_again_has_never_been_seen(owner, bridge):
+    await owner.link.upload([], status=wire.DeviceStatus(outbox=7))
+    await owner.post("/devices/ada/revoke", sure="on")
+    token = (await owner.post("/devices", name="ada")).text.split('token = "')[1].split('"')[0]
+    text = (await owner.get("/devices")).text
+    assert ("Last seen never" in text, "7 records" in text) == (True, False)
+    async with bridge.link(token=token) as link:
+        await link.upload([])
+    assert "never" not in (await owner.get("/devices")).text
+
+
+async def test_a_card_from_a_page_on_plain_http_works_or_comes_with_a_warning(bridge):
+    def link_settings(page):
+        (card,) = page.links("data:text.*")
+        return LinkSettings(**setup_file.parse(unquote(card.partition(",")[2]))["bridge"])
+
+    async with bridge.up(), signed_in(bridge) as owner:
+        assert "glasses cannot use this card" in (await owner.post("/devices", name="a")).text
+        # Only the headers name this host. The requests still go to the loopback address.
+        owner.client.headers.update(Host="bridge.test:8765", Origin="http://bridge.test:8765")
+        assert "Allow plain HTTP" in (await owner.get("/devices")).text
+        unasked = await owner.post("/devices", name="b")
+        allowed = await owner.post("/devices", name="c", allow_plain_http="on")
+    assert "glasses will refuse this card" in unasked.text
+    with pytest.raises(ValueError, match="plain HTTP"):
+        link_settings(unasked)
+    assert link_settings(allowed).url == "http://bridge.test:8765"
+    assert "anyone on the way" in allowed.text

@@ -23,7 +23,7 @@ async def test_memories_and_files_are_changed_and_removed(owner, bridge, tmp_pat
     for name in ("../../devices.db", "/etc/hostname", "", "a\0b"):
         assert (await owner.get("/file/download", name=name)).status == 404
         assert (await owner.post("/file", name=name, text="x")).status == 400
-    await owner.post("/file/delete", form, sure="on")
+    await owner.submit(await owner.form(link, "Delete"))
     assert folder.read(form["name"]) is None
 
 
