@@ -38,6 +38,7 @@ _DONE = {
     "removed": "Removed.",
     "bank": "The bank has changed. The glasses get it at their next contact.",
     "deleted": "Deleted. The glasses erase their copies at their next contact.",
+    "exporting": "An export is being downloaded already.",
     "revoked": "Revoked.",
 }
 

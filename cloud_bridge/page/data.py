@@ -4,7 +4,7 @@ import asyncio
 import json
 import math
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import datetime
 
@@ -19,6 +19,7 @@ from saccade.errors import SaccadeError
 
 _STALLED_S = 120
 _SAMPLE = 12
+_EXPORT_TRIES, _EXPORT_RETRY_S = 20, 0.1
 _CONFIRMING_S = 600  # glasses may go on sending pictures while the owner confirms
 
 routes = PageRoutes()
@@ -121,12 +122,24 @@ def _delete_everything(context: PageContext) -> web.Response:
     return context.url.redirect("/data", done="deleted")
 
 
+async def _may_export(context: PageContext, held: ExitStack) -> bool:
+    """A second tap makes a browser drop the first one's download, which takes a moment to end."""
+    for _ in range(_EXPORT_TRIES):
+        with suppress(web.HTTPTooManyRequests):
+            held.enter_context(context.services.limits.exports.hold(context.owner))
+            return True
+        await asyncio.sleep(_EXPORT_RETRY_S)
+    return False
+
+
 @routes.post("/export")
 async def _export(request: web.Request) -> web.StreamResponse:
     context = PageContext.of(request)
     reply = web.StreamResponse(headers=attachment(f"saccade-{context.owner.wearer}.zip"))
     reply.content_type = "application/zip"
-    with context.services.limits.exports.hold(context.owner):
+    with ExitStack() as held:
+        if not await _may_export(context, held):
+            return context.url.redirect("/data", done="exporting")
         pieces, whole = export(context.wearer), False
         piece = await asyncio.to_thread(next, pieces, b"")
         try:

@@ -1,5 +1,6 @@
 """The scope of a typed question: the day or the keyframe that it was asked about."""
 
+import re
 from dataclasses import dataclass
 from datetime import tzinfo
 
@@ -7,6 +8,8 @@ from cloud_bridge.core.times import TimeRange
 from cloud_bridge.intents.search import SearchQuery, parse_search, topic_of
 from cloud_bridge.intents.times import parse_time_range
 from cloud_bridge.storage.timeline import KeyframeRef
+
+_FROM_NOW = re.compile(r"\b(?:ago|just|the (?:last|past))\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -25,16 +28,12 @@ class Scope:
         named, rest = parse_time_range(question, now, zone)
         words = topic_of(rest)
         if day := self.day:
-            if named and not _overlap(named, day):  # "at lunch" is that day's
-                on_the_day = parse_time_range(question, day.end, zone)[0]
-                named = on_the_day if on_the_day and _overlap(on_the_day, day) else named
-            return SearchQuery(words, (_overlap(named, day) or named) if named else day)
+            # "At lunch" is that day's, while "yesterday" and "an hour ago" go by the real time.
+            on_the_day = parse_time_range(question, day.end, zone)[0]
+            if on_the_day and on_the_day.start >= day.start and not _FROM_NOW.search(question):
+                named = on_the_day
+            return SearchQuery(words, named or day)
         search = parse_search(question, now, zone)
         if search and search.surely_past:
             return search
         return SearchQuery(words, None) if words and (search or rest.startswith("where")) else None
-
-
-def _overlap(a: TimeRange, b: TimeRange) -> TimeRange | None:
-    start, end = max(a.start, b.start), min(a.end, b.end)
-    return TimeRange(start, end) if start < end else None
