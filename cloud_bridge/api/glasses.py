@@ -5,6 +5,7 @@ import sqlite3
 import textwrap
 import time
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 
 from aiohttp import WSMsgType, web
 
@@ -13,6 +14,7 @@ from cloud_bridge.api import uploads
 from cloud_bridge.limits import BODY_DEADLINE_S, read_body
 from cloud_bridge.pipeline.device_requests import DeviceRequests
 from cloud_bridge.pipeline.replies import ReplyStream
+from cloud_bridge.privacy.handover import refusal_of
 from cloud_bridge.services import CALLER, SERVICES, WEARER
 from saccade import wire
 
@@ -25,8 +27,9 @@ routes = web.RouteTableDef()
 async def _records(request: web.Request) -> web.Response:
     arrived = time.time()
     upload, size = await _body(request, wire.Upload)
-    with request.app[SERVICES].limits.uploads.hold("everyone"):
-        receipt = await uploads.accept(request[CALLER].name, request[WEARER], upload, arrived, size)
+    services, caller, wearer = request.app[SERVICES], request[CALLER], request[WEARER]
+    with services.limits.uploads.hold("everyone"):
+        receipt = await uploads.accept(services.devices, caller, wearer, upload, arrived, size)
     return _reply(wire.pack(receipt))
 
 
@@ -76,6 +79,7 @@ class _TurnConnection:
 
     def __init__(self, request: web.Request, socket: web.WebSocketResponse) -> None:
         self._request, self._socket = request, socket
+        self._access, self._caller = request.app[SERVICES].access, request[CALLER]
         self.size = 0
 
     async def send(self, reply: wire.Reply) -> None:
@@ -85,16 +89,21 @@ class _TurnConnection:
     async def receive_turn(self) -> tuple[wire.Ask, ReplyStream] | None:
         """Buffer the speech, and start the turn at its Ask. One given up before leaves nothing."""
         services, wearer = self._request.app[SERVICES], self._request[WEARER]
-        caller = self._request[CALLER]
+        caller = self._caller
         with ExitStack() as unless_asked, services.foreground.active():
             utterance = unless_asked.enter_context(closing(services.new_utterance(caller, wearer)))
             async with asyncio.timeout(BODY_DEADLINE_S):
                 while (frame := await self._socket.receive()).type is WSMsgType.BINARY:
                     self.size += len(frame.data)
                     message = (await asyncio.to_thread(wire.unpack, wire.Opening, frame.data)).root
+                    await self._access.check(caller)
                     if isinstance(message, wire.TurnPart):
                         utterance.add(message)
                     elif isinstance(message, wire.Ask):
+                        check = partial(refusal_of, services.devices, caller, wearer, message)
+                        if refusal := await asyncio.to_thread(check):
+                            await self.send(refusal)
+                            break
                         unless_asked.pop_all()
                         turns = services.turn_manager
                         return message, turns.spoken(caller, wearer, message, utterance)
@@ -106,7 +115,7 @@ class _TurnConnection:
         try:
             if ask.understands(wire.Received()):
                 await self.send(wire.Received())
-            async for reply in stream.follow():
+            async for reply in self._access.checked(self._caller, stream.follow()):
                 if ask.understands(reply):
                     for part in as_spoken(reply):
                         await self.send(part)
@@ -136,6 +145,7 @@ def as_spoken(reply: wire.Reply) -> list[wire.Reply]:
 
 async def _body(request: web.Request, kind: type[wire.M]) -> tuple[wire.M, int]:
     body = await read_body(request, wire.MAX_MESSAGE_BYTES)
+    await request.app[SERVICES].access.check(request[CALLER])  # a body may be long in coming
     try:
         return await asyncio.to_thread(wire.unpack, kind, body), len(body)
     except wire.BadMessage as error:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import math
 import time
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import datetime
@@ -14,7 +15,7 @@ from cloud_bridge.page.actions import PageRoutes
 from cloud_bridge.page.context import PageContext, Shown, attachment
 from cloud_bridge.page.day import thumbnails
 from cloud_bridge.privacy import erasure
-from cloud_bridge.privacy.export import export
+from cloud_bridge.privacy.export import dated_export, export
 from saccade.errors import SaccadeError
 
 _STALLED_S = 120
@@ -132,6 +133,14 @@ async def _may_export(context: PageContext, held: ExitStack) -> bool:
     return False
 
 
+def _chosen_export(context: PageContext) -> Iterator[bytes]:
+    """A program that names no format gets the first."""
+    if context["format"] not in ("", "1", "2"):
+        raise web.HTTPBadRequest(text="an export's format is 1 or 2")
+    wearer = context.wearer
+    return dated_export(wearer, context.zone) if context["format"] == "2" else export(wearer)
+
+
 @routes.post("/export")
 async def _export(request: web.Request) -> web.StreamResponse:
     context = PageContext.of(request)
@@ -140,12 +149,13 @@ async def _export(request: web.Request) -> web.StreamResponse:
     with ExitStack() as held:
         if not await _may_export(context, held):
             return context.url.redirect("/data", done="exporting")
-        pieces, whole = export(context.wearer), False
+        pieces, whole = await asyncio.to_thread(_chosen_export, context), False
         piece = await asyncio.to_thread(next, pieces, b"")
         try:
             with suppress(ConnectionError, TimeoutError):
                 await reply.prepare(request)
                 while piece:
+                    await context.services.access.check(context.owner)
                     async with asyncio.timeout(_STALLED_S):
                         await reply.write(piece)
                     piece = await asyncio.to_thread(next, pieces, b"")

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import threading
 import time
 from contextlib import AsyncExitStack
 from datetime import datetime
@@ -9,6 +10,7 @@ from datetime import datetime
 import pytest
 
 from cloud_bridge.learning.skills.audit import SkillAudit
+from cloud_bridge.page import data
 from cloud_bridge.storage.proposals import Proposal
 from tests.fakes.owner import signed_in, skill_files
 from tests.support import arrived, seen, skill
@@ -66,6 +68,23 @@ async def test_a_double_tap_is_one_action_and_one_confirmation(owner, bridge, pr
     assert len(bridge.wearer.erasures.all()) == 2
     sign_out = await owner.form("/", "Sign out")
     assert [notices(await owner.submit(sign_out)) for _ in range(2)] == [[], []]
+
+
+async def test_a_double_tap_on_the_export_is_no_error(owner, monkeypatch):
+    released = threading.Event()
+
+    def export(*_):
+        yield b"first"
+        released.wait(30)
+        yield b"last"
+
+    monkeypatch.setattr(data, "dated_export", export)
+    form = await owner.form("/data", "Download")
+    async with owner.client.post(form.action, data=form.fields) as first:
+        second = await owner.submit(form)
+        released.set()
+        assert (second.status, await first.read()) == (200, b"firstlast")
+    assert "being downloaded already" in second.text
 
 
 async def test_a_form_that_is_sent_again_later_does_not_act_again(owner, bridge):
