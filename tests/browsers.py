@@ -38,7 +38,7 @@ class Chromium:
             await self._page.locator("a, button").get_by_text(words, exact=True).click()
 
     async def tap_twice(self, words):
-        async with self._page.expect_navigation():
+        async with self._page.expect_event("load"):  # the first tap's navigation is dropped
             await self.run(f"() => {{{TAP_TWICE.format(words)}}}")
 
 

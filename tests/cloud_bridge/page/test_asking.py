@@ -10,8 +10,9 @@ from cloud_bridge.retrieval.describers import CaptionDescriber
 from cloud_bridge.retrieval.indexer import Indexer
 from cloud_bridge.storage.index import IndexEntry
 from device.system import clock
+from saccade.preview import preview
 from tests.fakes.owner import signed_in
-from tests.support import seen
+from tests.support import held_label, seen
 
 pytestmark = pytest.mark.slow
 
@@ -86,3 +87,15 @@ async def test_a_search_whose_model_has_not_loaded_says_so(owner, bridge, monkey
         assert ("still loading" in text, "Nothing was found" in text) == (True, False)
         assert "still loading" in (await owner.post("/ask", question="where is my mug?")).text
     assert (await owner.get("/search", q="mug")).links("/keyframes/(mug|breakfast)")
+
+
+@pytest.mark.models
+async def test_the_text_reader_reads_the_keyframe_that_is_asked_about(bridge):
+    bridge.perception = {"enabled": True}
+    async with bridge.up(), bridge.link() as link, signed_in(bridge) as owner:
+        for id in ("GATE", "EXIT"):
+            label = held_label((f"{id} NUMBER SEVEN",) * 2, at=(170, 110))[60:420, 100:560]
+            await link.upload([seen(id, 1).model_copy(update={"picture": preview(label)})])
+        form = await owner.form("/keyframes/GATE", "Ask")
+        text = (await owner.submit(form, question="Read this.")).text.upper()
+    assert ("GATE NUMBER" in text, "EXIT" in text) == (True, False)

@@ -1,6 +1,8 @@
 import re
 from datetime import datetime
 
+import pytest
+
 from cloud_bridge.core.turn_record import TurnRecord
 from saccade import wire
 from tests.support import seen
@@ -38,6 +40,7 @@ async def test_a_keyframes_minute_is_unambiguous_and_any_time_can_be_sought(owne
         assert (await owner.get("/search", q=words)).status == 200
 
 
+@pytest.mark.slow
 async def test_the_day_leads_to_every_answer_of_an_hour(owner, bridge):
     for number in range(130):
         asked_at = datetime(2026, 3, 2, 10, 0).timestamp() + number

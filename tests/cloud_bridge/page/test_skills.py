@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from cloud_bridge.learning.skills.audit import SkillAudit
 from cloud_bridge.seeds import seed_bank
 from cloud_bridge.storage.proposals import Proposal
@@ -62,6 +64,7 @@ async def test_a_rollback_keeps_the_data_budget_and_a_slip_hides_no_conflict(own
     )
 
 
+@pytest.mark.slow
 async def test_a_skill_is_edited_by_its_fields_and_keeps_the_rest(owner, bridge):
     fields = {"name": "Make tea", "description": 'For: "tea" # or\n---', "steps": "---\n1. Brew."}
     page = await owner.submit(await owner.form("/new-skill", "Save"), **fields)
@@ -81,6 +84,7 @@ async def test_a_skill_is_edited_by_its_fields_and_keeps_the_rest(owner, bridge)
     assert bridge.wearer.bank().version == before
 
 
+@pytest.mark.slow
 async def test_a_long_skill_is_used_or_the_owner_is_told(owner):
     for steps, used in ((380, True), (420, False)):
         page = await owner.post("/new-skill", skill_files(f"brew-{steps}", "1. Brew it.\n" * steps))
