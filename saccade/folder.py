@@ -6,6 +6,7 @@ import shutil
 import stat
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from saccade.errors import SaccadeError
@@ -34,6 +35,14 @@ def relative_name(typed: str) -> str:
     return "/".join(parts)
 
 
+def _inside(folder: Path) -> Iterator[tuple[Path, os.stat_result]]:
+    """A folder's entries with their status. Another thread's write makes and removes some."""
+    with suppress(FileNotFoundError):
+        for path in sorted(folder.iterdir()):
+            with suppress(FileNotFoundError):
+                yield path, path.lstat()
+
+
 class Folder:
     """A folder whose methods reach only the files inside it.
 
@@ -60,10 +69,10 @@ class Folder:
         """Yield the name and status of everything inside, each folder before its contents."""
         waiting, count = [self.root] if self.root.is_dir() else [], 0
         while waiting:
-            for path in sorted(waiting.pop().iterdir()):
+            for path, status in _inside(waiting.pop()):
                 if (count := count + 1) > MAX_ENTRIES:
                     raise SaccadeError(f"the folder has over {MAX_ENTRIES:,} entries")
-                name, status = path.relative_to(self.root), path.lstat()
+                name = path.relative_to(self.root)
                 yield name.as_posix(), status
                 if stat.S_ISDIR(status.st_mode) and len(name.parts) < MAX_DEPTH:
                     waiting.append(path)

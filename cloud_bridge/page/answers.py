@@ -15,7 +15,7 @@ from cloud_bridge.page.actions import PageRoutes
 from cloud_bridge.page.context import PageContext, Shown, found, picture
 from cloud_bridge.page.forms import digest_of
 from cloud_bridge.pipeline.router import TypedQuestion, typed_id
-from cloud_bridge.retrieval.scope import Scope
+from cloud_bridge.retrieval.scope import QuestionScope
 from cloud_bridge.storage.cases import EvalCase, Judgement
 from cloud_bridge.storage.memories import MAX_FACT_CHARS, Memory
 from saccade.errors import SaccadeError, one_line
@@ -48,7 +48,7 @@ def _question(context: PageContext) -> TypedQuestion:
     if (earlier := context.wearer.turns.get(id)) and earlier.failure:  # so that it can be retried
         id = typed_id()
     keyframe = day.keyframe_asked_for(context) if context["keyframe"] else None
-    scope = Scope(keyframe, day.day_asked_for(context)[1] if context["day"] else None)
+    scope = QuestionScope(keyframe, day.day_asked_for(context)[1] if context["day"] else None)
     return TypedQuestion(question, id, reads_files=True, scope=scope)
 
 

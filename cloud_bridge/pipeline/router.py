@@ -32,7 +32,7 @@ from cloud_bridge.pipeline.transcription import SpeculativeTranscription, Uttera
 from cloud_bridge.pipeline.turn import Replies, Turn
 from cloud_bridge.pipeline.understanding import Understanding
 from cloud_bridge.retrieval.frames import Candidates, FrameRetriever
-from cloud_bridge.retrieval.scope import Scope
+from cloud_bridge.retrieval.scope import QuestionScope
 from cloud_bridge.retrieval.search import IndexSearch
 from cloud_bridge.settings import BridgeSettings
 from saccade import wire
@@ -52,7 +52,7 @@ class TypedQuestion:
     photo: AttachedPhoto | None = None
     history: Sequence[tuple[str, str]] = ()
     reads_files: bool = False
-    scope: Scope = field(default_factory=Scope)
+    scope: QuestionScope = field(default_factory=QuestionScope)
 
 
 class IntentRouter:

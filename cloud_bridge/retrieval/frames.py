@@ -10,7 +10,7 @@ from cloud_bridge.core.times import Moment, time_in_words
 from cloud_bridge.intents.responses import response
 from cloud_bridge.intents.search import SearchQuery, parse_search, topic_of
 from cloud_bridge.retrieval.keyframes import choose_keyframes
-from cloud_bridge.retrieval.scope import Scope
+from cloud_bridge.retrieval.scope import QuestionScope
 from cloud_bridge.retrieval.search import IndexSearch
 from cloud_bridge.storage.timeline import KeyframeRef
 from cloud_bridge.storage.wearers import Wearer
@@ -56,7 +56,7 @@ class FrameRetriever:
     asked: Moment
     zone: tzinfo | None
     photo: Evidence | None = None
-    scope: Scope | None = None
+    scope: QuestionScope | None = None
 
     def search_for(self, question: str) -> SearchQuery | None:
         parse = self.scope.search if self.scope else parse_search

@@ -13,7 +13,7 @@ _FROM_NOW = re.compile(r"\b(?:ago|just|the (?:last|past))\b", re.I)
 
 
 @dataclass(frozen=True)
-class Scope:
+class QuestionScope:
     """What a question with no photo is about: one `keyframe`, one `day`, or all that was seen."""
 
     keyframe: KeyframeRef | None = None

@@ -21,3 +21,14 @@ def test_a_path_is_refused_or_stays_inside(tmp_path_factory, typed):
 def test_any_name_is_refused_or_has_no_step_up(typed):
     with suppress(SaccadeError):
         assert ".." not in relative_name(typed).split("/")
+
+
+def test_a_listing_leaves_out_what_is_removed_meanwhile(tmp_path):
+    folder = Folder(tmp_path)
+    for name in ("a/inner", "b", "c"):
+        folder.write(name, b"")
+    entries = folder.entries()
+    assert next(entries)[0] == "a"
+    for name in ("a", "b"):
+        folder.clear(name)
+    assert [name for name, _ in entries] == ["c"]
