@@ -19,7 +19,7 @@ from cloud_bridge.privacy.export import dated_export, export
 from saccade.errors import SaccadeError
 
 _STALLED_S = 120
-_SAMPLE = 12
+_SAMPLE, _LISTED = 12, 100
 _EXPORT_TRIES, _EXPORT_RETRY_S = 20, 0.1
 _CONFIRMING_S = 600  # glasses may go on sending pictures while the owner confirms
 
@@ -58,9 +58,10 @@ def _time_range(context: PageContext) -> tuple[float, float]:
 
 def _in_time_range(context: PageContext) -> str:
     """All that the preview of a deletion stands for."""
-    wearer, then = context.wearer, _time_range(context)
-    told = [memory.id for memory in wearer.memories.all() if then[0] <= memory.at <= then[1]]
-    return json.dumps([wearer.timeline.count(*then), wearer.turns.count(*then), told])
+    scope = erasure.scope_of_deletion(context.wearer, *_time_range(context))
+    listed = (*scope.turns, *scope.memories, *scope.change_sets, *scope.corrections)
+    redacted = [(each.before.id, each.sentences) for each in scope.redactions]
+    return json.dumps([len(scope.keyframes), [each.id for each in listed], redacted])
 
 
 def _everything(context: PageContext) -> str:
@@ -103,8 +104,8 @@ def _confirm(context: PageContext) -> web.Response:
         "delete",
         digest=digest,
         then=then,
-        keyframes=wearer.timeline.count(*then),
-        turns=wearer.turns.count(*then),
+        scope=erasure.scope_of_deletion(wearer, *then),
+        most=_LISTED,
         thumbnails=thumbnails(context, wearer.timeline.spread(*then, _SAMPLE)[::-1]),
     )
 

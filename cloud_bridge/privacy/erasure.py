@@ -174,8 +174,8 @@ def _take(wearer: Wearer, scope: Scope) -> None:
         wearer.workspace.erase(turns)
     if drop_turns(wearer, [*turns, *scope.cases]):  # view evolution may have shown it
         shutil.rmtree(wearer.evolution, ignore_errors=True)
-    if written_from := {*turns, *scope.cases, *(each.after.id for each in scope.redactions)}:
-        wearer.proposals.drop_written_from(written_from)
+    for proposal in scope.proposals:
+        wearer.proposals.remove(proposal)
 
 
 def _redact(wearer: Wearer, redaction: Redaction) -> None:

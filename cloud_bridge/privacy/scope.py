@@ -11,6 +11,7 @@ from cloud_bridge.core.words import key_words
 from cloud_bridge.privacy.redaction import DELETED, Redaction, redact
 from cloud_bridge.storage.erasures import covers
 from cloud_bridge.storage.memories import Memory
+from cloud_bridge.storage.proposals import Proposal
 from cloud_bridge.storage.wearers import Wearer
 from cloud_bridge.storage.workspace import ChangeSet
 from saccade.wire import Erasure
@@ -26,7 +27,7 @@ class Scope:
 
     Keyframes, revisits, turns, cases and memories from its time go, and `change_sets` are undone.
     What is from another time stays: `corrections` of those turns lose only the question, and later
-    turns only what their `redactions` say.
+    turns only what their `redactions` say. `proposals` that were written from any of these go.
     """
 
     keyframes: list[str]
@@ -37,6 +38,7 @@ class Scope:
     change_sets: list[ChangeSet]
     corrections: list[Memory]
     redactions: list[Redaction]
+    proposals: list[Proposal]
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -58,15 +60,18 @@ def scope_of(wearer: Wearer, erasure: Erasure, one_piece: bool = False) -> Scope
         # A redacted answer is no longer what the wearer confirmed.
         reworded = (wearer.memories.get(each.before.id) for each in redactions if each.sentences)
         confirmed = [each for each in reworded if each and each.kind == "confirmed"]
+        cases = wearer.cases.without_turns(*utc)[:most_turns] if utc else []
+        changed = {*ids, *cases, *(each.before.id for each in redactions)}
         return Scope(
             keyframes,
             revisits,
             turns,
-            wearer.cases.without_turns(*utc)[:most_turns] if utc else [],
+            cases,
             [*dict.fromkeys([*memories, *confirmed])],
             [each for each in wearer.workspace.change_sets() if each.id in ids] if ids else [],
             corrections,
             redactions,
+            wearer.proposals.written_from(changed) if changed else [],
         )
 
 

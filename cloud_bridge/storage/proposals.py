@@ -79,13 +79,13 @@ class ProposalStore(Store):
             if each.name_in_bank == old:
                 self.put(each.model_copy(update={"renamed": new}))
 
-    def drop_written_from(self, questions: set[str]) -> None:
-        """Delete the proposals from these questions, which may quote them, unless they reached the
-        bank.
-        """
-        for digest, each in self.by_digest().items():
-            if each.status not in ("added", "archived") and questions.intersection(each.sources):
-                self._execute("DELETE FROM proposals WHERE digest = ?", digest)
+    def written_from(self, questions: set[str]) -> list[Proposal]:
+        """Those from these questions, which they may quote, that have not reached the bank."""
+        waiting = self.by_digest("pending", "refused", "rejected", "untested", "passed")
+        return [each for each in waiting.values() if questions.intersection(each.sources)]
+
+    def remove(self, proposal: Proposal) -> None:
+        self._execute("DELETE FROM proposals WHERE digest = ?", proposal.skill.digest)
 
     def mark(self, name: Mark) -> float:
         return float(self._value("SELECT value FROM evolver_marks WHERE name = ?", name) or 0)

@@ -104,3 +104,17 @@ async def test_an_answer_goes_with_the_fact_that_it_used(owner, bridge, model, r
     await asking
     assert "kumquat" in json.dumps(model.requests[0])
     assert b"kumquat" not in files_under(bridge.data)
+
+
+async def test_the_preview_lists_all_that_a_deletion_takes(owner, bridge, model):
+    model.script = lambda body: chat(["Marzipan."])
+    await owner.link.upload([seen("before", 900, 1), seen("then", 600, 2)])
+    await owner.say("What is that?", ago=595)
+    await owner.say("Remember that I like tea.", ago=590)
+    model.script = lambda body: chat(["A stoat."])
+    await owner.say("What is this animal?", ago=100, id="later")
+    text = (await owner.get("/delete", **{"from": minute(610), "to": minute(580)})).text
+    for listed in ("What is that?", "I like tea", "What is this animal?", "Loses 1 picture"):
+        assert listed in text
+    await owner.post("/delete", {"from": minute(610), "to": minute(580)})
+    assert "A stoat." in (await owner.get("/answers/later")).text
