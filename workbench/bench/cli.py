@@ -127,6 +127,19 @@ def load(devices: tuple[int, ...], seconds: int, videos: Path | None, as_json: b
 
 
 @bench.command()
+@click.option("--days", type=click.IntRange(3, 365), default=30, show_default=True)
+@click.option("--videos", type=PATH, help="Where the pictures come from, in place of the sample.")
+@json_option
+def erasure(days: int, videos: Path | None, as_json: bool) -> None:
+    """Delete minutes and days from a large store, while another wearer asks questions."""
+    from workbench.bench import erasure
+    from workbench.demo import SAMPLE
+
+    results = run_until_stopped(erasure.measure(days, _videos(videos or SAMPLE)))
+    show_report(results, erasure.show, as_json)
+
+
+@bench.command()
 @click.option("--steps", type=click.IntRange(1, 10**8), default=100_000, show_default=True)
 @click.option("--seed", type=int, default=0, show_default=True)
 @json_option

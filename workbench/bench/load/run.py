@@ -55,7 +55,7 @@ async def _measure_fleet(
     data: Path, size: int, seconds: float, material: FleetMedia, model_url: str
 ) -> dict[str, Any]:
     tokens = await asyncio.to_thread(_prepare, data, size, material, model_url)
-    async with _bridge(data) as (url, process):
+    async with running_bridge(data) as (url, process):
         warmer = SimulatedDevice(url, tokens.pop(), material, size)
         await warmer.run(len(QUESTIONS) / 100, 1 / 100)
         fleet = [SimulatedDevice(url, token, material, seed) for seed, token in enumerate(tokens)]
@@ -68,7 +68,7 @@ async def _measure_fleet(
     return await asyncio.to_thread(_audit, data, [each.log for each in fleet]) | used
 
 
-def _prepare(data: Path, size: int, material: FleetMedia, model_url: str) -> list[str]:
+def prepare(data: Path, size: int, material: FleetMedia, model_url: str) -> list[str]:
     """Write the settings and wearers, and return their tokens.
 
     Each wearer starts with an indexed past. There is one extra, whose questions warm the bridge up.
@@ -81,23 +81,23 @@ def _prepare(data: Path, size: int, material: FleetMedia, model_url: str) -> lis
     gap_s, embed = 3600 / KEYFRAMES_AN_HOUR, Embedder().embed
     previews = {n * gap_s: material.previews[n % len(material.previews)] for n in range(_PAST)}
     entries = [IndexEntry(embed(caption), caption) for caption in CAPTIONS]
-    with closing(Wearer(_database(data, 0), StorageSettings())) as first:
+    with closing(Wearer(database_of(data, 0), StorageSettings())) as first:
         first.bank()
         store_previews(first, previews, time.time() - _PAST * gap_s)
         ids = first.index.waiting(CaptionDescriber.space, 0, _PAST, most_novel=False)
         first.index.add(CaptionDescriber.space, dict(zip(ids, cycle(entries))))
     for number in range(1, size + 1):
-        shutil.copyfile(_database(data, 0), _database(data, number))
+        shutil.copyfile(database_of(data, 0), database_of(data, number))
     with closing(DeviceRegistry(data)) as devices:
-        return [devices.pair(_database(data, number).stem) for number in range(size + 1)]
+        return [devices.pair(database_of(data, number).stem) for number in range(size + 1)]
 
 
-def _database(data: Path, number: int) -> Path:
+def database_of(data: Path, number: int) -> Path:
     return data / "wearers" / f"wearer-{number}.db"
 
 
 @asynccontextmanager
-async def _bridge(data: Path) -> AsyncIterator[tuple[str, psutil.Process]]:
+async def running_bridge(data: Path) -> AsyncIterator[tuple[str, psutil.Process]]:
     log, program = data / "log", Path(sys.executable).with_name("saccade-bridge")
     with await asyncio.to_thread(log.open, "w") as errors:
         bridge = await asyncio.create_subprocess_exec(
@@ -119,7 +119,7 @@ async def _bridge(data: Path) -> AsyncIterator[tuple[str, psutil.Process]]:
 def _audit(data: Path, logs: Sequence[DeviceLog]) -> dict[str, Any]:
     lost = indexed = recorded = 0
     for number, log in enumerate(logs):
-        database = _database(data, number)
+        database = database_of(data, number)
         stored = {id for (id,) in rows(database, "SELECT id FROM keyframes")}
         lost += len(log.acknowledged - stored)
         indexed += len(rows(database, "SELECT 1 FROM entries")) - _PAST

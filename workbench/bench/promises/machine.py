@@ -25,7 +25,7 @@ from cloud_bridge.storage.cases import EvalCase
 from cloud_bridge.storage.index import IndexEntry
 from device.system import clock
 from saccade import pictures, wire
-from workbench.bench.promises.model import MarkedItem, Model, ErasureRequest
+from workbench.bench.promises.model import ErasureRequest, MarkedItem, Model
 from workbench.bench.promises.sides import SimulatedBridge, SimulatedGlasses
 from workbench.bench.promises.world import Disk, Killed, World
 
