@@ -54,7 +54,7 @@ async def measure(fleets: Sequence[int], seconds: float, videos: Sequence[Path])
 async def _measure_fleet(
     data: Path, size: int, seconds: float, material: FleetMedia, model_url: str
 ) -> dict[str, Any]:
-    tokens = await asyncio.to_thread(_prepare, data, size, material, model_url)
+    tokens = await asyncio.to_thread(prepare, data, size, material, model_url)
     async with running_bridge(data) as (url, process):
         warmer = SimulatedDevice(url, tokens.pop(), material, size)
         await warmer.run(len(QUESTIONS) / 100, 1 / 100)
