@@ -34,6 +34,7 @@ def serve(
 ) -> None:
     """Take keyframes and answer questions."""
     from cloud_bridge.app import load_models, serving
+    from cloud_bridge.models.embedded import EmbeddedModel
 
     settings = with_model(find_settings(data, config), model, base_url)
     server = override(settings.server, host=host, port=port)
@@ -41,6 +42,9 @@ def serve(
 
     async def run() -> None:
         models = await load_models(settings)
+        # The embedded model reuses large blocks, and would be 7% slower.
+        if not isinstance(models.answerer.model, EmbeddedModel):
+            give_back_large_blocks()
         async with serving(data, settings, models) as address:
             names = models.answerer.model.name, models.transcriber.name
             log.info("Listening on %s with %s and %s", address, *names)
@@ -48,7 +52,6 @@ def serve(
 
     start_logging()
     allow_many_files()
-    give_back_large_blocks()
     with backups.sole_use(data):
         run_until_stopped(run())
 
