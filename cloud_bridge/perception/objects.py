@@ -21,10 +21,11 @@ from saccade.views.drawing import Box
 
 CANDIDATES = 4
 
-# Sums of log-odds, which about 1 and 5 in 100 searches reach for a thing that is not there.
-_SURE, _LEAST = -11.0, -12.7
+# Sums of log-odds. About 2 and 4 in 100 searches reach them for a thing that is not there, when
+# half of such things would be at home in the scene.
+_SURE, _LEAST = -9.5, -11.0
 _CROP_WEIGHT = 0.5
-_HOPELESS = -11.0  # below this for the whole picture, no box makes up the difference
+_HOPELESS = -10.0  # below this for the whole picture, no box makes up the difference
 _CLEAR_LANDMARK = -3.9
 _CROP_REACH, _LEAST_CROP_PX = 0.62, 40
 
