@@ -59,9 +59,10 @@ def _time_range(context: PageContext) -> tuple[float, float]:
 def _in_time_range(context: PageContext) -> str:
     """All that the preview of a deletion stands for."""
     scope = erasure.scope_of_deletion(context.wearer, *_time_range(context))
-    listed = (*scope.turns, *scope.memories, *scope.change_sets, *scope.corrections)
+    ids = [turn.id for turn in scope.turns], [change_set.id for change_set in scope.change_sets]
+    memories = [memory.id for memory in (*scope.memories, *scope.corrections)]
     redacted = [(each.before.id, each.sentences) for each in scope.redactions]
-    return json.dumps([len(scope.keyframes), [each.id for each in listed], redacted])
+    return json.dumps([len(scope.keyframes), ids, memories, redacted])
 
 
 def _everything(context: PageContext) -> str:

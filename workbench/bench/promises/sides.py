@@ -1,5 +1,6 @@
 """The two sides' real stores, uploader and erasure, joined without a socket or a model."""
 
+import asyncio
 import sqlite3
 import time
 import uuid
@@ -13,6 +14,8 @@ from cloud_bridge.app import open_databases
 from cloud_bridge.privacy import retention
 from cloud_bridge.privacy.erasure import finish_erasures
 from cloud_bridge.settings import StorageSettings
+from cloud_bridge.storage.devices import Caller
+from cloud_bridge.storage.wearers import Wearer
 from device.drivers import network
 from device.settings import LinkSettings, StoreSettings
 from device.storage.store import DeviceStore
@@ -75,11 +78,9 @@ class _Link:
         upload = wire.Upload(
             now=clock.device_time(), progress=cursor, status=status, records=records
         )
-        devices, wearers = self._bridge.devices, self._bridge.wearers
-        if (caller := devices.find(self._token)) is None:
-            raise LinkDown("the token is not known")
+        devices = self._bridge.devices
         try:
-            wearer = wearers.get(caller.wearer)
+            caller, wearer = await asyncio.to_thread(self._sender)
             receipt = await uploads.accept(devices, caller, wearer, upload, time.time(), 1)
         except (Killed, sqlite3.OperationalError) as error:
             raise LinkDown("the bridge has failed") from error
@@ -89,9 +90,12 @@ class _Link:
         return wire.unpack(wire.Receipt, wire.pack(receipt))
 
     async def bank_changes(self, have: str | None) -> wire.BankChanges:
-        caller = self._bridge.devices.find(self._token)
-        assert caller
-        return self._bridge.wearers.get(caller.wearer).bank().changes_since(None)
+        return await asyncio.to_thread(lambda: self._sender()[1].bank().changes_since(None))
+
+    def _sender(self) -> tuple[Caller, Wearer]:
+        if (caller := self._bridge.devices.find(self._token)) is None:
+            raise LinkDown("the token is not known")
+        return caller, self._bridge.wearers.get(caller.wearer)
 
 
 class SimulatedGlasses:
@@ -136,7 +140,7 @@ class SimulatedGlasses:
 
     async def sync(self) -> bool:
         """One round of the health check and the uploader. It returns whether all was sent."""
-        self.store.database.check()
+        await asyncio.to_thread(self.store.database.check)
         self.uploader.hurry()
         sent = await self.uploader.drain()
         await self.uploader.expire()
