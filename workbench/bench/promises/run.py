@@ -27,7 +27,7 @@ def measure(steps: int, first_seed: int) -> dict[str, int]:
     try:
         while (taken := Promises.counts["steps"]) < steps:
             seeded = seed(first_seed + taken)(lambda: Promises())
-            run_state_machine_as_test(seeded, settings=options)  # type: ignore[no-untyped-call]
+            run_state_machine_as_test(seeded, settings=options)  # type: ignore[arg-type]
     finally:
         logging.disable(logging.NOTSET)
     return dict(Promises.counts.most_common())
