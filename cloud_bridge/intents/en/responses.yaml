@@ -104,7 +104,7 @@ not_seen: I haven't seen {thing}.
 not_seen_then: I didn't see {thing} at that time.
 not_all_searched: I could only look through some of my pictures.
 index_loading: My search is still loading, so I could only look through some of my pictures.
-ask_place: Describe in one sentence where the {thing} is.
+ask_place: Where is the {thing}? Say what it is on or next to, in a sentence.
 guiding: I'm looking for {thing}.
 not_in_sight: Nothing yet. Turn slowly.
 lost_sight: I have lost sight of it. Turn back slowly.
