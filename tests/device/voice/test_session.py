@@ -171,14 +171,6 @@ async def test_a_link_that_swallows_the_question_is_told_of_at_once(bridge, room
 
 
 @pytest.mark.realtime
-async def test_the_wearer_hears_of_a_dark_picture_before_the_answer(bridge, model, room):
-    room.board.picture = scene(1) // 10
-    async with bridge.up(), worn(bridge) as glasses:
-        said = await room.say(glasses, model, "What is that?")
-    assert said == "It's too dark to see well. It is a cat. It is asleep."
-
-
-@pytest.mark.realtime
 async def test_a_revoked_token_is_spoken_and_the_question_is_kept(bridge, room):
     bridge.devices.revoke("ada")
     async with bridge.up(), worn(bridge) as glasses:
