@@ -23,10 +23,10 @@ from cloud_bridge.routes import make_app
 from cloud_bridge.services import LoadedModels, Services
 from cloud_bridge.settings import BridgeSettings, ServerSettings, StorageSettings
 from cloud_bridge.storage.devices import DeviceRegistry
+from cloud_bridge.storage.room import room_to_write
 from cloud_bridge.storage.wearers import WearerRegistry
 from saccade.errors import SaccadeError
 from saccade.files import require_file
-from saccade.reserve import reserve_released
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ async def background_jobs(services: Services) -> list[BackgroundJob]:
 
 def open_databases(data: Path, settings: StorageSettings) -> tuple[DeviceRegistry, WearerRegistry]:
     """Open them all, even on a full disk, where the owner needs the page to make room."""
-    with reserve_released(data):
+    with room_to_write(data):
         devices, wearers = DeviceRegistry(data), WearerRegistry(data, settings)
         wearers.everyone()
     return devices, wearers

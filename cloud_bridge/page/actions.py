@@ -3,13 +3,13 @@
 import asyncio
 import json
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from aiohttp import web
 
 from cloud_bridge.page.context import PageContext, Shown
 from cloud_bridge.page.forms import SENT_FORMS, SentForms, StaleForm, difference, digest_of
+from cloud_bridge.storage.room import room_to_write
 from saccade.errors import SaccadeError
 
 PageHandler = Callable[[PageContext], web.Response]
@@ -48,7 +48,8 @@ class PageRoutes(web.RouteTableDef):
     ) -> _Decorator:
         """A form acts once, and only if the thing that it acts `on` is as it was shown.
 
-        That check and the action are one transaction, unless it `erases`, which takes several.
+        That check and the action are one transaction, unless it `erases`, which takes several
+        and works on a full disk.
         A refusal shows the view `on_error`, with its cause and with what was typed.
         """
 
@@ -85,7 +86,8 @@ class _Action:
         try:
             if repeated and (again := sent.reply_again(form, self._digest(context))) is not None:
                 return again
-            with nullcontext() if self.erases else context.wearer.database.write():
+            wearer = context.wearer
+            with room_to_write(wearer.data) if self.erases else wearer.database.write():
                 self._check(context, repeated)
                 reply = self.act(context)
             sent.add(form, reply, self._digest(context))

@@ -14,6 +14,7 @@ from cloud_bridge.perception.quality import Photo
 from cloud_bridge.pipeline.understanding import Understanding, understand
 from cloud_bridge.retrieval.frames import FrameRetriever, RetrievedFrames
 from cloud_bridge.retrieval.search import IndexSearch
+from cloud_bridge.storage.room import room_to_write
 from cloud_bridge.storage.wearers import Wearer
 from saccade import wire
 from saccade.errors import SaccadeError
@@ -80,7 +81,8 @@ class SpeculativeTranscription:
                 task.exception()  # marks it as seen
 
     def _date(self, arrived: float) -> Moment:
-        self._wearer.timeline.anchor(self._ask.now, arrived)
+        with room_to_write(self._wearer.data):  # the turn may be an erasure
+            self._wearer.timeline.anchor(self._ask.now, arrived)
         return self._wearer.timeline.locate(self._ask.question.at, self._ask.now)
 
     def _zone(self) -> tzinfo | None:

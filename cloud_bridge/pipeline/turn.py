@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
@@ -9,6 +10,7 @@ from cloud_bridge.core.query import Query
 from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.pipeline.device_requests import DeviceCamera, DeviceRenderer
 from cloud_bridge.retrieval.frames import RetrievedFrames
+from cloud_bridge.storage.room import room_to_write
 from cloud_bridge.storage.wearers import Wearer
 from saccade.skills.bank import Bank
 from saccade.wire import Reply
@@ -62,14 +64,19 @@ class Turn:
         if self.previous:
             await asyncio.wait([self.previous], timeout=_PREVIOUS_TURN_S)
 
-    async def commit(self, effect: Callable[[], object] | None = None) -> None:
+    async def commit(
+        self, effect: Callable[[], object] | None = None, erases: bool = False
+    ) -> None:
         """Store the record, in one transaction with the turn's `effect` on the wearer's data.
 
         So a turn that is sent again finds its record, and has no effect a second time.
+        One that `erases`, is about privacy or is a command is stored even on a full disk.
         """
+        urgent = erases or self.record.kind in ("privacy", "command")
 
         def store() -> None:
-            with self.wearer.database.write():
+            room = room_to_write(self.wearer.data) if urgent else nullcontext()
+            with room, self.wearer.database.write():
                 if effect:
                     effect()
                 self.wearer.turns.add(self.record)

@@ -19,10 +19,10 @@ from cloud_bridge.seeds import seed_bank
 from cloud_bridge.settings import StorageSettings
 from cloud_bridge.storage.erasures import covers, owner_erasure
 from cloud_bridge.storage.memories import Memory
+from cloud_bridge.storage.room import renew_reserve, room_to_write
 from cloud_bridge.storage.turns import CONVERSATION_S
 from cloud_bridge.storage.wearers import Wearer
 from saccade.errors import SaccadeError
-from saccade.reserve import keep_reserve, reserve_released
 from saccade.skills.bank import Bank
 from saccade.wire import DeviceTime, Erasure
 
@@ -74,7 +74,7 @@ def finish_erasures(wearer: Wearer) -> None:
 
 def erasure_job() -> BackgroundJob:
     async def step(wearer: Wearer) -> None:
-        await asyncio.to_thread(keep_reserve, wearer.database.path.parent.parent)
+        await asyncio.to_thread(renew_reserve, wearer.data)
         await asyncio.to_thread(finish_erasures, wearer)
 
     return BackgroundJob("erasure", step, _RETRY_S, _RETRY_S)
@@ -82,9 +82,9 @@ def erasure_job() -> BackgroundJob:
 
 def _everywhere(wearer: Wearer, erasure: Erasure, remove: Callable[[Wearer], None]) -> None:
     path = wearer.database.path
-    with reserve_released(data := path.parent.parent):
+    with room_to_write(wearer.data):
         remove(wearer)
-        for copy in data.glob(f"replaced-*/wearers/{path.name}"):
+        for copy in wearer.data.glob(f"replaced-*/wearers/{path.name}"):
             try:
                 with closing(replaced := Wearer(copy, StorageSettings())):
                     remove(replaced)

@@ -7,6 +7,7 @@ import time
 from cloud_bridge.core.times import DAY_S
 from cloud_bridge.jobs.scheduler import BackgroundJob
 from cloud_bridge.privacy.erasure import drop_turns
+from cloud_bridge.storage.room import room_to_write
 from cloud_bridge.storage.wearers import Wearer
 
 SWEEP_S = 3600
@@ -28,10 +29,11 @@ def sweep(wearer: Wearer, days: float) -> None:
     clock may just as well have jumped.
     """
     now, kept_s = time.time(), days * DAY_S
-    wearer.known_hours.add(now)
-    if before := wearer.known_hours.count_back(now, kept_s, max(kept_s / 4, DAY_S)):
-        expire(wearer, before)
-        wearer.known_hours.expire(before)
+    with room_to_write(wearer.data):
+        wearer.known_hours.add(now)
+        if before := wearer.known_hours.count_back(now, kept_s, max(kept_s / 4, DAY_S)):
+            expire(wearer, before)
+            wearer.known_hours.expire(before)
 
 
 def expire(wearer: Wearer, before: float) -> None:

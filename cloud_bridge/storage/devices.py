@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from cloud_bridge.storage.opening import open_database
+from cloud_bridge.storage.room import room_to_write
 from cloud_bridge.storage.store import Store, Table
 from saccade.database import Schema
 from saccade.errors import SaccadeError
@@ -96,6 +97,7 @@ class DeviceRegistry(Store):
 
     def __init__(self, data: Path) -> None:
         super().__init__(open_database(data / FILE_NAME, schema))
+        self._data = data
 
     def pair(
         self, name: str, wearer: str | None = None, role: Role = "glasses", by_owner: bool = False
@@ -118,7 +120,9 @@ class DeviceRegistry(Store):
 
     def revoke(self, name: str) -> None:
         update = "UPDATE devices SET token_hash = NULL WHERE name = ?"
-        if not self._execute(update, plain_name(name)).rowcount:
+        with room_to_write(self._data):
+            revoked = self._execute(update, plain_name(name)).rowcount
+        if not revoked:
             raise SaccadeError(f"no device is named {name}")
 
     def find(self, token: str) -> Caller | None:
@@ -148,8 +152,10 @@ class DeviceRegistry(Store):
 
     def sign_in(self, key: str) -> str | None:
         """The token of a new session, if that is an owner's key."""
-        with self._database.write() as db:
-            if (owner := self.find(key)) is None or owner.role != "owner":
+        if (owner := self.find(key)) is None or owner.role != "owner":
+            return None
+        with room_to_write(self._data), self._database.write() as db:
+            if not self.admits(owner):  # the key has just been replaced
                 return None
             token = new_token()
             insert = "INSERT INTO sessions VALUES (?, ?, ?)"
@@ -163,7 +169,8 @@ class DeviceRegistry(Store):
         return replace(found[0], credential=_hash(session)) if found else None
 
     def sign_out(self, session: str) -> None:
-        self._execute("DELETE FROM sessions WHERE token_hash = ?", _hash(session))
+        with room_to_write(self._data):
+            self._execute("DELETE FROM sessions WHERE token_hash = ?", _hash(session))
 
     def handover(self, name: str) -> tuple[HandoverState, float, float | None]:
         """The state of a device's handover, when it was paired, and when it changed hands."""

@@ -45,10 +45,14 @@ log = logging.getLogger(__name__)
 
 
 class Wearer:
-    """One wearer's database, and the stores in it. `evolution` is view evolution's folder."""
+    """One wearer's database, and the stores in it.
+
+    `data` is the bridge's data folder, and `evolution` is view evolution's.
+    """
 
     def __init__(self, path: Path, settings: StorageSettings) -> None:
-        self.name, data = path.stem, path.parent.parent
+        self.name = path.stem
+        self.data = data = path.parent.parent
         self.database = database = open_database(path, *(each.schema for each in _WITH_SCHEMAS))
         self.evolution = data / "evolution" / self.name
         self.timeline = timeline.Timeline(database, settings.keyframes_mb * 1e6)

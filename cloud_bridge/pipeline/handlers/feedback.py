@@ -47,7 +47,10 @@ class FeedbackHandler:
             with self._wearer.database.write():
                 self._record.feedback, self._record.told_at = self._take(intent), time.time()
 
-        await (asyncio.to_thread(apply) if intent.question else self._turn.commit(apply))
+        if intent.question:
+            await asyncio.to_thread(apply)
+        else:
+            await self._turn.commit(apply, erases=intent.name == "forget")
         await asyncio.to_thread(self._wearer.memories.load)  # now, not in the next question
 
     def _case(self) -> EvalCase | None:
