@@ -164,6 +164,7 @@ def _take_all(wearer: Wearer, erasure: Erasure) -> None:
 def _take(wearer: Wearer, scope: Scope) -> None:
     turns = [turn.id for turn in scope.turns]
     wearer.timeline.remove(scope.keyframes, scope.revisits)
+    wearer.expired_keyframes.remove([*scope.keyframes, *scope.expired])
     for memory in scope.memories:
         erase_memory(wearer, memory)
     for correction in scope.corrections:

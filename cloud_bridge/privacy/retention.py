@@ -45,6 +45,7 @@ def expire(wearer: Wearer, before: float) -> None:
             drop_turns(wearer, turns)
             more = bool(wearer.timeline.expire(before, _AT_ONCE) or turns)
         wearer.database.let_others_in()
+    wearer.expired_keyframes.remove_unused()
     wearer.workspace.expire(before)
     for report in wearer.evolution.glob("*/report.html"):
         if report.stat().st_mtime < before:

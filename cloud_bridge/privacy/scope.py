@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
+from cloud_bridge.core.times import Moment
 from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.core.words import key_words
 from cloud_bridge.privacy.redaction import DELETED, Redaction, redact
@@ -28,10 +29,12 @@ class Scope:
     Keyframes, revisits, turns, cases and memories from its time go, and `change_sets` are undone.
     What is from another time stays: `corrections` of those turns lose only the question, and later
     turns only what their `redactions` say. `proposals` that were written from any of these go.
+    The `expired` keyframes have gone already, but for their copies in later turns.
     """
 
     keyframes: list[str]
     revisits: list[str]
+    expired: list[str]
     turns: list[TurnRecord]
     cases: list[str]
     memories: list[Memory]
@@ -51,20 +54,24 @@ def scope_of(wearer: Wearer, erasure: Erasure, one_piece: bool = False) -> Scope
     most_keyframes, most_turns, most_memories = pieces if one_piece else (None, None, None)
     with wearer.database.read():
         keyframes, revisits = wearer.timeline.within(spans, utc, covered, most_keyframes)
-        then = (each for each in wearer.turns.within(spans, utc, covered) if each.id != erasure.id)
+        expired = wearer.expired_keyframes.within(spans, utc, covered, most_keyframes)
+        then = filter(partial(_takes, erasure), wearer.turns.within(spans, utc, covered))
         turns = sorted(islice(then, most_turns), key=lambda turn: turn.asked_at)
         ids = {turn.id for turn in turns}
         told = wearer.memories.between(*utc)[:most_memories] if utc else []
         memories, corrections = _memories(wearer, turns, told, utc)
-        redactions = [*_redactions(wearer, {*keyframes, *ids}, turns, memories, corrections)]
+        pictures = {*keyframes, *expired, *ids}
+        redactions = [*_redactions(wearer, erasure, pictures, turns, memories, corrections)]
         # A redacted answer is no longer what the wearer confirmed.
         reworded = (wearer.memories.get(each.before.id) for each in redactions if each.sentences)
         confirmed = [each for each in reworded if each and each.kind == "confirmed"]
         cases = wearer.cases.without_turns(*utc)[:most_turns] if utc else []
         changed = {*ids, *cases, *(each.before.id for each in redactions)}
+        changed |= {each.id for each in memories}
         return Scope(
             keyframes,
             revisits,
+            expired,
             turns,
             cases,
             [*dict.fromkeys([*memories, *confirmed])],
@@ -73,6 +80,11 @@ def scope_of(wearer: Wearer, erasure: Erasure, one_piece: bool = False) -> Scope
             redactions,
             wearer.proposals.written_from(changed) if changed else [],
         )
+
+
+def _takes(erasure: Erasure, turn: TurnRecord) -> bool:
+    """Whether a turn goes whole. The one that asked for the erasure stays."""
+    return turn.id != erasure.id and covers(erasure, turn.at, Moment(turn.asked_at, turn.dated))
 
 
 def _memories(
@@ -91,6 +103,7 @@ def _memories(
 
 def _redactions(
     wearer: Wearer,
+    erasure: Erasure,
     pictures: set[str],
     turns: Sequence[TurnRecord],
     memories: Sequence[Memory],
@@ -100,6 +113,7 @@ def _redactions(
 
     A turn has words from the memories that it was given, the answer that it is feedback on, and the
     turns just before it. Words that the wearer's earlier turns also have tell nothing.
+    A turn that a later piece takes is left whole until then, so that all its words are followed.
     """
     began = min([*(turn.asked_at for turn in turns), *(each.at for each in memories)], default=0)
     earlier = wearer.turns.between(0, began - 1e-3, _EARLIER_TURNS)
@@ -107,11 +121,11 @@ def _redactions(
     erased_words: dict[str, set[str]] = {}
     heard_words: dict[str, set[str]] = {}
     queue: list[tuple[float, str, TurnRecord]] = []
-    queued = {turn.id for turn in turns}
+    queued: set[str] = set()
 
     def enqueue(later: Iterable[TurnRecord]) -> None:
         for each in later:
-            if each.id not in queued:
+            if each.id not in queued and not _takes(erasure, each):
                 queued.add(each.id)
                 heapq.heappush(queue, (each.asked_at, each.id, each))
 

@@ -1,8 +1,12 @@
 """The SQL conditions that find a time range by either clock, the device's or UTC."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
-from saccade.wire import BootSpan
+import sqlite_utils
+
+from cloud_bridge.core.times import Moment
+from saccade.wire import BootSpan, DeviceTime
 
 
 def time_conditions(
@@ -13,3 +17,22 @@ def time_conditions(
         yield f"{boot} = ? AND {t} BETWEEN ? AND ?", [span.boot, span.start, span.end]
     if utc:
         yield f"{at} BETWEEN ? AND ?", [*utc]
+
+
+def covered_ids(
+    db: sqlite_utils.Database,
+    table: str,
+    spans: Sequence[BootSpan],
+    utc: tuple[float, float] | None,
+    covered: Callable[[DeviceTime, Moment], bool],
+    most: int | None,
+) -> list[str]:
+    """The ids of the covered rows from then, in a table that is dated as keyframes are."""
+    query = f"SELECT id, boot, t, utc, certain FROM {table} WHERE "
+    ids = (
+        id
+        for where, values in time_conditions(spans, utc, "boot", "t", "utc")
+        for id, boot, t, at, certain in db.execute(query + where, values)
+        if covered(DeviceTime(boot=boot, t=t), Moment(at, certain))
+    )
+    return [*dict.fromkeys(islice(ids, most))]

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.similarity import image_descriptor
 from cloud_bridge.core.times import Moment
 from cloud_bridge.storage.store import ExportFile, Store, Table, among, picture_file
-from cloud_bridge.storage.time_conditions import time_conditions
+from cloud_bridge.storage.time_conditions import covered_ids
 from saccade.database import Database, Schema
 from saccade.wire import BootSpan, DeviceTime, Keyframe, Revisit
 
@@ -175,17 +174,9 @@ class Timeline(Store):
         most: int | None,
     ) -> tuple[list[str], list[str]]:
         """The ids of the keyframes and the revisits in the spans or that time that are covered."""
-
-        def ids(table: str) -> Iterator[str]:
-            for where, values in time_conditions(spans, utc, "boot", "t", "utc"):
-                query = f"SELECT id, boot, t, utc, certain FROM {table} WHERE {where}"
-                for id, boot, t, at, certain in db.execute(query, values):
-                    if covered(DeviceTime(boot=boot, t=t), Moment(at, certain)):
-                        yield id
-
         with self._database.read() as db:
-            keyframes, revisits = (islice(ids(table), most) for table in ("keyframes", "returns"))
-            return [*dict.fromkeys(keyframes)], [*dict.fromkeys(revisits)]
+            keyframes = covered_ids(db, "keyframes", spans, utc, covered, most)
+            return keyframes, covered_ids(db, "returns", spans, utc, covered, most)
 
     def remove(self, keyframes: Sequence[str], revisits: Sequence[str]) -> None:
         for table, ids in (("keyframes", keyframes), ("returns", revisits)):

@@ -13,6 +13,7 @@ from cloud_bridge.storage import (
     cases,
     device_status,
     erasures,
+    expired_keyframes,
     index,
     known_hours,
     ledger,
@@ -39,6 +40,7 @@ BANK_VERSIONS_KEPT = 500
 _WITH_SCHEMAS = (  # in this order, since one's triggers may be on another's tables
     *(timeline, turns, history, upload_cursors, cases, memories, ledger, originals, index),
     *(erasures, workspace, device_status, prompt_images, unfinished_erasures, known_hours),
+    expired_keyframes,
 )
 
 log = logging.getLogger(__name__)
@@ -56,6 +58,7 @@ class Wearer:
         self.database = database = open_database(path, *(each.schema for each in _WITH_SCHEMAS))
         self.evolution = data / "evolution" / self.name
         self.timeline = timeline.Timeline(database, settings.keyframes_mb * 1e6)
+        self.expired_keyframes = expired_keyframes.ExpiredKeyframes(database)
         self.turns = turns.TurnStore(database, settings.answers)
         self.upload_cursors = upload_cursors.UploadCursorStore(database)
         self.bank_history = BankStore(database, BANK_VERSIONS_KEPT)

@@ -32,6 +32,7 @@ def splits_for(wearer: Wearer, bank: Bank, skill: Skill, answerer: Answerer) -> 
 
     shared = wearer.originals.ids()
     cases = [c for c in wearer.cases.judged() if c.references and c.id in shared and is_hot(c)]
+    cases = [c for c in cases if wearer.cases.evidence(c.id)]  # an erasure may have left it none
     occasions = occasions_of(wearer, sorted(cases, key=lambda case: case.asked_at))
     if len(occasions) < LEAST_OCCASIONS:
         raise SaccadeError(

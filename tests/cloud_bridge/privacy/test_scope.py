@@ -8,11 +8,14 @@ from hypothesis import strategies as st
 
 from cloud_bridge.core.answer import NO_MODEL
 from cloud_bridge.core.turn_record import TurnRecord
-from cloud_bridge.privacy import erasure
+from cloud_bridge.learning.views.occasions import splits_for
+from cloud_bridge.privacy import erasure, retention
 from cloud_bridge.privacy.redaction import DELETED, redact
+from cloud_bridge.storage.proposals import Proposal
+from saccade.errors import SaccadeError
 from tests.fakes.model_server import chat
 from tests.fakes.talk import Talk
-from tests.support import files_under, seen, traces
+from tests.support import files_under, seen, skill, traces
 
 
 @pytest.fixture
@@ -96,6 +99,50 @@ async def test_a_fact_outlasts_the_turn_that_agreed_with_it(bridge, talk):
     await talk("That's right.", 50)
     delete(bridge, 60, 40)
     assert [memory.text for memory in bridge.wearer.memories.all()] == ["I like tea"]
+
+
+async def test_a_deletion_in_several_pieces_takes_what_its_preview_said(bridge, talk, monkeypatch):
+    monkeypatch.setattr("cloud_bridge.privacy.scope._PIECE_TURNS", 1)
+    await talk("What is on the label?", 100, "Marzipan.")
+    await talk("What else?", 95, "The marzipan code is 4711.")
+    later = await talk("Are you sure?", 60, "It is 4711.")
+
+    [redaction] = delete(bridge, 110, 90).redactions
+
+    assert bridge.wearer.turns.get(later).sentences == redaction.after.sentences == [DELETED]
+
+
+async def test_a_proposal_goes_with_the_correction_that_it_was_written_from(bridge, talk):
+    id = await talk("What is that?", 200, "A weasel.")
+    await talk("No, it's a stoat.", 100)
+    files = skill("tell-stoats", body="1. A stoat has a black tip.").files
+    bridge.wearer.proposals.put(Proposal(files=files, status="refused", reason="", sources=[id]))
+
+    assert len(delete(bridge, 110, 90).proposals) == 1
+    assert b"stoat" not in files_under(bridge.data)
+
+
+async def test_a_picture_goes_from_a_later_answer_after_its_keyframe_has_expired(bridge, talk):
+    secret = seen("secret", 70, 2)
+    await talk.upload([secret])
+    id = await talk("What is that?", 20, "A weasel.")
+    retention.expire(bridge.wearer, time.time() - 50)
+
+    scope = delete(bridge, 80, 60)
+
+    assert [(each.before.id, each.pictures) for each in scope.redactions] == [(id, {"secret"})]
+    assert not any(piece in files_under(bridge.data) for piece in traces(secret.picture))
+
+
+async def test_a_question_that_lost_its_pictures_is_left_out_of_view_evolution(bridge, talk):
+    id = await talk("What is that?", 20, "A weasel.")
+    await talk("No, it's a stoat.", 10)
+    wearer, answerer = bridge.wearer, bridge.models.answerer
+    wearer.originals.add(id, b"original")
+    wearer.cases.redact(wearer.cases.get(id), DELETED, wearer.turns.get(id).pictures)
+    hot = next(iter(answerer.ranker.rank(wearer.bank(), "What is that?")))
+    with pytest.raises(SaccadeError, match="and has 0"):
+        splits_for(wearer, wearer.bank(), hot, answerer)
 
 
 IDS = st.lists(st.sampled_from("abcd"), unique=True)
