@@ -143,7 +143,9 @@ def _redactions(
     while queue:
         *_, turn = heapq.heappop(queue)
         given = [erased_words.get(id, set()) for id in _quotable(turn)]
-        words = heard_words.get(turn.id, set()).union(*given)
+        # Code words the reply to feedback, from nothing but what that is about.
+        heard = heard_words.get(turn.id) if turn.answer or turn.response else None
+        words = (heard or set()).union(*given)
         redaction = redact(turn, pictures, words)
         if redaction.after != turn:
             yield redaction

@@ -145,6 +145,13 @@ async def test_a_question_that_lost_its_pictures_is_left_out_of_view_evolution(b
         splits_for(wearer, wearer.bank(), hot, answerer)
 
 
+async def test_the_reply_to_feedback_on_another_turn_stays(bridge, talk):
+    await talk("Remember that I like tea.", 100)
+    await talk("What is that?", 60, "A weasel.")
+    await talk("No, it's a stoat.", 50)
+    assert delete(bridge, 110, 90).redactions == []
+
+
 IDS = st.lists(st.sampled_from("abcd"), unique=True)
 WORDS = st.sampled_from(["tea", "rice", "plum", "fig"])
 
