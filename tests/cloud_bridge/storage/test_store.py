@@ -46,6 +46,7 @@ def test_every_table_has_one_declaration(tmp_path):
 
 
 def test_erasing_all_of_time_empties_just_the_tables_that_say_so(wearer):
+    wearer.timeline.remove(["rocket"], [])  # as if it had expired; later answers have copies
     before = in_use(wearer)
     delete(wearer, 0, time.time())
     emptied = before - in_use(wearer)
