@@ -62,14 +62,12 @@ def apply_deletion(wearer: Wearer, erasure: Erasure, whole: bool) -> None:
 def finish_erasures(wearer: Wearer) -> None:
     """Finish the erasures that a crash or a fault broke off."""
     unfinished = wearer.unfinished_erasures.ids()
-    logged = {each.id: each for each in wearer.erasures.all()}
+    logged = {erasure.id: (erasure, whole) for erasure, whole in _log_of(wearer)}
     for id in unfinished:
-        if (erasure := logged.get(id)) is None:
-            wearer.unfinished_erasures.remove(id)
-        elif (whole := wearer.erasures.deletions().get(id)) is None:
-            erase(wearer, erasure)
+        if id in logged:
+            _carry_out(wearer, *logged[id])
         else:
-            apply_deletion(wearer, erasure, whole)
+            wearer.unfinished_erasures.remove(id)
 
 
 def erasure_job() -> BackgroundJob:
@@ -95,23 +93,38 @@ def _everywhere(wearer: Wearer, erasure: Erasure, remove: Callable[[Wearer], Non
 
 
 def reapply_erasures(before: Path, restored: Path) -> None:
-    """Apply to each restored wearer the erasures of the data that it replaces."""
+    """Give each restored wearer the erasures of the data that it replaces, and that data theirs."""
     for path in restored.glob("wearers/*.db"):
-        erasures, deletions = [], {}
-        if (old := before / "wearers" / path.name).exists():
-            with (
-                suppress(SaccadeError, sqlite3.DatabaseError),
-                closing(Wearer(old, StorageSettings())) as wearer,
-            ):
-                erasures, deletions = wearer.erasures.all(), wearer.erasures.deletions()
         with closing(Wearer(path, StorageSettings())) as wearer:
-            known = wearer.erasures.all()
-            for erasure in (each for each in erasures if each not in known):
-                if erasure.id in deletions:
-                    apply_deletion(wearer, erasure, deletions[erasure.id])
-                else:
-                    erase(wearer, erasure)
-            finish_erasures(wearer)
+            logged: list[tuple[Erasure, bool | None]] = []
+            if (old := before / "wearers" / path.name).exists():
+                with (
+                    suppress(SaccadeError, sqlite3.DatabaseError),
+                    closing(Wearer(old, StorageSettings())) as replaced,
+                ):
+                    logged = _log_of(replaced)
+                    _catch_up(replaced, _log_of(wearer))
+            _catch_up(wearer, logged)
+
+
+def _log_of(wearer: Wearer) -> list[tuple[Erasure, bool | None]]:
+    """Each erasure, and for an owner's deletion whether it was whole."""
+    deletions = wearer.erasures.deletions()
+    return [(each, deletions.get(each.id)) for each in wearer.erasures.all()]
+
+
+def _carry_out(wearer: Wearer, erasure: Erasure, whole: bool | None) -> None:
+    if whole is None:
+        erase(wearer, erasure)
+    else:
+        apply_deletion(wearer, erasure, whole)
+
+
+def _catch_up(wearer: Wearer, logged: Sequence[tuple[Erasure, bool | None]]) -> None:
+    known = _log_of(wearer)
+    for entry in (each for each in logged if each not in known):
+        _carry_out(wearer, *entry)
+    finish_erasures(wearer)
 
 
 def _delete(wearer: Wearer, erasure: Erasure, whole: bool, until: float) -> None:

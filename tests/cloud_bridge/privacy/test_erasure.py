@@ -150,3 +150,12 @@ def test_deleting_everything_again_spares_what_is_newer(tmp_path):
             assert [*wearer.workspace.folder.sizes()] == ["notes/newer.md"]
             assert wearer.bank().skills.keys() - seed_bank().skills.keys() == {"newer"}
         assert b"older" not in files_under(tmp_path)
+
+
+def test_what_a_restore_sets_aside_gets_the_backups_erasures(tmp_path):
+    with closing(filled(tmp_path / "restored", 3)) as wearer:
+        bridge_erasure.delete(wearer, 1000, 1001)
+    filled(tmp_path / "before", 3).close()
+    bridge_erasure.reapply_erasures(tmp_path / "before", tmp_path / "restored")
+    with closing(Wearer(tmp_path / "before/wearers/ada.db", StorageSettings())) as wearer:
+        assert wearer.timeline.count(0, 2000) == 1
