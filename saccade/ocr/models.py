@@ -20,7 +20,7 @@ from saccade.pictures import Pixels
 
 MAX_STRIPS = 600
 
-_MAX_PIXELS, _MAX_EDGE, _STRIDE = 700_000, 2400, 32
+_MAX_PIXELS, _MAX_EDGE, _STRIDE = 1_000_000, 2400, 32
 _GREY = (127, 127, 127)
 _TEXT_PROBABILITY, _MIN_SCORE = 0.25, 0.5
 _GROWTH = 1.6  # the detector marks only the core of a strip
