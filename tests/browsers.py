@@ -4,7 +4,8 @@ Playwright drives only its own build of Firefox, so that one goes through Mozill
 """
 
 import asyncio
-import shutil
+import json
+import subprocess
 from contextlib import asynccontextmanager
 
 from marionette_driver import By, Wait
@@ -96,17 +97,27 @@ async def chromium(folder):
 
 @asynccontextmanager
 async def firefox(folder):
-    driver = await asyncio.to_thread(
-        Marionette,
-        bin=shutil.which("firefox-esr"),
-        port=free_port(),
-        headless=True,
-        workspace=str(folder),
-        gecko_log=str(folder / "firefox.log"),
-        prefs={"dom.confirm_repost.testing.always_accept": True},  # "Resend" on a reload
-    )
+    """Marionette's own launcher forks, which can hang a process that has other threads."""
+    port, profile = free_port(), folder / "firefox"
+    prefs = {
+        "marionette.port": port,
+        "dom.confirm_repost.testing.always_accept": True,  # "Resend" on a reload
+    }
+
+    def start():
+        profile.mkdir()
+        lines = (f'user_pref("{name}", {json.dumps(value)});' for name, value in prefs.items())
+        (profile / "user.js").write_text("\n".join(lines))
+        command = ["firefox-esr", "--headless", "--marionette", "--no-remote", "--profile", profile]
+        with (folder / "firefox.log").open("w") as log:
+            return subprocess.Popen(command, stdout=log, stderr=log)
+
+    process = await asyncio.to_thread(start)
     try:
-        await asyncio.to_thread(driver.start_session, {"acceptInsecureCerts": True})
+        driver = await asyncio.to_thread(Marionette, port=port)
+        await asyncio.to_thread(driver.start_session, {"acceptInsecureCerts": True}, 120)
         yield Firefox(driver)
+        await asyncio.to_thread(driver.delete_session)
     finally:
-        await asyncio.to_thread(driver.cleanup)
+        process.kill()
+        await asyncio.to_thread(process.wait)

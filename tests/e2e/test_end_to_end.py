@@ -121,7 +121,7 @@ def test_the_embedded_model_keeps_a_spoken_correction_over_a_restart(tmp_path, s
     first, feedback, second = map(json.loads, log.splitlines())
     assert "chocolate" not in str(first["answer"]["sentences"]).lower()
     assert feedback["noted"]["about"] == first["id"]
-    assert "what you told me" in second["answer"]["sentences"][0]
+    assert "You told me" in second["answer"]["sentences"][0]
     assert "hot chocolate" in second["answer"]["sentences"][0].lower()
 
 

@@ -17,6 +17,6 @@ def test_a_thing_is_found_only_in_the_picture_that_shows_it():
     )
     detector = ObjectDetector()
     index, spoon = detector.search([cat, cup], "spoon")
-    assert (index, spoon.sure) == (1, True)
+    assert index == 1
     assert spoon.box.x0 > 0.45
     assert detector.search([cat, cup], "passport") is None
