@@ -5,6 +5,7 @@ Playwright drives only its own build of Firefox, so that one goes through Mozill
 
 import asyncio
 import json
+import shutil
 import subprocess
 from contextlib import asynccontextmanager
 
@@ -115,7 +116,8 @@ async def firefox(folder):
     process = await asyncio.to_thread(start)
     try:
         driver = await asyncio.to_thread(Marionette, port=port)
-        await asyncio.to_thread(driver.start_session, {"acceptInsecureCerts": True}, 120)
+        await asyncio.to_thread(driver.raise_for_port, 120)
+        await asyncio.to_thread(driver.start_session, {"acceptInsecureCerts": True})
         yield Firefox(driver)
         await asyncio.to_thread(driver.delete_session)
     finally:
