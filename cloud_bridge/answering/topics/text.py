@@ -12,6 +12,7 @@ from cloud_bridge.answering.topics.reading import MAX_KEYFRAMES_READ, keep_readi
 from cloud_bridge.core.reading import Reading
 from cloud_bridge.intents.responses import response
 from cloud_bridge.perception.inspection import Inspection
+from saccade.ocr.speech import UNREADABLE
 from saccade.ocr.text import TextLine
 
 _SHORT_TEXT_WORDS = 15
@@ -91,7 +92,7 @@ async def _ask_photo(inquiry: Inquiry) -> Steps:
         unchecked = bool(may_be_cut) and not await answer_in(inquiry, inspection)
         yield replace(with_findings(inquiry, await findings_in(inspection)), unchecked=unchecked)
     elif not answer and reading:
-        text = " ".join(reading.sentences)
+        text = " ".join(each for each in reading.sentences if each != UNREADABLE)
         short = len(text.split()) <= _SHORT_TEXT_WORDS
         answer = [response("cannot_tell")]
         answer += [response("only_text", text=text) if short else response("not_in_print")]
