@@ -113,12 +113,14 @@ class DeviceStore:
         with self.database.write() as db:
             now = clock.device_time()
             boots.note(db.conn, now.boot, receipt.utc - now.t)
+            stored = receipt.stored
             if (lost := receipt.resend_from) is not None:
+                stored = []  # that upload was not counted, so a second restore would lose it unseen
                 _count(db, "records_sent_again", send_again(db.conn, "mark >= ?", lost))
                 db.execute("UPDATE progress SET mark = ?", [lost])
-            elif receipt.stored:
+            elif stored:
                 db.execute("UPDATE progress SET mark = mark + 1")
-            for id in receipt.stored:
+            for id in stored:
                 db.execute(
                     """INSERT OR IGNORE INTO sent (id, boot, t, mark, novelty, kind, body)
                     SELECT id, boot, t, mark, novelty, kind, body FROM outbox, progress
@@ -127,7 +129,7 @@ class DeviceStore:
                 )
             old = "seq <= (SELECT max(seq) FROM sent) - ?"
             db.execute(f"DELETE FROM sent WHERE {old} AND {NOT_AN_ERASURE}", [self._sent_kept])
-            for outcome, ids in (("sent", receipt.stored), ("refused", receipt.refused)):
+            for outcome, ids in (("sent", stored), ("refused", receipt.refused)):
                 for id in ids:
                     delete = "DELETE FROM outbox WHERE id = ? RETURNING kind, length(body)"
                     for kind, length in db.execute(delete, [id]).fetchall():
