@@ -10,7 +10,7 @@ from cloud_bridge.settings import StorageSettings
 from cloud_bridge.storage import backup
 from cloud_bridge.storage.devices import DeviceRegistry
 from cloud_bridge.storage.wearers import WearerRegistry
-from saccade import folder
+from saccade import folder, wire
 from saccade.errors import SaccadeError
 from saccade.skills.bank import Bank
 from tests.support import (
@@ -137,3 +137,9 @@ def test_damaged_pairings_and_a_workspace_that_cannot_be_copied_stop_nothing_els
     assert command(data, "restore", monday).returncode == 0
     assert [read(data, name) for name in NAMES] == [(1, 1), (1, 2), (1, 1)]
     assert command(data, "devices").stdout.split()[::2] == [*NAMES]
+
+
+def test_an_upload_that_a_restored_bridge_did_not_count_is_sent_again(store):
+    store.add_keyframe(keyframe("a"), b"")
+    store.apply_receipt(wire.Receipt(stored=["a"], refused={}, bank="b", utc=1, resend_from=0))
+    assert [record.id for record in store.batch(1e6)] == ["a"]
