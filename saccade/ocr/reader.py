@@ -12,14 +12,14 @@ from saccade.ocr.edges import edges_of
 from saccade.ocr.layout import Row, rows_in_order
 from saccade.ocr.models import Detector, DirectionClassifier, Recogniser
 from saccade.ocr.region import main_region
-from saccade.ocr.strips import Strip, amount_of_text, by_direction
+from saccade.ocr.strips import Strip, amount_of_text, by_direction, usual_height
 from saccade.ocr.text import TextLine, TextRegion
 from saccade.pictures import Pixels
 from saccade.views.drawing import WHOLE, Box, cut
 
 _FEW_STRIPS, _LITTLE_TEXT = 6, 40
 _SECOND_LOOK_REACH, _SECOND_LOOK_PIXELS = 0.17, 700_000
-_HUGE = 3  # times the usual line
+_LARGE, _HUGE = 2, 3  # times the usual line
 _LEGIBLE_LINE_PX, _DETECTED_LINE_PX = 16, 40
 _MAX_ENLARGEMENT = 2.5
 _VOTERS, _TIE_BREAKERS = 10, 3
@@ -95,6 +95,9 @@ class TextReader:
         return doubt.legibility(self._recogniser.characters(picture, strip))
 
     def _read(self, picture: Pixels, strips: Sequence[Strip]) -> Iterator[TextLine]:
+        # The detector also marks large shapes, such as the corners of a tilted sheet.
+        large = _LARGE * usual_height(strips) if strips else 0
+        strips = [s for s in strips if s.height <= large or self._may_be_text(picture, s)]
         for angle, alike in by_direction(strips):
             if self._upside_down(picture, alike):
                 angle, alike = angle + math.pi, [strip.reversed() for strip in alike]
