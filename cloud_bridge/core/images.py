@@ -121,7 +121,7 @@ class AttachedPhoto:
 
 
 def as_seen(picture: bytes) -> AttachedPhoto:
-    """What `open_photo` makes of a picture. Run it on the `PHOTO_THREAD`."""
+    """A picture as `open_photo` prepares it for a model. Run it on the `PHOTO_THREAD`."""
     if (pixels := open_photo(io.BytesIO(picture))) is None:
         raise SaccadeError("the picture is not a JPEG, PNG, WebP, HEIC, AVIF, BMP or TIFF file")
     whole = encode(pixels, "jpeg", 92)

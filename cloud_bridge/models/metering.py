@@ -17,7 +17,7 @@ ASSUMED_PRICE = Price(3, 15)  # that of a large hosted model, so that a cap errs
 
 
 def price_note(model: VisionModel) -> str | None:
-    """What an owner needs to be told of a model whose price is not known. It blocks."""
+    """A warning for the owner, if a model's price is not known. It blocks."""
     if prices.dollars(model, 1, 1) is not None:
         return None
     return (

@@ -73,7 +73,7 @@ class PageRoutes(web.RouteTableDef):
 
 @dataclass(frozen=True)
 class _Action:
-    """What a form does, with the checks around it. It blocks."""
+    """A form's handler, with the checks around it. It blocks."""
 
     act: PageHandler
     on_error: PageHandler

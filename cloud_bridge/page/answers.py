@@ -27,7 +27,7 @@ routes = PageRoutes()
 
 @routes.post("/ask")
 async def _ask(request: web.Request) -> web.Response:
-    """It is no `action`, since an answer may take minutes, and other forms must not wait."""
+    """Answer a typed question. It is no `action`, or other forms would wait for the answer."""
     context = PageContext.of(request)
     try:
         typed = await asyncio.to_thread(_question, context)

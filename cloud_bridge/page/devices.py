@@ -18,7 +18,7 @@ routes = PageRoutes()
 
 
 def _pairing(context: PageContext, name: str) -> str:
-    """What tells a device from an earlier one of its name."""
+    """A text that differs between a device and an earlier one of the same name."""
     return repr(context.services.devices.pairing_times(context.owner.wearer).get(name))
 
 

@@ -18,7 +18,7 @@ routes = PageRoutes()
 
 
 def _text(context: PageContext) -> str | None:
-    """None for a file that is missing, too large to edit, or not text."""
+    """The file's text, or None if it is missing, too large to edit, or not text."""
     folder = context.wearer.workspace.folder
     with suppress(SaccadeError):
         folder.read(context["name"], MAX_EDITED_BYTES)

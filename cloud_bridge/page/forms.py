@@ -40,7 +40,7 @@ def difference(now: str, typed: str) -> list[str]:
 
 @dataclass(frozen=True)
 class _Outcome:
-    """What came of a form: the reply, and the digest that it left its thing with."""
+    """The result of a form: its reply, and the digest of the thing that it acted on, afterwards."""
 
     form: str
     reply: web.Response

@@ -49,7 +49,7 @@ class DatedLayout:
         self._taken = Counter[str]()
 
     def local(self, utc: float) -> datetime | None:
-        """None for a time that no calendar has, as a broken clock may give."""
+        """The wearer's local time, or None if a broken clock gave one that no calendar has."""
         try:
             return datetime.fromtimestamp(utc, UTC).astimezone(self.zone)
         except (OverflowError, ValueError, OSError):

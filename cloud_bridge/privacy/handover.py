@@ -59,7 +59,7 @@ class Handover:
         return not moment.certain or moment.utc < self._since
 
     def deletion(self) -> wire.Deletion:
-        """What the glasses must erase: all from before the handover, and every earlier boot."""
+        """The deletion of all from before the handover, and of every earlier boot."""
         end = max(self._since, self.arrived - self.now.t + 1)
         return wire.Deletion(id=f"handover-{self._since:.0f}", start=0, end=end)
 

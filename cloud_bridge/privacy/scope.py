@@ -24,7 +24,7 @@ _EARLIER_TURNS = 200
 
 @dataclass(frozen=True)
 class Scope:
-    """What an erasure takes.
+    """The records that an erasure deletes or changes.
 
     Keyframes, revisits, turns, cases and memories from its time go, and `change_sets` are undone.
     What is from another time stays: `corrections` of those turns lose only the question, and later

@@ -14,7 +14,7 @@ _FROM_NOW = re.compile(r"\b(?:ago|just|the (?:last|past))\b", re.I)
 
 @dataclass(frozen=True)
 class QuestionScope:
-    """What a question with no photo is about: one `keyframe`, one `day`, or all that was seen."""
+    """The pictures for a question with no photo: one `keyframe`, one `day`, or all of them."""
 
     keyframe: KeyframeRef | None = None
     day: TimeRange | None = None
