@@ -49,7 +49,7 @@ async def _warn_if_unpriced(model: VisionModel) -> None:
 
 async def background_jobs(services: Services) -> list[BackgroundJob]:
     settings, answerer = services.settings, services.models.answerer
-    jobs = [retention_job(settings.storage.days), erasure_job()]
+    jobs = [retention_job(settings.storage.days), erasure_job(), services.watcher.job()]
     if describer := services.models.describer:
         jobs.append(Indexer(describer, answerer.model, settings.index, services.foreground).job())
     if settings.evolver.enabled and answerer.policy.takes_skills:
@@ -79,14 +79,17 @@ async def serving(data: Path, settings: BridgeSettings, models: LoadedModels) ->
         services, scheduler = Services(settings, models, devices, wearers), Scheduler(wearers)
         stack.callback(services.specialists.close)
         stack.push_async_callback(services.turn_manager.close)
-        for job in await background_jobs(services):
-            task = asyncio.create_task(scheduler.run(job))
+        await services.integrations.start()
+        jobs = map(scheduler.run, await background_jobs(services))
+        for work in (services.integrations.run(), *jobs):
+            task = asyncio.create_task(work)
             stack.push_async_callback(asyncio.wait, [task])
             stack.callback(task.cancel)
         app, context = make_app(services), await asyncio.to_thread(tls, server)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=2, keepalive_timeout=90)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
+        stack.callback(services.announcer.close)
         site = web.TCPSite(runner, server.host, server.port, ssl_context=context)
         try:
             await site.start()

@@ -10,8 +10,19 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from cloud_bridge.access import Revoked
-from cloud_bridge.api import chat, glasses
-from cloud_bridge.page import answers, caps, data, day, devices, files, memories, sessions, skills
+from cloud_bridge.api import announcements, chat, glasses, mcp
+from cloud_bridge.page import (
+    answers,
+    caps,
+    data,
+    day,
+    devices,
+    files,
+    memories,
+    reminders,
+    sessions,
+    skills,
+)
 from cloud_bridge.page.forms import SENT_FORMS, SentForms
 from cloud_bridge.page.rendering import HEADERS, error_page
 from cloud_bridge.services import CALLER, SERVICES, WEARER, Services
@@ -20,6 +31,7 @@ from saccade.errors import SaccadeError
 
 HEALTH_ROUTE = "/healthz"
 OPEN_ROUTES = (HEALTH_ROUTE, sessions.SIGN_IN_ROUTE)
+PROGRAM_ROUTES = (announcements.ROUTE, mcp.ROUTE)
 
 log = logging.getLogger(__name__)
 
@@ -28,8 +40,8 @@ def make_app(services: Services) -> web.Application:
     app = web.Application(middlewares=[_explain, _guard, _until_revoked])
     app[SERVICES], app[SENT_FORMS] = services, defaultdict(SentForms)
     app.router.add_get(HEALTH_ROUTE, _health)
-    page = (sessions, day, answers, skills, memories, files, data, devices, caps)
-    for part in (glasses, chat, *page):
+    page = (sessions, day, answers, reminders, skills, memories, files, data, devices, caps)
+    for part in (glasses, announcements, chat, mcp, *page):
         app.add_routes(part.routes)
     app.on_response_prepare.append(_add_headers)
     return app
@@ -83,8 +95,8 @@ async def _bearer_of(request: web.Request) -> Caller:
         raise web.HTTPUnauthorized(
             text="the token is missing, wrong or revoked\n", headers={"WWW-Authenticate": "Bearer"}
         )
-    if device.role == "program" and not chat.serves(request):
-        raise web.HTTPForbidden(text="a program's token can only ask questions\n")
+    if device.role == "program" and not (chat.serves(request) or request.path in PROGRAM_ROUTES):
+        raise web.HTTPForbidden(text="a program's token is not for the routes of glasses\n")
     return device
 
 

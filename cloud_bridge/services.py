@@ -7,7 +7,10 @@ from functools import partial
 from aiohttp import web
 
 from cloud_bridge.access import AccessWatch
+from cloud_bridge.announcing.announcer import Announcer
+from cloud_bridge.announcing.watcher import Watcher
 from cloud_bridge.answering.answerer import Answerer
+from cloud_bridge.integrations.registry import Integrations
 from cloud_bridge.intents.recognizer import IntentRecognizer
 from cloud_bridge.jobs.priority import ForegroundActivity
 from cloud_bridge.limits import Limits
@@ -23,6 +26,7 @@ from cloud_bridge.pipeline.transcription import (
     UtteranceBuffer,
 )
 from cloud_bridge.retrieval.describers import Describer
+from cloud_bridge.retrieval.episodes import EpisodeFinder
 from cloud_bridge.retrieval.search import IndexSearch
 from cloud_bridge.settings import BridgeSettings
 from cloud_bridge.storage.devices import Caller, DeviceRegistry
@@ -66,11 +70,17 @@ class Services:
         self.foreground = ForegroundActivity()
         self.feedback_received = asyncio.Event()  # wakes the evolver
         self.specialists = Specialists(settings.perception)
+        self.announcer = Announcer(settings.answers.zone)
+        self.watcher = Watcher(self.specialists, self.announcer, self.foreground)
+        self.episodes = EpisodeFinder(models.describer)
+        self.integrations = Integrations(settings, devices)
         router = IntentRouter(
             models.answerer,
             models.recognizer,
-            self.specialists,
+            self.watcher,
             self.search,
+            self.episodes,
+            self.integrations,
             settings,
             self.feedback_received,
         )

@@ -1,12 +1,13 @@
 """The bridge's settings file. Every key has a default, so the file itself is optional."""
 
+import shlex
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
-from pydantic import model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from saccade.settings import (
     AnySpelling,
@@ -20,6 +21,7 @@ from saccade.settings import (
 
 FILE_NAME = "bridge.toml"
 MAX_KEYFRAMES = 8
+MAX_MCP_SERVERS = 32
 
 Mode = Literal["guide", "cat"]
 
@@ -156,6 +158,55 @@ class AgentSettings(Cap):
     request_dollars: float = setting(0.1, "The cost past which a request makes no more calls", gt=0)
 
 
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+_Names = Annotated[list[Annotated[str, Field(min_length=1)]], BeforeValidator(_listed)]
+_WEARERS = "Who may use it; unset, the bridge's wearer if it has only one"
+
+
+class McpServerSettings(Section):
+    """The settings of one MCP server, whose tools join the agent."""
+
+    name: str = setting(..., "What the glasses call it", pattern=r"^[A-Za-z][A-Za-z0-9 _-]{0,23}$")
+    command: list[str] = setting([], "The program that runs it, and its arguments")
+    env: dict[str, str] = setting(
+        {}, "Variables for that program, which gets none of the bridge's keys"
+    )
+    url: Url | None = setting(None, "Its address, in place of a command")
+    token: str | None = setting(None, "A bearer token for that address", pattern=r"^[!-~]+$")
+    wearers: _Names = setting([], _WEARERS)
+    read_only: bool | _Names = setting(False, "The tools that change nothing, or true for all")
+    timeout_s: float = setting(20, "The longest wait for a tool", gt=0, le=90)
+
+    @field_validator("command", mode="before")
+    @classmethod
+    def _split(cls, command: Any) -> Any:
+        return shlex.split(command) if isinstance(command, str) else command
+
+    @model_validator(mode="after")
+    def _has_one_way_in(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError(f"give {self.name} either a command or a url")
+        return self
+
+
+class HomeAssistantSettings(Section):
+    """The settings of the Home Assistant that gets requests to the home."""
+
+    url: Url | None = setting(None, "Its address")
+    token: str | None = setting(None, "A long-lived access token", min_length=1)
+    wearers: _Names = setting([], _WEARERS)
+    timeout_s: float = setting(15, "The longest wait for it", gt=0, le=90)
+
+    @model_validator(mode="after")
+    def _has_both_or_neither(self) -> Self:
+        if bool(self.url) != bool(self.token):
+            raise ValueError("set both url and token, or neither")
+        return self
+
+
 class StorageSettings(Section):
     """The limits on how long and how much the bridge keeps for each wearer."""
 
@@ -180,7 +231,15 @@ class BridgeSettings(Section):
     evolver: EvolverSettings = EvolverSettings()
     index: IndexSettings = IndexSettings()
     agent: AgentSettings = AgentSettings()
+    mcp: list[McpServerSettings] = Field(default=[], max_length=MAX_MCP_SERVERS)
+    home_assistant: HomeAssistantSettings = HomeAssistantSettings()
     storage: StorageSettings = StorageSettings()
+
+    @field_validator("mcp", mode="before")
+    @classmethod
+    def _one_is_a_list(cls, servers: Any) -> Any:
+        """`[mcp]` is easily typed for `[[mcp]]`."""
+        return [servers] if isinstance(servers, dict) else servers
 
 
 def default_data_folder() -> Path:

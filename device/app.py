@@ -24,18 +24,23 @@ from device.sync.uploader import JOINING_S, Uploader
 from device.system import logind
 from device.system.faults import FaultReporter
 from device.update.follower import UpdateFollower
+from device.voice.announcements import AnnouncementListener
 from device.voice.code_scanner import CodeScanner
 from device.voice.commands import CommandHandler
 from device.voice.gestures import Gesture, GestureDetector
 from device.voice.input import AudioInput
 from device.voice.playback import SpeechQueue
 from device.voice.preferences import Preferences
+from device.voice.reminders.keeper import ReminderKeeper
 from device.voice.session import VoiceSession
 from device.voice.shutdown import Shutdown
 from device.voice.state import StateMachine
+from device.voice.watch_status import WatchStatus
 from device.wifi.keeper import WifiKeeper
-from saccade import systemd
+from saccade import systemd, wire
 from saccade.errors import SaccadeError
+
+_LAST_TIMER_S = 60
 
 
 class Glasses:
@@ -70,6 +75,10 @@ class Glasses:
             lambda: uploader.hurry(),
             is_scanning=lambda: self.capture.is_withheld,
         )
+        joining_s = JOINING_S if logind.is_installed_service() else 0
+        self._watches = WatchStatus(
+            preferences, faults, lambda: self.session.start_job(commands.note_watches)
+        )
         self.uploader = uploader = Uploader(
             client,
             store,
@@ -79,9 +88,18 @@ class Glasses:
             is_held=lambda: self.session.holds_uploads(),
             before_erasure=lambda: commands.clear_caches(),
             software=self._updates.status,
-            on_receipt=self._updates.on_receipt,
-            joining_s=JOINING_S if logind.is_installed_service() else 0,
+            on_receipt=self._on_receipt,
+            joining_s=joining_s,
             battery_percent=lambda: charge.percent if (charge := battery.charge) else None,
+            has_watches=lambda: preferences.has_watches,
+            on_budget=self._watches.on_budget,
+            after_erasure=lambda: self.reminders.wake(),
+        )
+        self.reminders: ReminderKeeper = ReminderKeeper(
+            conversation, store, uploader.wall_clock, queue, faults, uploader.hurry, joining_s
+        )
+        self._announcements = AnnouncementListener(
+            client, queue, preferences, conversation.follow_up_s, self._check_watches
         )
         self.capture = capture = CaptureLoop(
             camera, settings.camera, self._capture_policy, store, faults, uploader.new_record.set
@@ -99,6 +117,7 @@ class Glasses:
             shutdown,
             faults,
             scanner,
+            self.reminders,
         )
         self.session: VoiceSession = VoiceSession(
             conversation, capture, renderer, client, uploader, store, queue, commands, faults
@@ -108,6 +127,9 @@ class Glasses:
         )
 
     def on_gesture(self, gesture: Gesture) -> None:
+        if gesture == "press" and self.reminders.awaits_press:
+            self.session.stop()
+            return
         self.session.on_gesture(gesture)
         if self._audio_input:
             self._audio_input.on_gesture(gesture)
@@ -115,12 +137,13 @@ class Glasses:
     async def run(self) -> bool:
         """Run until cancelled, unless the input is a file, and return whether all went well.
 
-        With a recording as the microphone it ends when that has played and been answered. With a
-        video and no microphone it ends when every keyframe has been sent.
+        With a recording as the microphone it ends when that has played and been answered, and
+        any timer of the next minute has rung. With a video and no microphone it ends when every
+        keyframe has been sent.
         """
         if self._preferences.paused:
             await self.capture.pause()
-            self.speech_queue.say("The camera is off.")
+            self.session.commands.say_paused()
         async with asyncio.TaskGroup() as group:
             # The scanner starts first, so that no frame slips past it.
             scanning = group.create_task(self.scanner.run())
@@ -128,7 +151,8 @@ class Glasses:
             parts = (self.speech_queue, self.uploader, self.session, self._health, self._wifi)
             power = (self.battery, self._shutdown)
             tasks = [scanning, *(group.create_task(part.run()) for part in (*parts, *power))]
-            tasks.append(group.create_task(self._updates.run()))
+            unasked = (self._updates, self.reminders, self._announcements)
+            tasks += [group.create_task(part.run()) for part in unasked]
             tasks.append(group.create_task(systemd.supervise(self.faults.watchdog.is_working)))
             self.speech_queue.tone(tones.READY)
             if self._audio_input:
@@ -136,6 +160,7 @@ class Glasses:
                 capturing.cancel()
                 self.faults.watchdog.finished("capture loop")
                 await self.session.settled()
+                await self.reminders.rung(_LAST_TIMER_S)
                 await self.uploader.drain()
             else:
                 await capturing
@@ -146,6 +171,17 @@ class Glasses:
         if self._audio_input and not self.session.asked:
             raise SaccadeError(f'the recording has no "{self._wake_word}" followed by a question')
         return self.session.answered >= self.session.asked
+
+    def _on_receipt(self, receipt: wire.Receipt) -> None:
+        self._updates.on_receipt(receipt)
+        self._watches.on_receipt(receipt)
+        self._announcements.on_receipt(receipt, after_outage="link" in self.faults.current)
+        self.reminders.wake()
+
+    def _check_watches(self) -> None:
+        """Ask the bridge now whether a watch has ended, and so find out if the link is down."""
+        if self._preferences.has_watches:
+            self.uploader.hurry()
 
     async def _capture_policy(self) -> CapturePolicy:
         scale = self.uploader.remaining.threshold_scale

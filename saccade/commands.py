@@ -9,8 +9,8 @@ import resource
 import signal
 import sqlite3
 import sys
-from collections.abc import Coroutine, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Coroutine, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,15 +20,21 @@ from saccade.errors import SaccadeError
 from saccade.skills.bank import Bank
 from saccade.worker import stuck_workers
 
-_EXTRAS = {
-    **dict.fromkeys(
-        ("PIL", "huggingface_hub", "jinja2", "pydantic_ai", "rapidfuzz", "simsimd", "tokenizers"),
-        "[bridge] or [embedded]",
+_MODULES_OF_EXTRAS = {
+    "[bridge] or [embedded]": (
+        "PIL anthropic fastmcp genai_prices google hassil httpx2 huggingface_hub jinja2 markupsafe "
+        "mcp onnxruntime openai pillow_heif pydantic_ai rapidfuzz scipy simsimd snowballstemmer "
+        "tokenizers tzlocal unicode_rbnf"
     ),
-    **dict.fromkeys(("ml_dtypes", "onnx", "safetensors"), "[embedded]"),
-    **dict.fromkeys(("matplotlib", "pyarrow"), "[eval]"),
-    **dict.fromkeys(("psutil", "scenedetect", "torch", "transformers"), "[bench]"),
+    "[embedded]": "ml_dtypes onnx safetensors",
+    "[ocr]": "rapidocr",
+    "[piper]": "piper",
+    "[release]": "uv",
+    "[eval]": "jsonschema matplotlib pyarrow statsmodels tabulate",
+    "[bench]": "hypothesis psutil scenedetect torch transformers",
 }
+EXTRAS = {name: extra for extra, names in _MODULES_OF_EXTRAS.items() for name in names.split()}
+"""The extra that brings each module that the plain install lacks."""
 
 PATH = click.Path(path_type=Path)
 
@@ -36,7 +42,19 @@ T = TypeVar("T")
 
 
 class CommandGroup(click.Group):
-    """A command group that reports an expected fault in one line."""
+    """A command group that reports an expected fault in one line.
+
+    `late_commands` imports and returns commands whose modules need an extra.
+    """
+
+    def __init__(
+        self,
+        *arguments: Any,
+        late_commands: Callable[[], Iterable[click.Command]] = tuple,
+        **options: Any,
+    ) -> None:
+        super().__init__(*arguments, **options)
+        self._late_commands = late_commands
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         """Run as a program, which ends at once if a worker's thread is still in a call.
@@ -58,19 +76,38 @@ class CommandGroup(click.Group):
             status = ending.code if isinstance(ending.code, int) else int(bool(ending.code))
             raise
 
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        self._add_late_commands()
+        return super().list_commands(ctx)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        self._add_late_commands()
+        return super().get_command(ctx, cmd_name)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _in_one_line():
             return super().invoke(ctx)
-        except BrokenPipeError:
-            raise  # click ends quietly when the reader, such as `head`, has had enough
-        except (SaccadeError, OSError, sqlite3.DatabaseError) as error:
-            raise click.ClickException(str(error)) from error
-        except ModuleNotFoundError as error:
-            if error.name not in _EXTRAS:
-                raise
-            raise click.ClickException(
-                f"{error.name} is missing: install Saccade with its {_EXTRAS[error.name]} extra"
-            ) from error
+
+    def _add_late_commands(self) -> None:
+        with _in_one_line():
+            for command in self._late_commands():
+                self.add_command(command)
+
+
+@contextmanager
+def _in_one_line() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # click ends quietly when the reader, such as `head`, has had enough
+    except (SaccadeError, OSError, sqlite3.DatabaseError) as error:
+        raise click.ClickException(str(error)) from error
+    except ModuleNotFoundError as error:
+        if (name := (error.name or "").partition(".")[0]) not in EXTRAS:
+            raise
+        raise click.ClickException(
+            f"{name} is missing: install Saccade with its {EXTRAS[name]} extra"
+        ) from error
 
 
 def start_logging(packages: Iterable[str] = ("device", "cloud_bridge")) -> None:

@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin
 
 import click
 from pydantic import BaseModel
@@ -67,7 +67,10 @@ def _values(schema: dict[str, Any]) -> str:
 
 
 def _table(names: list[str], section: type[BaseModel], meaning: str = "") -> Iterator[str]:
-    name, heading = names[0], ", ".join(f"`[{each}]`" for each in names)
+    brackets = "`[{}]`"
+    if get_origin(section) is list:
+        (section,), brackets = get_args(section), "`[[{}]]`"
+    name, heading = names[0], ", ".join(map(brackets.format, names))
     yield from ("", f"### {heading}", *(["", f"{meaning}."] if meaning else []))
     yield from ("", "| Key | Default | Values | Meaning |", "|---|---|---|---|")
     schemas, inner = section.model_json_schema()["properties"], []

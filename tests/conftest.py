@@ -33,6 +33,7 @@ from device.settings import LinkSettings, StoreSettings
 from device.storage.originals import OriginalFiles
 from device.storage.store import DeviceStore
 from device.sync.client import open_client
+from device.system import wall_clock
 from device.voice import gestures, ocr, session
 from tests.fakes.direct_link import BareBridge, FakeTime
 from tests.fakes.model_server import ModelServer
@@ -116,6 +117,7 @@ def patient(monkeypatch):
 @pytest.fixture(autouse=True)
 def no_keys_and_no_real_data(monkeypatch, tmp_path):
     monkeypatch.setattr(battery, "POWER_SUPPLIES", tmp_path / "power_supply")
+    monkeypatch.setattr(wall_clock, "SYNCHRONIZED", tmp_path / "synchronized")
     for provider in ("GEMINI", "GOOGLE", "OPENAI", "ANTHROPIC", "SACCADE"):
         monkeypatch.delenv(f"{provider}_API_KEY", raising=False)
     monkeypatch.setenv("HF_HOME", constants.HF_HOME)  # the models stay where they are
@@ -180,6 +182,7 @@ class Bridge:
         self.index, self.agent = {"method": "none"}, {}
         # A scripted answer is about nothing in the picture, so the specialists would overrule it.
         self.perception, self.questions = {"enabled": False}, {}
+        self.integrations = {}
         self.devices = DeviceRegistry(data)
         self.token = self.devices.pair("ada")
         self.url = f"http://127.0.0.1:{self.port}"
@@ -190,6 +193,7 @@ class Bridge:
         server = {"port": self.port} | server
         tables = {"server": server, "index": self.index, "agent": self.agent}
         tables |= {"perception": self.perception, "questions": self.questions}
+        tables |= self.integrations
         tables["answers"] = {"device_wait_s": min(10 * PATIENCE, 60)}
         # A nightly round would call the model in tests that happen to run early in the morning.
         tables["evolver"] = {"nightly": False}

@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from cloud_bridge.app import load_models, serving
+from cloud_bridge.perception import objects
 from cloud_bridge.services import LoadedModels
 from cloud_bridge.settings import BridgeSettings, IndexSettings, ServerSettings
 from cloud_bridge.storage.devices import DeviceRegistry
@@ -32,17 +33,22 @@ from saccade.errors import SaccadeError
 from saccade.frames import Frame
 from saccade.gate import Verdict
 from saccade.video import read_video
+from workbench.tour import TOUR, TourMicrophone
 
 SAMPLE = Path(__file__).parent / "sample"
 ANSWER_FILE = Path("answer.wav")
+_PAUSE_S = 1.0
 
 
 @dataclass(frozen=True)
 class DemoRig:
-    """The camera, microphone, speaker and conversation settings that the demo's device uses."""
+    """The camera, microphone, speaker and conversation settings that the demo's device uses.
+
+    With no `microphone`, the tour's wearer speaks.
+    """
 
     camera: CameraSettings
-    microphone: SoundSettings
+    microphone: SoundSettings | None
     speaker: SoundSettings
     conversation: ConversationSettings
 
@@ -81,21 +87,24 @@ def choose_rig(
 ) -> DemoRig:
     """Choose the inputs and the output.
 
-    Whatever is not named is live if the machine has it, and otherwise from the sample.
+    Whatever is not named is live if the machine has it, and otherwise from the sample. With nothing
+    named or live, that is the tour.
     """
     if video and camera is not None:
         raise SaccadeError("give --video or --camera, not both")
     live = not (sample or mic) and _has_audio("input")
+    is_tour = False
     if not video and camera is None:
         live = live and _has_webcam()
-        video, camera = (None, 0) if live else (SAMPLE / "scene.mp4", None)
-    mic = None if live else mic or SAMPLE / "question.opus"
+        is_tour = not (live or mic)
+        video, camera = (None, 0) if live else ((TOUR if is_tour else SAMPLE) / "scene.mp4", None)
+    mic = None if live or is_tour else mic or SAMPLE / "question.opus"
     speaker = speaker or (None if _has_audio("output") else ANSWER_FILE)
     if speaker and any(speaker.resolve() == given.resolve() for given in (mic, video) if given):
         raise SaccadeError(f"the answer would overwrite {speaker}: give --speaker another file")
     rig = DemoRig(
         CameraSettings(file=video, usb=camera),
-        SoundSettings(file=mic),
+        None if is_tour else SoundSettings(file=mic),
         SoundSettings(file=speaker),
         conversation,
     )
@@ -142,12 +151,16 @@ async def run_demo(rig: DemoRig, bridge: BridgeSettings, stay: bool = False) -> 
     With `stay`, the page is still served after a recording has ended.
     """
     click.echo(
-        "Loading the models. The first time, the embedded ones are a download of up to 2 GB."
+        "Loading the models. The first time, the embedded ones are a download of up to 3 GB."
     )
-    if rig.microphone.file and not stay and "method" not in bridge.index.model_fields_set:
+    is_recorded = rig.microphone is None or rig.microphone.file
+    if is_recorded and not stay and "method" not in bridge.index.model_fields_set:
         # The index's model would not have loaded by the end of the recording.
         bridge = bridge.model_copy(update={"index": IndexSettings(method="none")})
     models = await load_models(bridge)
+    tour = None if rig.microphone else await asyncio.to_thread(TourMicrophone)
+    if tour and bridge.perception.enabled and objects.installed():
+        await asyncio.to_thread(objects.download)  # or its question would be told to come back
     bridge = bridge.model_copy(update={"server": ServerSettings(port=0)})
     with tempfile.TemporaryDirectory(prefix="saccade-demo-") as folder:
         data = Path(folder)
@@ -157,10 +170,12 @@ async def run_demo(rig: DemoRig, bridge: BridgeSettings, stay: bool = False) -> 
             settings = DeviceSettings(
                 bridge=LinkSettings(url=url, token=token),
                 store=StoreSettings(folder=data),
-                **vars(rig),
+                **vars(rig) | {"microphone": rig.microphone or SoundSettings()},
             )
             meter = _MeteredCamera(rig.camera)
-            async with open_glasses(settings, meter.open) as glasses:
+            async with open_glasses(settings, meter.open, microphone=tour) as glasses:
+                if tour:
+                    tour.is_ready = lambda: meter.ended and glasses.speech_queue.is_quiet(_PAUSE_S)
                 page = f"{url}/sign-in?key={key}"
                 _show_setup(rig, models, page)
                 try:
@@ -179,7 +194,7 @@ def _show_setup(rig: DemoRig, models: LoadedModels, page: str) -> None:
     click.echo(f"Camera:     {rig.camera.file or f'USB camera {rig.camera.usb}'}")
     wake_word = rig.conversation.wake_word.replace("_", " ").title()
     live = f'live. Say "{wake_word}" and ask; Ctrl-C ends the demo'
-    click.echo(f"Microphone: {rig.microphone.file or live}")
+    click.echo(f"Microphone: {(rig.microphone.file or live) if rig.microphone else TOUR}")
     click.echo(f"Page:       {page}\n")
 
 

@@ -17,6 +17,7 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_ai.toolsets import ToolsetTool, WrapperToolset
 
 from cloud_bridge.agent.context import ToolContext
+from cloud_bridge.agent.outside_tools import outside_toolset
 from cloud_bridge.agent.prompts import with_tool_rules, with_workspace
 from cloud_bridge.agent.tools import TOOLSETS
 from cloud_bridge.core.prompt import Prompt, Usage, total
@@ -56,6 +57,7 @@ class AgentModel(VisionModel):
         self._model, self._context = model, context
         self._max_steps, self._allowance = max_steps, _Allowance(model, max_dollars)
         self._toolsets = [each for name, each in TOOLSETS.items() if name in context.toolsets]
+        self._toolsets += [outside_toolset(context)] if context.servers else []
 
     async def stream(self, prompt: Prompt) -> AsyncIterator[ModelEvent]:
         events: asyncio.Queue[ModelEvent | None] = asyncio.Queue()  # the limits bound it

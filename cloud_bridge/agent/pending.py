@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from cloud_bridge.core.calls import PreparedCall
 from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.storage.wearers import Wearer
 from cloud_bridge.storage.workspace import FileChange
@@ -15,11 +16,12 @@ _TURNS_SEARCHED = 50
 
 @dataclass(frozen=True)
 class PendingChange:
-    """The changes that one `turn` staged, and the wearer's count of `erasures` when it began."""
+    """The changes and calls that one `turn` held, and the count of `erasures` when it began."""
 
     turn: str
     changes: Sequence[FileChange]
     erasures: int
+    calls: Sequence[PreparedCall] = ()
     offered_at: float = field(default_factory=time.time)
 
     def is_answered_by(self, wearer: Wearer, yes: TurnRecord) -> bool:

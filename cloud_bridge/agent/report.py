@@ -10,6 +10,7 @@ from pathlib import PurePath
 
 from cloud_bridge.storage.workspace import FileChange
 from saccade.errors import one_line
+from saccade.reminders import joined
 
 _FILES_NAMED = 3
 _LINES_QUOTED = 4
@@ -68,7 +69,7 @@ def _files(changes: Sequence[FileChange]) -> str:
     names = [_name(change) for change in changes]
     if len(names) > _FILES_NAMED:
         names[_FILES_NAMED - 1 :] = [f"{len(names) - _FILES_NAMED + 1} more files"]
-    return _joined(names)
+    return joined(names)
 
 
 def _lines(content: bytes) -> Counter[str]:
@@ -79,9 +80,5 @@ def _lines(content: bytes) -> Counter[str]:
 def _quoted(lines: Sequence[str]) -> str:
     """The lines themselves, or their number if they would take long to say."""
     if len(lines) <= _LINES_QUOTED and sum(map(len, lines)) <= _CHARS_QUOTED:
-        return _joined([f'"{line}"' for line in lines])
+        return joined([f'"{line}"' for line in lines])
     return "a long line" if len(lines) == 1 else f"{len(lines)} lines"
-
-
-def _joined(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

@@ -3,8 +3,10 @@
 import time
 
 from cloud_bridge.core.turn_record import THAT_S, FeedbackResult, TurnRecord
+from cloud_bridge.intents.responses import response
 from cloud_bridge.storage.wearers import Wearer
 from saccade.errors import SaccadeError
+from saccade.reminders import joined
 
 
 def undo_last(wearer: Wearer, turn: TurnRecord, any_age: bool) -> None:
@@ -17,19 +19,29 @@ def undo_last(wearer: Wearer, turn: TurnRecord, any_age: bool) -> None:
     latest = max(before, key=lambda each: each.at, default=None)
     turns = (e for e in reversed(wearer.turns.latest(20)) if e.asked_at <= turn.asked_at)
     last = next((e for e in turns if _is_about_a_change(e)), None)
-    if since and last and not (last.undoes or last.changed) and last.asked_at >= since:
-        about, said = last.id, "That request changed nothing."
+    is_recent = last and last.asked_at >= since and not last.undoes
+    lasting = _cannot_undo(last) if last and is_recent else ""
+    if last and is_recent and (since or lasting) and not last.changed:
+        about, said, lasting = last.id, lasting or "That request changed nothing.", ""
     elif latest and latest.at >= since:
         wearer.workspace.undo(latest, turn.id)
         about, said = latest.id, f"I have undone: {latest.request[:400]}"
     else:
         older = ' For something older, say "undo the last change".' if latest else ""
         about, said = None, f"I have nothing to undo.{older}"
-    turn.feedback, turn.told_at = FeedbackResult("undo", said, about), time.time()
+    turn.feedback = FeedbackResult("undo", f"{said} {lasting}".rstrip(), about)
+    turn.told_at = time.time()
+
+
+def _cannot_undo(turn: TurnRecord) -> str:
+    """The words for the turn's calls to other systems, which undo does not reach."""
+    servers = [*dict.fromkeys(each.server for each in turn.calls if each.may_have_changed)]
+    return response("cannot_undo", servers=joined(servers)) if servers else ""
 
 
 def _is_about_a_change(turn: TurnRecord) -> bool:
-    return turn.permission in ("add", "change") or turn.awaits == "confirmation" or turn.undoes
+    asked = turn.permission in ("add", "change") or turn.awaits == "confirmation"
+    return asked or turn.undoes or turn.kind == "home" or any(each.changes for each in turn.calls)
 
 
 def refuse_if_undone(wearer: Wearer, turn: TurnRecord) -> None:

@@ -33,6 +33,8 @@ async def _records(request: web.Request) -> web.Response:
     services, caller, wearer = request.app[SERVICES], request[CALLER], request[WEARER]
     with services.limits.uploads.hold("everyone"):
         receipt = await uploads.accept(services.devices, caller, wearer, upload, arrived, size)
+    if receipt.newest_watch:
+        services.watcher.woken.set()
     return _reply(wire.pack(receipt))
 
 

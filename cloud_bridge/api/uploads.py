@@ -100,6 +100,8 @@ class _Intake:
                 erased = is_erased(wearer)
                 kept = [r for r in seen if not erased(r.at, timeline.locate(r.at, upload.now))]
                 timeline.add(device, upload.now, kept, descriptors)
+            if status.reminders is not None and not self._handover.is_open:
+                self._copy_reminders(status.reminders)
             self._note_deletions_done()
             lost = mark = None
             if cursor and (lost := wearer.upload_cursors.lost_since(device, cursor)) is None:
@@ -122,7 +124,16 @@ class _Intake:
             wearer=wearer_tag(wearer.name),
             handed_over=handed_over,
             release=ReleaseOffers(wearer.data).by_wearer().get(wearer.name),
+            announces=True,
+            newest_watch=next((each.id for each in reversed(wearer.watches.all())), None),
         )
+
+    def _copy_reminders(self, reminders: list[wire.Reminder]) -> None:
+        """The glasses may still list one that they have yet to hear has been erased."""
+        wearer, erased = self._wearer, is_erased(self._wearer) if reminders else None
+        dated = [(each, wearer.timeline.locate(each.at, self._upload.now)) for each in reminders]
+        kept = [(each, moment) for each, moment in dated if erased and not erased(each.at, moment)]
+        wearer.reminders.replace(self._device, kept, self._arrived)
 
     def _note_deletions_done(self) -> None:
         wearer, cursor = self._wearer, self._upload.progress

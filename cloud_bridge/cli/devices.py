@@ -11,7 +11,7 @@ from cloud_bridge.cli.data import data_option
 from cloud_bridge.cli.options import config_option
 from cloud_bridge.settings import find_settings
 from cloud_bridge.setup_file import card_warnings, one_line_certificate, write_setup_file
-from cloud_bridge.storage.devices import DeviceRegistry, plain_name
+from cloud_bridge.storage.devices import DeviceRegistry, Role, plain_name
 from cloud_bridge.storage.release_keys import public_key
 from saccade.commands import PATH, json_option
 from saccade.errors import SaccadeError
@@ -24,7 +24,8 @@ from saccade.errors import SaccadeError
 @click.option(
     "--trust", type=PATH, metavar="PEM", help="A self-signed certificate for it to trust."
 )
-@click.option("--program", is_flag=True, help="A token that can only ask typed questions.")
+@click.option("--program", is_flag=True, help="A token for the chat and MCP routes only.")
+@click.option("--announce", is_flag=True, help="A program's token that can make the glasses speak.")
 @data_option
 @config_option
 @json_option
@@ -34,11 +35,13 @@ def pair(
     card: Path | None,
     trust: Path | None,
     program: bool,
+    announce: bool,
     data: Path,
     config: Path | None,
     as_json: bool,
 ) -> None:
     """Issue a token for a device, and print the start of its settings file."""
+    program = program or announce
     if program and card:
         raise SaccadeError("--card is for glasses, not for a --program")
     server = find_settings(data, config).server
@@ -57,7 +60,8 @@ def pair(
             if not (warnings or server.public_url):
                 click.echo(f"Check its url too: can the glasses reach {link['url']}?", err=True)
             return
-        link["token"] = devices.pair(name, wearer, "program" if program else "glasses")
+        role: Role = "program" if program else "glasses"
+        link["token"] = devices.pair(name, wearer, role, may_announce=announce)
     if as_json:
         click.echo(json.dumps({"name": plain_name(name)} | link))
         return
@@ -108,6 +112,7 @@ def list_devices(data: Path) -> None:
     """List the paired devices and their wearers."""
     with closing(DeviceRegistry(data)) as devices:
         for device in devices.all():
-            role = "  (program)" if device.role == "program" else ""
+            right = ", may announce" if device.may_announce else ""
+            role = f"  (program{right})" if device.role == "program" else ""
             revoked = "  (revoked)" if device.revoked else ""
             click.echo(f"{device.name:<24} {device.wearer}{role}{revoked}")

@@ -17,6 +17,7 @@ Topic = Literal[
     "guide",  # lead the wearer to a thing
     "scene",  # what a small vision model is fit for
     "count",
+    "summary",  # of a day, or a part of one
     "continue",  # this and the next three move in a long reading
     "back",
     "restart",
@@ -28,19 +29,19 @@ Topic = Literal[
 Permission = Literal["read", "add", "change"]
 """What the agent may do unasked: look at the files; add to them; alter and delete as well."""
 
-Awaited = Literal["length", "confirmation", "details", "answer"]
+Awaited = Literal["length", "confirmation", "details", "answer", "time"]
 """What the glasses have just asked for: the length of an erasure, a yes or no to a change, more
-about a request for the agent, or the right answer."""
+about a request for the agent, the right answer, or the time at which to ring."""
 
 
 @dataclass(frozen=True)
 class Intent:
     """What a wearer meant by one turn: its `kind`, the `name` of what it asks for, and its slots.
 
-    `text` is the wearer's own words for a fact, a right answer or a place. `question` is what
-    followed some feedback. An erasure has its `seconds` if they were said, and may also `pause`.
-    A request for the agent has a `permission`, and `corrects` its last work. An intent is `exact`
-    unless the classifier chose it.
+    `text` is the wearer's own words for a fact, a right answer, a place or a request. `question` is
+    what followed some feedback. An erasure has its `seconds` if they were said, and may also
+    `pause`. A request for the agent has a `permission`, and `corrects` its last work. An intent is
+    `exact` unless the classifier chose it.
     """
 
     kind: Kind
@@ -73,9 +74,11 @@ class Subject:
 class DialogueState:
     """What the last turn left open. By default it was an ordinary answer.
 
-    If it was a request for the agent, it had a `permission`, and may have `changed` files.
+    If it was a request for the agent, it had a `permission`, and may have `changed` files. If it
+    has `just_set` a reminder or a standing watch, "cancel that" is about that.
     """
 
     awaited: Awaited | None = None
     permission: Permission | None = None
     changed: bool = False
+    just_set: Literal["reminder", "watch"] | None = None

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from cloud_bridge.core.answer import Answer
+from cloud_bridge.core.calls import OutsideCall
 from cloud_bridge.core.intent import Awaited, Kind, Permission
 from cloud_bridge.core.reading import Reading
 from saccade.wire import DeviceCommand, DeviceTime, Failed, Heard, Reply, Sentence
@@ -34,8 +35,8 @@ class TurnRecord(BaseModel):
     `sources` those that the answer is known to be about. A request for the agent has a
     `permission`, and names the files that it `changed`. A `closed` turn is left out of the
     conversation history. A `response` is a reply that code made, and the turn `awaits` the wearer's
-    own if it asked for something. `reading` is the text that it read or spoke of. An alias is a
-    field's stored key.
+    own if it asked for something. `reading` is the text that it read or spoke of, and `calls` are
+    those to the owner's other systems. An alias is a field's stored key.
     """
 
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
@@ -61,6 +62,7 @@ class TurnRecord(BaseModel):
     response: str = ""
     awaits: Awaited | None = None
     reading: Reading | None = None
+    calls: list[OutsideCall] = []
 
     @property
     def undoes(self) -> bool:
@@ -85,7 +87,7 @@ class TurnRecord(BaseModel):
     def summary(self) -> str:
         asked = f"{datetime.fromtimestamp(self.asked_at):%Y-%m-%d %H:%M:%S}  {self.question}"
         if self.command:
-            return f"{asked}\n  A command for the glasses: {self.command.action}"
+            return f"{asked}\n  A command for the glasses: {self.command.description}"
         if not (self.answer or self.failure):
             return f"{asked}\n  {' '.join(self.sentences)}"
         if self.answer is None:

@@ -13,7 +13,7 @@ from cloud_bridge.intents.words import Words
 LANGUAGE_FOLDER = Path(__file__).with_name("en")
 MAX_WORDS = 40  # matching takes time by a power of the length
 
-Section = Literal["privacy", "whole", "requests", "moves", "topics"]
+Section = Literal["privacy", "whole", "switches", "requests", "moves", "topics"]
 
 
 class SentenceMatch(NamedTuple):

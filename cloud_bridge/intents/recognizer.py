@@ -11,9 +11,11 @@ from cloud_bridge.intents.classifier import IntentClassifier
 from cloud_bridge.intents.feedback import FeedbackRecognizer
 from cloud_bridge.intents.grammar import shared_grammar
 from cloud_bridge.intents.privacy import recognize_privacy
+from cloud_bridge.intents.reminders import is_bare_request, just_a_time
 from cloud_bridge.intents.subject import SubjectRecognizer
 from cloud_bridge.intents.times import parse_length
 from cloud_bridge.intents.transcript import without_sound_tags
+from cloud_bridge.intents.watches import asks_for_a_watch
 from cloud_bridge.intents.words import Words
 
 # The probability at which the classifier is believed. To pause for nothing costs little, and a
@@ -45,10 +47,13 @@ class IntentRecognizer:
         return (
             self._awaited_reply(steady, state)
             or recognize_privacy(self._grammar, steady)
+            or self._about_the_last_reminder(steady, state)
             or self._whole_sentence(steady)
+            or self._reminder(steady)
             or self._move_in_reading(steady, state)
             or self._feedback.fact(words)
             or self._request(steady, state)
+            or self._switch(steady)
             or self._likely_privacy(steady)
             or self._verdict(words, state)
             or self._likeliest(words)
@@ -88,8 +93,37 @@ class IntentRecognizer:
             if match and (
                 not match.slots or len(form.clause_starts()) == 1
             ):  # a slot ends with its clause
-                return Intent(match.kind, match.name, form.said if match.kind == "clock" else "")
+                whole = match.kind in ("clock", "home") or match.name == "request"
+                text = match.slots.get("named") or (form.said if whole else "")
+                return Intent(match.kind, match.name, text)
         return None
+
+    def _about_the_last_reminder(self, words: Words, state: DialogueState) -> Intent | None:
+        """The time that was asked for, or the likes of "no, at six" and "cancel that"."""
+        grammar, bare = self._grammar, self._grammar.bare(words)
+        if state.just_set and grammar.is_just("withdraws", bare):
+            name = "cancel_latest" if state.just_set == "reminder" else "cancel_latest_watch"
+            return Intent("reminder", name)
+        if state.awaited == "time" or state.just_set == "reminder":
+            is_reply = just_a_time(grammar, words.said, None) or just_a_time(
+                grammar, words.said, "timer"
+            )
+            return Intent("reminder", "time", words.said) if is_reply else None
+        return None
+
+    def _reminder(self, words: Words) -> Intent | None:
+        """A request for a standing watch, or one that is little more than a time."""
+        if asks_for_a_watch(self._grammar, words):
+            return Intent("reminder", "watch", words.said)
+        is_bare = is_bare_request(self._grammar, words)
+        return Intent("reminder", "request", words.said) if is_bare else None
+
+    def _switch(self, words: Words) -> Intent | None:
+        """The likes of "turn off the pump", which the classifier may take for the camera."""
+        bare = self._grammar.bare(words)
+        is_plain = len(bare.clause_starts()) == 1 and not self._grammar.has("not_of_the_home", bare)
+        match = self._grammar.match("switches", bare) if is_plain else None
+        return Intent(match.kind, match.name, bare.said) if match else None
 
     def _move_in_reading(self, words: Words, state: DialogueState) -> Intent | None:
         """The likes of "go back". While the agent awaits details, "the next one" is for it."""
@@ -100,7 +134,7 @@ class IntentRecognizer:
         grammar = self._grammar
         matches = [m for each in self._requests(words) if (m := grammar.match("requests", each))]
         if any(match.kind == "reminder" for match in matches):
-            return Intent("reminder", "request")
+            return Intent("reminder", "request", words.said)
         names = {match.name for match in matches}
         if state.permission and grammar.starts("goes_on", grammar.bare(words)):
             names.add("change")  # just after the agent's work, no file need be named
@@ -165,7 +199,7 @@ class IntentRecognizer:
             return Intent("ask")
         if kind in ("feedback", "remember") and words.has_question_mark:
             return Intent("ask")
-        if kind == "home" and self._asks_about_the_scene(words):
+        if (kind == "home" and self._asks_about_the_scene(words)) or grammar.has("on_sight", words):
             return Intent("ask")
         if permission := next((each for each in _PERMISSIONS if each == name), None):
             # Only a verb that alters permits that. Any other such change waits for a yes.
@@ -173,7 +207,10 @@ class IntentRecognizer:
             return Intent(
                 "files", "request", permission="read" if unasked else permission, exact=False
             )
-        text = grammar.without("filler", words).said if kind in ("remember", "clock") else ""
+        if kind == "home":
+            return Intent(kind, name, grammar.bare(words.unstuttered()).said, exact=False)
+        has_text = kind in ("remember", "clock", "reminder")
+        text = grammar.without("filler", words).said if has_text else ""
         return Intent(kind, name, text, exact=False)
 
     def _asks_about_the_scene(self, words: Words) -> bool:

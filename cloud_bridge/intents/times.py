@@ -16,10 +16,14 @@ _COUNTS: dict[str, float] = {
     **{word: 20 + 10 * n for n, word in enumerate(_TENS)},
     **{f"{t} {o}": 20 + 10 * n + _ONES.index(o) for n, t in enumerate(_TENS) for o in _ONES[1:10]},
     **{"a": 1, "an": 1, "half": 0.5, "half an": 0.5, "half a": 0.5, "quarter of an": 0.25},
+    **{"a quarter of an": 0.25, "three quarters of an": 0.75, "a half": 0.5},
     **{"couple": 2, "couple of": 2, "a couple of": 2, "few": 5, "a few": 5},
 }
-_UNITS = {"second": 1, "minute": 60, "min": 60, "hour": 3600, "day": 86_400, "week": 604_800}
-_DAYS = re.findall(r"\w+", "monday tuesday wednesday thursday friday saturday sunday")
+_UNITS = {
+    **{"second": 1, "sec": 1, "minute": 60, "min": 60, "hour": 3600, "hr": 3600},
+    **{"day": 86_400, "week": 604_800},
+}
+DAY_NAMES = re.findall(r"\w+", "monday tuesday wednesday thursday friday saturday sunday")
 _PARTS = {
     "morning": (4, 12),
     "lunch": (11.5, 14.5),
@@ -28,18 +32,21 @@ _PARTS = {
     "night": (18, 28),
 }
 _PART = "|".join(_PARTS)
-_COUNT = "|".join([r"\d{1,6}(?:\.\d+)?", *sorted(_COUNTS, key=len, reverse=True)])
+COUNT = "|".join([r"\d{1,6}(?:\.\d+)?", *sorted(_COUNTS, key=len, reverse=True)])
 LENGTH = (
-    rf"(?:(?P<count>{_COUNT}) (?P<half>and a half )?)?(?P<unit>{'|'.join(_UNITS)})s?"
+    rf"(?:(?P<count>{COUNT}) (?P<half>and a half )?)?(?P<unit>{'|'.join(_UNITS)})s?"
     r"(?P<half_after> and a half)?"
 )
+_UNNAMED = re.sub(r"\?P<\w+>", "?:", LENGTH)
+LENGTHS = rf"(?:a (?=half|quarter))?{_UNNAMED}(?: (?:and )?{_UNNAMED}){{0,3}}"
+"""A length in several units, such as "1 hour and 20 minutes"."""
 
 _AGO = re.compile(rf"\b(?:about |around )?{LENGTH} ago\b")
 _WITHIN = re.compile(rf"\b(?:(?:in |during |over )?the (?:last|past)|this(?= week)) {LENGTH}\b")
 _JUST_NOW = re.compile(r"\b(?:just now|a moment ago|just then)\b")
 _DAY = re.compile(
     rf"(?<!for )\b(?P<day>(?:the day before )?yesterday|today|tonight|last(?= night)"
-    rf"|this(?= (?:{_PART}))|(?:on|last) (?:{'|'.join(_DAYS)}))\b(?!')"
+    rf"|this(?= (?:{_PART}))|(?:on|last) (?:{'|'.join(DAY_NAMES)}))\b(?!')"
 )
 _PART_OF_DAY = re.compile(rf"\b(?:at |in the )?(?P<part>{_PART})(?: ?time)?\b")
 _LAST_WEEK = re.compile(r"\blast week\b")
@@ -54,9 +61,16 @@ def plain(text: str) -> str:
     return " ".join(text.lower().replace("\u2019", "'").replace("-", " ").split())
 
 
+def count_of(count: str) -> float:
+    return _COUNTS[count] if count in _COUNTS else float(count)
+
+
+def seconds_in_all(lengths: str) -> float:
+    return sum(map(seconds_in, re.finditer(rf"\b{LENGTH}\b", lengths)))
+
+
 def seconds_in(length: re.Match[str]) -> float:
-    count = length["count"] or "1"
-    whole = _COUNTS[count] if count in _COUNTS else float(count)
+    whole = count_of(length["count"] or "1")
     half = 0.5 if length["half"] or length["half_after"] else 0
     return (whole + half) * _UNITS[length["unit"]]
 
@@ -109,8 +123,8 @@ def parse_time_range(
 
 
 def _days_back(words: list[str], today: datetime) -> int:
-    if words[-1] in _DAYS:
-        return (today.weekday() - _DAYS.index(words[-1])) % 7 or 7
+    if words[-1] in DAY_NAMES:
+        return (today.weekday() - DAY_NAMES.index(words[-1])) % 7 or 7
     return int(words == ["last"]) + ("yesterday" in words) + ("before" in words)
 
 

@@ -7,6 +7,16 @@ from typing import NamedTuple
 
 _HESITATIONS = ("um", "umm", "uh", "uhm", "er", "erm")
 _PAUSE = re.compile(r"[,;:!?\u2026\u2013\u2014]|\s-\s|\.(?!$)")  # "Amara.org" has none
+_SECOND_PERSON = {
+    **{"i am": "you are", "i was": "you were", "i'm": "you're", "i've": "you've", "i'll": "you'll"},
+    **{"i": "you", "me": "you", "my": "your", "mine": "yours", "myself": "yourself", "our": "your"},
+}
+_FIRST_PERSON = re.compile(rf"(?<!\S)(?:{'|'.join(_SECOND_PERSON)})(?!\S)", re.I)
+
+
+def in_second_person(text: str) -> str:
+    """The wearer's words as the glasses say them back: "my keys" are "your keys"."""
+    return _FIRST_PERSON.sub(lambda found: _SECOND_PERSON[found[0].casefold()], text)
 
 
 class _Word(NamedTuple):
@@ -41,6 +51,11 @@ class Words:
     def text(self) -> str:
         """In lower case, without punctuation."""
         return " ".join(word.text for word in self._words)
+
+    @property
+    def spaced(self) -> str:
+        """As they were written, without punctuation."""
+        return " ".join(word.written for word in self._words)
 
     @property
     def written(self) -> str:

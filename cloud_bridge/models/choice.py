@@ -8,6 +8,11 @@ from cloud_bridge.models.providers import PROVIDERS, Endpoint
 from cloud_bridge.settings import ServiceSettings
 
 EMBEDDED = "embedded"
+_NO_MODEL = "a model needs a name and its server's base URL"
+_NO_TRANSCRIBER = (
+    "transcription needs a name and a base_url under [transcriber] in the settings file, which "
+    "--config names (--base-url is for the model alone)"
+)
 
 
 def choose_model(settings: ServiceSettings, to_call: bool = True) -> VisionModel:
@@ -20,7 +25,7 @@ def choose_model(settings: ServiceSettings, to_call: bool = True) -> VisionModel
         if to_call:
             endpoint.key()  # a missing key is reported before anything starts
         return HostedModel(endpoint, settings)
-    return embedded.EmbeddedModel(_repository(name, embedded.VISION, "a model"))
+    return embedded.EmbeddedModel(_repository(name, embedded.VISION, _NO_MODEL))
 
 
 def choose_transcriber(settings: ServiceSettings, model: ServiceSettings) -> Transcriber:
@@ -38,7 +43,7 @@ def choose_transcriber(settings: ServiceSettings, model: ServiceSettings) -> Tra
         from cloud_bridge.models.hosted_speech import HostedTranscriber
 
         return HostedTranscriber(endpoint, settings.timeout_s)
-    return embedded.EmbeddedTranscriber(_repository(name, embedded.WHISPER, "transcription"))
+    return embedded.EmbeddedTranscriber(_repository(name, embedded.WHISPER, _NO_TRANSCRIBER))
 
 
 def has_local_extra() -> bool:
@@ -58,7 +63,7 @@ def _endpoint(name: str, base_url: str | None) -> Endpoint | None:
     return None
 
 
-def _repository(name: str, default: str, job: str) -> str:
+def _repository(name: str, default: str, lacking: str) -> str:
     if name.lower() != EMBEDDED and "/" not in name:
         raise ModelError(
             f"{name} is not a known model: put google:, openai: or anthropic: before it, "
@@ -72,8 +77,6 @@ def _repository(name: str, default: str, job: str) -> str:
             )
         return name
     if not has_local_extra():
-        raise ModelError(
-            f"{job} needs GEMINI_API_KEY or OPENAI_API_KEY, a server's base URL, "
-            "or Saccade's [embedded] or [local] extra"
-        )
+        others = "GEMINI_API_KEY or OPENAI_API_KEY, or Saccade's [embedded] or [local] extra"
+        raise ModelError(f"{lacking}, or else {others}")
     return default

@@ -12,6 +12,7 @@ from cloud_bridge.models.download import fetch
 from saccade.pictures import Pixels
 
 SIGLIP = "google/siglip-base-patch16-224"
+FILES = ("tokenizer.json", "model.safetensors")
 
 _EDGE_PX, _TOKENS = 224, 64
 _loading = threading.Lock()
@@ -22,9 +23,9 @@ class Siglip:
 
     def __init__(self) -> None:
         from cloud_bridge.models.networks import siglip
-        from cloud_bridge.models.networks.checkpoint import WEIGHTS, Checkpoint
+        from cloud_bridge.models.networks.checkpoint import Checkpoint
 
-        folder = fetch(SIGLIP, ("tokenizer.json", WEIGHTS))
+        folder = fetch(SIGLIP, FILES)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.enable_truncation(_TOKENS)
         self._tokenizer.enable_padding(length=_TOKENS, pad_id=1)  # as it was trained
@@ -45,10 +46,9 @@ class Siglip:
         vector: Vector = self._texts.run({"tokens": tokens})[0][0, 0].copy()
         return vector
 
-    def log_odds(self, picture: Pixels, text: Vector) -> float:
-        """The log-odds that an embedded text is the picture's caption."""
-        vector = self.embed_picture(picture)
-        cosine = text @ vector / (np.linalg.norm(text) * np.linalg.norm(vector))
+    def log_odds(self, picture: Vector, text: Vector) -> float:
+        """The log-odds that an embedded text is an embedded picture's caption."""
+        cosine = text @ picture / (np.linalg.norm(text) * np.linalg.norm(picture))
         return float(cosine * self._scale + self._bias)
 
 

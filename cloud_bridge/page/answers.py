@@ -50,7 +50,7 @@ def _question(context: PageContext) -> TypedQuestion:
         id = typed_id()
     keyframe = day.keyframe_asked_for(context) if context["keyframe"] else None
     scope = QuestionScope(keyframe, day.day_asked_for(context)[1] if context["day"] else None)
-    return TypedQuestion(question, id, reads_files=True, scope=scope)
+    return TypedQuestion(question, id, by_owner=True, scope=scope)
 
 
 def _verdict_typed(context: PageContext, case: EvalCase) -> tuple[Judgement, list[str]]:

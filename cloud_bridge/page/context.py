@@ -39,6 +39,7 @@ _DONE = {
     "bank": "The bank has changed. The glasses get it at their next contact.",
     "deleted": "Deleted. The glasses erase their copies at their next contact.",
     "exporting": "An export is being downloaded already.",
+    "cancelled": "Cancelled.",
     "revoked": "Revoked.",
     "withdrawn": "Withdrawn. Glasses that have taken the release keep it.",
 }

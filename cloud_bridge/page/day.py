@@ -1,4 +1,4 @@
-"""The pages of the day's keyframes: the timeline, an hour, one keyframe, and search."""
+"""The pages of the day's keyframes: the timeline, an hour, an episode, one keyframe, and search."""
 
 import time
 from collections.abc import Sequence
@@ -86,6 +86,7 @@ def day(context: PageContext) -> web.Response:
         day=chosen,
         is_over=whole.end < time.time(),
         hours=hours,
+        episodes=context.services.episodes.episodes(context.wearer, whole),
         earlier=timeline.neighbours(whole.start)[0],
         later=timeline.neighbours(whole.end)[1],
         longest=MAX_QUESTION_CHARS,
@@ -104,18 +105,25 @@ def _hour(context: PageContext) -> web.Response:
     return context.show("hour", hour=hour, more=more)
 
 
+@routes.page("/episodes/{start}/{end}")
+def _episode(context: PageContext) -> web.Response:
+    start, end, timeline = context.number("start"), context.number("end"), context.wearer.timeline
+    skipped, count = context.number("page") * _ON_A_PAGE, timeline.count(start, end)
+    shown = thumbnails(context, timeline.between(start, end, _ON_A_PAGE, skipped))
+    more = count > skipped + _ON_A_PAGE
+    return context.show("episode", start=start, end=end, count=count, thumbnails=shown, more=more)
+
+
 @routes.page("/search")
 def _search(context: PageContext) -> web.Response:
     wearer, services, now = context.wearer, context.services, time.time()
     search = parse_keywords(context["q"][:200], now, context.zone) or SearchQuery([], None)
     loading = services.search.is_loading(wearer, search)  # first, or it may load in between
-    matches = services.search.find(wearer, search, now, _MATCHES)
-    if (then := search.time_range) and not search.words:
-        matches = wearer.timeline.spread(then.start, then.end, _MATCHES)[::-1]
+    matches = services.search.browse(wearer, search, now, _MATCHES)
     return context.show(
         "search",
         thumbnails=thumbnails(context, matches),
-        time_range=then,
+        time_range=search.time_range,
         words=search.words,
         on=bool(services.models.describer),
         loading=loading,

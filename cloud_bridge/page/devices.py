@@ -64,9 +64,10 @@ def _pair(context: PageContext) -> web.Response:
         raise SaccadeError(f"a wearer has up to {MAX_DEVICES} names: use a revoked one again")
     if name not in own and any(each.name == name for each in devices.all()):
         raise SaccadeError(f"the name {name} is taken: choose another")
-    role: Role = "program" if context["role"] == "program" else "glasses"
+    may_announce = context["role"] == "announcer"
+    role: Role = "program" if may_announce or context["role"] == "program" else "glasses"
     key = public_key(context.wearer.data)
-    token = devices.pair(name, context.owner.wearer, role, by_owner=True)
+    token = devices.pair(name, context.owner.wearer, role, by_owner=True, may_announce=may_announce)
     url, allowed = _bridge_url(context), bool(context["allow_plain_http"])
     setup = setup_text(url, token, None, allowed, key).replace("\n", "\r\n")
     return context.show(

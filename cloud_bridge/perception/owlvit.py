@@ -15,7 +15,7 @@ OWL_VIT = "google/owlvit-base-patch32"
 
 Floats = NDArray[np.float32]
 
-_FILES = ("model.safetensors", "vocab.json", "merges.txt")
+FILES = ("model.safetensors", "vocab.json", "merges.txt")
 _EDGE_PX = 768
 _MEAN = np.array([0.48145466, 0.4578275, 0.40821073], np.float32)
 _DEVIATION = np.array([0.26862954, 0.26130258, 0.27577711], np.float32)
@@ -32,7 +32,7 @@ class OwlVit:
     """The detector's network. Making one loads it, and every call blocks."""
 
     def __init__(self) -> None:
-        folder = fetch(OWL_VIT, _FILES)
+        folder = fetch(OWL_VIT, FILES)
         try:
             from cloud_bridge.models.networks import owlvit
             from cloud_bridge.models.networks.checkpoint import Checkpoint

@@ -60,14 +60,18 @@ class Specialist(Generic[S]):
         if "_worker" in vars(self):
             self._worker.stop()
 
+    def require(self) -> None:
+        """Raise Unavailable if it is not installed. It blocks."""
+        if not (self.loaded or self._installed()):
+            raise Unavailable(
+                f"there is no {self._name}: pip install 'saccade-glasses[{self._extra}]'",
+                f"The bridge has no {self._name}. To add it, install Saccade there with the "
+                f'extra called "{self._extra}".',
+            )
+
     def _call(self, use: Callable[[S], T]) -> T:
         if self._model is None:
-            if not self._installed():
-                raise Unavailable(
-                    f"there is no {self._name}: pip install 'saccade-glasses[{self._extra}]'",
-                    f"The bridge has no {self._name}. To add it, install Saccade there with the "
-                    f'extra called "{self._extra}".',
-                )
+            self.require()
             self._model = self._load()
         return use(self._model)
 

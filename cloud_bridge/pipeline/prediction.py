@@ -7,7 +7,7 @@ from cloud_bridge.pipeline.understanding import Understanding
 from saccade import wire
 from saccade.sound import Samples
 
-SPOKEN_ONLY: tuple[Kind, ...] = ("ask", "clock", "reminder", "home")
+SPOKEN_ONLY: tuple[Kind, ...] = ("ask", "clock")
 """The kinds of turn whose only effect is a reply, so that one can be withdrawn."""
 
 # Log odds. A wrong "likely" costs a tone and a model's call, and a wrong "certain" the question.

@@ -6,7 +6,9 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from datetime import tzinfo
 
+from cloud_bridge.announcing.watcher import Watcher
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.answering.executor.renderers import LocalRenderer
 from cloud_bridge.answering.speech.spoken_form import spoken_form
@@ -15,22 +17,26 @@ from cloud_bridge.core.images import AttachedPhoto
 from cloud_bridge.core.intent import Intent, Subject
 from cloud_bridge.core.naming import Naming
 from cloud_bridge.core.query import Query
-from cloud_bridge.core.times import Moment
+from cloud_bridge.core.times import Moment, TimeRange
+from cloud_bridge.integrations.registry import Integrations
 from cloud_bridge.intents.naming import name_given
 from cloud_bridge.intents.recognizer import IntentRecognizer
 from cloud_bridge.intents.responses import response
 from cloud_bridge.intents.transcript import is_echo
 from cloud_bridge.perception.inspection import Inspection
 from cloud_bridge.perception.quality import Photo
-from cloud_bridge.perception.specialists import Specialists
+from cloud_bridge.pipeline.handlers import watches
 from cloud_bridge.pipeline.handlers.agent import AgentHandler
 from cloud_bridge.pipeline.handlers.clock import tell_time
-from cloud_bridge.pipeline.handlers.command import handle_command
+from cloud_bridge.pipeline.handlers.command import handle_command, require_command
 from cloud_bridge.pipeline.handlers.feedback import FeedbackHandler
+from cloud_bridge.pipeline.handlers.home import handle_home
 from cloud_bridge.pipeline.handlers.privacy import handle_privacy
+from cloud_bridge.pipeline.handlers.reminders import handle_reminder
 from cloud_bridge.pipeline.transcription import SpeculativeTranscription, UtteranceBuffer
 from cloud_bridge.pipeline.turn import Replies, Turn
 from cloud_bridge.pipeline.understanding import Understanding
+from cloud_bridge.retrieval.episodes import Episode, EpisodeFinder
 from cloud_bridge.retrieval.frames import Candidates, FrameRetriever
 from cloud_bridge.retrieval.scope import QuestionScope
 from cloud_bridge.retrieval.search import IndexSearch
@@ -51,7 +57,7 @@ class TypedQuestion:
     id: str = field(default_factory=typed_id)
     photo: AttachedPhoto | None = None
     history: Sequence[tuple[str, str]] = ()
-    reads_files: bool = False
+    by_owner: bool = False
     scope: QuestionScope = field(default_factory=QuestionScope)
 
 
@@ -65,15 +71,22 @@ class IntentRouter:
         self,
         answerer: Answerer,
         recognizer: IntentRecognizer,
-        specialists: Specialists,
+        watcher: Watcher,
         search: IndexSearch,
+        episodes: EpisodeFinder,
+        integrations: Integrations,
         settings: BridgeSettings,
         feedback_received: asyncio.Event,
     ) -> None:
-        self._answerer, self._search = answerer, search
-        self._recognizer, self._specialists = recognizer, specialists
+        self._answerer, self._search, self._episodes = answerer, search, episodes
+        self._recognizer, self._watcher, self._specialists = (
+            recognizer,
+            watcher,
+            watcher.specialists,
+        )
+        self._integrations = integrations
         self._feedback_received = feedback_received
-        self._agent = AgentHandler(answerer, settings)
+        self._agent = AgentHandler(answerer, settings, integrations)
 
     async def spoken(self, turn: Turn, ask: wire.Ask, utterance: UtteranceBuffer) -> Replies:
         record = turn.record
@@ -113,7 +126,7 @@ class IntentRouter:
         inquiry = await self._inquiry(turn, query, subject, photo, retriever)
         if typed.scope.is_narrow:  # and so not about the text that was last read
             inquiry.earlier = None
-        async for reply in self._agent.typed(turn, inquiry, retriever, typed.reads_files):
+        async for reply in await self._agent.typed(turn, inquiry, retriever, typed.by_owner):
             yield reply
 
     async def _dispatch(
@@ -124,7 +137,12 @@ class IntentRouter:
         transcription: SpeculativeTranscription,
     ) -> Replies:
         record, intent, zone = turn.record, understood.intent, await transcription.zone
-        capable = self._answerer.model.capabilities.follows_instructions
+        abilities, wearer = self._answerer.model.capabilities, turn.wearer.name
+        capable = abilities.follows_instructions
+        home = await self._integrations.home_of(wearer) if intent.kind == "home" else None
+        # A server may have a tool for what the clock does not know exactly, or for the home.
+        is_open = intent.kind in ("clock", "home") and abilities.uses_tools
+        has_tools = is_open and bool(await self._integrations.servers_of(wearer))
         match intent.kind, intent.name:
             case "privacy", _:
                 last = understood.history[-1] if understood.history else None
@@ -133,11 +151,17 @@ class IntentRouter:
                 if name == "stop":
                     self._agent.stop(turn)
                 handle_command(turn, ask, name)
-            case "clock", name if name != "calendar" or not capable:
+                if intent.text:  # "stop looking for my keys"
+                    await watches.cancel_watches(turn, intent.text, quietly=True)
+            case "clock", name if (name != "calendar" or not capable) and (
+                intent.exact or not has_tools
+            ):
                 record.response = await asyncio.to_thread(tell_time, intent, time.time(), zone)
             case "reminder", _:
-                record.response = response("no_reminders")
-            case "home", _:
+                await self._remind(turn, ask, understood, zone)
+            case "home", _ if home:
+                await handle_home(turn, intent.text, home, self._agent.pending)
+            case "home", _ if not has_tools:
                 record.response = response("no_home")
             case "files", "undo" | "undo_last":
                 await self._agent.undo(turn, any_age=intent.name == "undo_last")
@@ -155,6 +179,24 @@ class IntentRouter:
         record.told_at = time.time()
         for reply in record.replies() if turn.kept else ():
             yield reply
+
+    async def _remind(
+        self, turn: Turn, ask: wire.Ask, understood: Understanding, zone: tzinfo | None
+    ) -> None:
+        intent, history = understood.intent, understood.history
+        match intent.name:
+            case "watch":
+                await watches.set_watch(turn, ask, intent.text, self._watcher)
+            case "list_watches":
+                await watches.list_watches(turn, ask)
+            case "cancel_watch":
+                await watches.cancel_watches(turn, intent.text)
+            case "cancel_latest_watch":
+                await watches.cancel_latest_watch(turn)
+            case _:
+                require_command(ask, "reminders")
+                words = await asyncio.to_thread(handle_reminder, turn.record, intent, history, zone)
+                await watches.include_errands(turn, words)
 
     async def _ask(
         self,
@@ -175,7 +217,7 @@ class IntentRouter:
             yield wire.Sentence(text=record.sentences[0])
 
         retriever, frames = await transcription.retriever, await transcription.frames(question)
-        history = (each for each in understood.history if each.kind != "privacy")
+        history = (each for each in understood.history if each.kind != "privacy" and each.sentences)
         query = replace(
             turn.query(question, frames, retriever.zone),
             history=[(each.question, " ".join(each.sentences)) for each in history],
@@ -185,7 +227,7 @@ class IntentRouter:
         photo = await transcription.photo
         inquiry = await self._inquiry(turn, query, understood.subject, photo, retriever)
         inquiry.unfinished, inquiry.in_parts = ask.unfinished or ask.overlaps, True
-        async for reply in self._agent.spoken(turn, inquiry, retriever, ask):
+        async for reply in await self._agent.spoken(turn, inquiry, retriever, ask):
             yield reply
 
     async def _inquiry(
@@ -199,7 +241,16 @@ class IntentRouter:
         async def candidates(thing: str, count: int) -> Candidates:
             return await asyncio.to_thread(retriever.candidates, query.question, thing, count)
 
-        wearer, record = turn.wearer, turn.record
+        async def episodes(then: TimeRange) -> list[Episode]:
+            day = (
+                retriever.scope.search(query.question, asked, retriever.zone)
+                if retriever.scope
+                else None
+            )
+            then = day.time_range if day and day.time_range else then
+            return await asyncio.to_thread(self._episodes.episodes, wearer, then)
+
+        wearer, record, asked = turn.wearer, turn.record, retriever.asked.utc
         inquiry = Inquiry(
             query,
             subject,
@@ -209,6 +260,7 @@ class IntentRouter:
             candidates,
             wearer.memories,
             turn.camera,
+            episodes,
         )
         if subject.topic in ABOUT_A_READING:
             last_reading = wearer.turns.last_reading
@@ -244,7 +296,7 @@ async def _attached(id: str, attached: AttachedPhoto) -> Photo:
 
 def _builds_on_last_turn(understood: Understanding) -> bool:
     kind, topic = understood.intent.kind, understood.subject.topic
-    return kind in ("feedback", "remember", "files") or topic in ABOUT_A_READING
+    return kind in ("feedback", "remember", "files", "reminder") or topic in ABOUT_A_READING
 
 
 def _is_echo(text: str, intent: Intent, ask: wire.Ask) -> bool:

@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 from cloud_bridge.core.intent import DialogueState, Intent, Subject
 from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.intents.recognizer import IntentRecognizer
 from cloud_bridge.storage.wearers import Wearer
 
+_JUST_S = 60
 _UNSURE = re.compile(
     r"\b(?:can.t|cannot|don.t know|not sure|unable|unclear|unknown|not possible)", re.I
 )
@@ -35,8 +37,16 @@ def understand(
         last = history[-1]
         could_not_tell = last.answer and not last.reading and _UNSURE.search(last.answer.text)
         awaited = last.awaits or ("answer" if could_not_tell else None)
-        state = DialogueState(awaited, last.permission, bool(last.changed))
+        just_set = _set_by(wearer, last) if asked_at - last.asked_at < _JUST_S else None
+        state = DialogueState(awaited, last.permission, bool(last.changed), just_set)
     intent = recognizer.recognize(text, state)
     asks = intent.kind in ("ask", "files") or intent.question
     subject = recognizer.subject(intent.question or text) if asks else Subject("other")
     return Understanding(intent, subject, history)
+
+
+def _set_by(wearer: Wearer, turn: TurnRecord) -> Literal["reminder", "watch"] | None:
+    if turn.command and turn.command.request:
+        return "reminder" if turn.command.request.action in ("set", "change") else None
+    is_watch = turn.kind == "reminder" and any(each.id == turn.id for each in wearer.watches.all())
+    return "watch" if is_watch else None

@@ -178,6 +178,8 @@ def _take(wearer: Wearer, scope: Scope) -> None:
     turns = [turn.id for turn in scope.turns]
     wearer.timeline.remove(scope.keyframes, scope.revisits)
     wearer.expired_keyframes.remove([*scope.keyframes, *scope.expired])
+    for store, ids in scope.dated.items():
+        store.remove(ids)
     for memory in scope.memories:
         erase_memory(wearer, memory)
     for correction in scope.corrections:

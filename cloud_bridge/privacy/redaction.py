@@ -53,6 +53,10 @@ def redact(turn: TurnRecord, pictures: Set[str], words: Set[str] | None) -> Reda
         "answer": answer,
         "feedback": feedback and replace(feedback, said=cleaned(feedback.said)),
         "response": cleaned(turn.response),
+        "calls": [
+            replace(each, arguments=cleaned(each.arguments), result=cleaned(each.result))
+            for each in turn.calls
+        ],
         "reading": None if turn.reading and turn.reading.picture in pictures else turn.reading,
     }
     return Redaction(turn, turn.model_copy(update=changes))

@@ -47,6 +47,8 @@ def expire(wearer: Wearer, before: float) -> None:
         wearer.database.let_others_in()
     wearer.expired_keyframes.remove_unused()
     wearer.workspace.expire(before)
+    wearer.reminders.expire(before)
+    wearer.announcements.expire(before)
     for report in wearer.evolution.glob("*/report.html"):
         if report.stat().st_mtime < before:
             report.unlink()

@@ -10,6 +10,7 @@ from cloud_bridge.core.times import Moment
 from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.core.words import key_words
 from cloud_bridge.privacy.redaction import DELETED, Redaction, redact
+from cloud_bridge.storage.dated import DatedStore
 from cloud_bridge.storage.erasures import covers
 from cloud_bridge.storage.memories import Memory
 from cloud_bridge.storage.proposals import Proposal
@@ -29,7 +30,8 @@ class Scope:
     Keyframes, revisits, turns, cases and memories from its time go, and `change_sets` are undone.
     What is from another time stays: `corrections` of those turns lose only the question, and later
     turns only what their `redactions` say. `proposals` that were written from any of these go.
-    The `expired` keyframes have gone already, but for their copies in later turns.
+    The `expired` keyframes have gone already, but for their copies in later turns. `dated` has the
+    ids of the reminders, standing watches and announcements from its time, by their store.
     """
 
     keyframes: list[str]
@@ -42,6 +44,7 @@ class Scope:
     corrections: list[Memory]
     redactions: list[Redaction]
     proposals: list[Proposal]
+    dated: dict[DatedStore, list[str]]
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -68,6 +71,7 @@ def scope_of(wearer: Wearer, erasure: Erasure, one_piece: bool = False) -> Scope
         cases = wearer.cases.without_turns(*utc)[:most_turns] if utc else []
         changed = {*ids, *cases, *(each.before.id for each in redactions)}
         changed |= {each.id for each in memories}
+        stores = wearer.reminders, wearer.watches, wearer.announcements
         return Scope(
             keyframes,
             revisits,
@@ -79,6 +83,7 @@ def scope_of(wearer: Wearer, erasure: Erasure, one_piece: bool = False) -> Scope
             corrections,
             redactions,
             wearer.proposals.written_from(changed) if changed else [],
+            {store: rows for store in stores if (rows := store.within(spans, utc, covered, None))},
         )
 
 

@@ -47,6 +47,14 @@ class IndexSearch:
                 chosen.append(each)
         return chosen
 
+    def browse(
+        self, wearer: Wearer, query: SearchQuery, now: float, count: int
+    ) -> list[KeyframeRef]:
+        """The matches of some words, or for a time alone, keyframes from throughout it."""
+        if (then := query.time_range) and not query.words:
+            return wearer.timeline.spread(then.start, then.end, count)[::-1]
+        return self.find(wearer, query, now, count)
+
     def is_loading(self, wearer: Wearer, query: SearchQuery) -> bool:
         """Whether `find` gives nothing only because its model has not loaded yet.
 

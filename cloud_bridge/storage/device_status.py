@@ -52,7 +52,8 @@ class DeviceStatusStore(Store):
                 before = self._value(known, device, store)
                 watched_s = max(status.watched_s - before, 0)
                 update = "UPDATE contacts SET status = ?, store = ?, watched_s = ? WHERE device = ?"
-                self._execute(update, status.model_dump_json(), store, before + watched_s, device)
+                kept = status.model_dump_json(exclude={"reminders"})  # this table is never erased
+                self._execute(update, kept, store, before + watched_s, device)
             count = """INSERT INTO traffic VALUES (?1, ?2, ?3)
             ON CONFLICT DO UPDATE SET bytes = bytes + ?2, watched_s = watched_s + ?3"""
             self._execute(count, now // _HOUR_S, size, watched_s)

@@ -22,7 +22,7 @@ SESSIONS_EACH = 20
 _ORIGINS_EACH = 500
 
 Role = Literal["glasses", "program", "owner"]
-"""May send records and talk; may only ask typed questions; may only use the page."""
+"""May send records and talk; may only use the routes for programs; may only use the page."""
 
 HandoverState = Literal["possible", "open", "none"]
 """Whether a token's glasses hold another wearer's records: not known yet; they do; they do not."""
@@ -54,6 +54,9 @@ schema.add(
     "INSERT INTO signing_key VALUES (lower(hex(randomblob(32))))",
 )
 schema.add("m005_handover_time", "ALTER TABLE devices ADD COLUMN handed_over_at REAL")
+schema.add(
+    "m006_announcing", "ALTER TABLE devices ADD COLUMN may_announce INTEGER NOT NULL DEFAULT 0"
+)
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,7 @@ class Caller:
     revoked: bool = False
     role: Role = "glasses"
     by_owner: bool = field(default=False, compare=False)
+    may_announce: bool = field(default=False, compare=False)
     credential: str = field(default="", compare=False, repr=False)
 
 
@@ -100,7 +104,12 @@ class DeviceRegistry(Store):
         self._data = data
 
     def pair(
-        self, name: str, wearer: str | None = None, role: Role = "glasses", by_owner: bool = False
+        self,
+        name: str,
+        wearer: str | None = None,
+        role: Role = "glasses",
+        by_owner: bool = False,
+        may_announce: bool = False,
     ) -> str:
         """Return a new token. A revoked device keeps its wearer unless another is named."""
         name = plain_name(name)
@@ -115,6 +124,7 @@ class DeviceRegistry(Store):
             anothers = known and known.role == "glasses" and known.wearer != wearer
             handed_over = anothers or self.handover(name)[0] == "open"
             token = self._issue(name, wearer, role, by_owner)
+            self._execute("UPDATE devices SET may_announce = ? WHERE name = ?", may_announce, name)
             self.set_handover(name, wearer, "open" if handed_over else "possible")
             return token
 
@@ -215,10 +225,10 @@ class DeviceRegistry(Store):
             old = "SELECT token_hash FROM devices WHERE name = ?"
             db.execute(f"DELETE FROM sessions WHERE key_hash = ({old})", [name])
             row = [name, wearer, _hash(token), time.time(), role, by_owner]
-            db.execute("REPLACE INTO devices VALUES (?, ?, ?, ?, ?, ?, 'none', NULL)", row)
+            db.execute("REPLACE INTO devices VALUES (?, ?, ?, ?, ?, ?, 'none', NULL, 0)", row)
         return token
 
     def _where(self, condition: str, *values: object) -> list[Caller]:
-        query = f"SELECT name, wearer, token_hash, role, by_owner FROM devices WHERE {condition}"
-        rows = self._select(f"{query} ORDER BY 1", *values)
-        return [Caller(n, w, not hashed, r, bool(own)) for n, w, hashed, r, own in rows]
+        columns = "name, wearer, token_hash, role, by_owner, may_announce"
+        rows = self._select(f"SELECT {columns} FROM devices WHERE {condition} ORDER BY 1", *values)
+        return [Caller(n, w, not key, r, bool(own), bool(may)) for n, w, key, r, own, may in rows]

@@ -167,6 +167,13 @@ class KeyframeIndex(Store):
     def ids(self, seqs: Sequence[int]) -> dict[int, str]:
         return dict(self._select(f"SELECT seq, id FROM entries WHERE seq {among(seqs)}", *seqs))
 
+    def vectors(self, space: str, ids: Sequence[str]) -> dict[str, NDArray[np.int8]]:
+        """Those of these keyframes that have been described. Their lengths mean nothing."""
+        rows = self._select(
+            f"SELECT id, vector FROM entries WHERE space = ? AND id {among(ids)}", space, *ids
+        )
+        return {id: np.frombuffer(vector, np.int8) for id, vector in rows if any(vector)}
+
     def words(self, ids: Sequence[str]) -> dict[str, str]:
         joined = "entries CROSS JOIN entry_words ON entry_words.rowid = seq"
         return dict(self._select(f"SELECT id, words FROM {joined} WHERE id {among(ids)}", *ids))

@@ -17,6 +17,7 @@ HISTORY_TURNS = 3
 _TURNS_SEARCHED = 12
 ASKED_AT = "json_extract(exchange, '$.asked_at')"
 _BOOT, _T = "json_extract(exchange, '$.at.boot')", "json_extract(exchange, '$.at.t')"
+_HAS_CALLS = "json_array_length(exchange, '$.calls') > 0"
 _LISTED = "IN (SELECT value FROM json_each(?))"
 
 schema = Schema("answers")
@@ -43,6 +44,7 @@ schema.add(
     f"CREATE TRIGGER turn_changed AFTER UPDATE ON answers BEGIN {_DROP_USES} {_NOTE_USES} END",
     "UPDATE answers SET exchange = exchange",
 )
+schema.add("m003_calls", f"CREATE INDEX answers_with_calls ON answers (seq) WHERE {_HAS_CALLS}")
 
 
 class TurnStore(Store):
@@ -91,7 +93,7 @@ class TurnStore(Store):
             each
             for each in self.latest(_TURNS_SEARCHED)
             if each.device == device
-            and each.sentences
+            and (each.sentences or each.kind == "reminder")  # which the glasses answer
             and not (each.closed or (each.feedback and each.feedback.kind == "forget"))
             and each.asked_at <= asked_at <= each.awaiting_since + CONVERSATION_S
         ][-HISTORY_TURNS:]
@@ -141,6 +143,10 @@ class TurnStore(Store):
         """The latest first."""
         then = f"{ASKED_AT} BETWEEN ? AND ? ORDER BY {ASKED_AT} DESC LIMIT ? OFFSET ?"
         return self._where(then, start, end, count, skipped)
+
+    def with_calls(self, count: int, skipped: int) -> list[TurnRecord]:
+        """The turns that called an MCP server or Home Assistant, the latest first."""
+        return self._where(f"{_HAS_CALLS} ORDER BY seq DESC LIMIT ? OFFSET ?", count, skipped)
 
     def count(self, start: float, end: float) -> int:
         with self._database.read() as db:

@@ -10,6 +10,7 @@ from pathlib import Path
 from cloud_bridge.seeds import seed_bank
 from cloud_bridge.settings import StorageSettings
 from cloud_bridge.storage import (
+    announcements,
     cases,
     device_status,
     erasures,
@@ -21,10 +22,12 @@ from cloud_bridge.storage import (
     originals,
     prompt_images,
     proposals,
+    reminders,
     timeline,
     turns,
     unfinished_erasures,
     upload_cursors,
+    watches,
     workspace,
 )
 from cloud_bridge.storage.bank import BankStore
@@ -40,7 +43,7 @@ BANK_VERSIONS_KEPT = 500
 _WITH_SCHEMAS = (  # in this order, since one's triggers may be on another's tables
     *(timeline, turns, history, upload_cursors, cases, memories, ledger, originals, index),
     *(erasures, workspace, device_status, prompt_images, unfinished_erasures, known_hours),
-    expired_keyframes,
+    *(expired_keyframes, reminders, watches, announcements),
 )
 
 log = logging.getLogger(__name__)
@@ -72,6 +75,9 @@ class Wearer:
         self.erasures = erasures.ErasureLog(database)
         self.unfinished_erasures = unfinished_erasures.UnfinishedErasures(database)
         self.known_hours = known_hours.KnownHours(database)
+        self.reminders = reminders.ReminderCopies(database)
+        self.watches = watches.WatchStore(database)
+        self.announcements = announcements.AnnouncementStore(database)
         self.workspace = workspace.Workspace(database, data / workspace.FOLDER / self.name)
 
     @property

@@ -223,7 +223,7 @@ class DeviceDatabase(Database):
                 error = second
         with closing(self._db.conn) as on_card, suppress(*_ERRORS):
             self._db = self._connect(":memory:")
-            salvage.copy_bank_and_spending(on_card, self._db.conn)
+            salvage.copy_working_state(on_card, self._db.conn)
         self._retry_at = clock.seconds() + RETRY_S
         self._fault = SaccadeError(
             f"cannot write {self.path} ({error}), so new records wait in memory",

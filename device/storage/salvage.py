@@ -6,10 +6,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from device.storage import boots, erasure
+from device.storage import boots, erasure, reminders
 from device.storage.schema import insert
 from device.system import clock
-from saccade.wire import AnyRecord, BadMessage, DeviceTime, Erasure, Question, Record, unpack
+from saccade.wire import (
+    AnyRecord,
+    BadMessage,
+    DeviceTime,
+    Erasure,
+    Question,
+    Record,
+    Reminder,
+    unpack,
+)
 
 _SEARCHED = 400_000  # more rows than a full store has
 _IF_ERASURE = "CASE kind WHEN 'erasure' THEN body END"
@@ -27,7 +36,7 @@ def read_only(path: Path) -> sqlite3.Connection:
 def copy_waiting(
     old: sqlite3.Connection, new: sqlite3.Connection, wanted: Callable[[str], bool] = bool
 ) -> None:
-    """Copy the questions, records and erasures that can be read, and the data that has been used.
+    """Copy the questions, records, reminders and erasures that can be read, and the data used.
 
     Those are copied whose ids are `wanted`. Each erasure is begun, in case `new` has missed it.
     """
@@ -42,6 +51,7 @@ def copy_waiting(
                     erasures.append(record)
                 else:
                     insert(new, table, record, body)
+        _copy_reminders(old, new, wanted)
         # A boot that only its records name has come last, which is the present one's place.
         last = "UPDATE boots SET seq = (SELECT max(seq) + 1 FROM boots) WHERE boot = ?"
         new.execute(last, [clock.device_time().boot])
@@ -58,9 +68,11 @@ def copy_boots(old: sqlite3.Connection, new: sqlite3.Connection) -> None:
             boots.note(new, DeviceTime(boot=boot, t=0).boot, started)
 
 
-def copy_bank_and_spending(old: sqlite3.Connection, new: sqlite3.Connection) -> None:
-    """Copy the skill bank, the erasure cursor and the data used, so that the data budget holds."""
+def copy_working_state(old: sqlite3.Connection, new: sqlite3.Connection) -> None:
+    """Copy what must go on working: the bank, the erasure cursor, the data used, the reminders."""
     with new:
+        copy_boots(old, new)
+        _copy_reminders(old, new, bool)
         for table, places in (("skills", "?, ?"), ("bank_versions", "?, ?, ?, ?, ?, ?")):
             new.executemany(f"INSERT INTO {table} VALUES ({places})", _readable(old, table, "*"))
         cursor = _readable(old, "progress", "erasure_cursor")
@@ -73,6 +85,16 @@ def _unpacked(table: str, body: Any) -> Record | Question | None:
         if body:
             return unpack(Question, body) if table == "questions" else unpack(AnyRecord, body).root
     return None
+
+
+def _copy_reminders(
+    old: sqlite3.Connection, new: sqlite3.Connection, wanted: Callable[[str], bool]
+) -> None:
+    found = []
+    for (body,) in _readable(old, "reminders", "body"):
+        with suppress(BadMessage, TypeError):
+            found.append(unpack(Reminder, body))
+    reminders.write(new, (each for each in found if wanted(each.id)), new=True)
 
 
 def _copy_spending(old: sqlite3.Connection, new: sqlite3.Connection) -> None:

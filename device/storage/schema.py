@@ -4,9 +4,9 @@ import math
 import sqlite3
 from dataclasses import dataclass
 
-from saccade.database import Schema
+from saccade.database import UNDO_TABLE, Schema
 from saccade.skills import history
-from saccade.wire import Question, Record
+from saccade.wire import Question, Record, Reminder
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ TABLES: dict[str, Erasable | Kept] = {
     "questions": Erasable("as turn records, once answered", expires=False),
     "originals": Erasable("no: they stay on the device, and their previews are exported"),
     "photos": Erasable("only those of judged questions, and only if the owner shares originals"),
+    "reminders": Erasable("as the bridge's copy of the active ones", expires=False),
     "boots": Kept("erasures need it, and it has only when each boot began", "no: bookkeeping"),
     "erasing": Kept("it has only the spans that are being erased", "no: bookkeeping"),
     "counts": Kept("it has only totals, with no times", "no: `saccade-device doctor` shows it"),
@@ -46,6 +47,7 @@ TABLES: dict[str, Erasable | Kept] = {
     "spending": Kept("the data budget needs it, and it has a day's byte counts", "no: bookkeeping"),
     "skills": Kept("it is a cache, which follows the bridge's bank", "as the bridge's bank"),
     "bank_versions": Kept("it is a cache, which follows the bridge's bank", "as the bridge's bank"),
+    UNDO_TABLE: Kept("it has only the statements that undo migrations", "no: bookkeeping"),
     "_sqlite_migrations": Kept("it has only the schema's version", "no: bookkeeping"),
 }
 """The declaration of every table. Erasure and retention go by this alone."""
@@ -125,13 +127,18 @@ schema.add(
         )
     ),
 )
+schema.add(
+    "m008_reminders",
+    *_timed_table("reminders"),
+    undo=("DELETE FROM reminders", "DROP TABLE reminders"),  # the deletion counts its bytes off
+)
 budget_schema.add(
     "m001_spending", "CREATE TABLE spending (utc REAL NOT NULL, bytes INTEGER NOT NULL)"
 )
 
 
 def insert(
-    db: sqlite3.Connection, table: str, of: Record | Question, body: bytes, **more: int
+    db: sqlite3.Connection, table: str, of: Record | Question | Reminder, body: bytes, **more: int
 ) -> None:
     """Add a row with the id and the time `of` a record, unless the table has that id."""
     if of.kind != "erasure":  # whose boot may be of other glasses

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 from device.settings import LinkSettings, StoreSettings
-from device.storage import boots, erasure, originals
+from device.storage import boots, erasure, originals, reminders
 from device.storage.database import LEAST_BYTES, DeviceDatabase, retried
 from device.storage.erasure_store import DeviceErasures
 from device.storage.ownership import Ownership
@@ -200,6 +200,26 @@ class DeviceStore:
             if (id,) in db.execute("SELECT id FROM questions ORDER BY seq").fetchall():
                 raise wire.BadMessage(f"the record {id} is missing from its index")
             return None
+
+    @retried
+    def reminders(self) -> list[wire.Reminder]:
+        """The timers, alarms and reminders, with the latest that have ended."""
+        with self.database.read() as db:
+            stored = reminders.read(db.conn)
+        return [each for each in stored if not self.in_doubt or self.ownership.is_new(each.id)]
+
+    @retried
+    def save_reminders(self, changed: Sequence[wire.Reminder], new: bool) -> None:
+        with self.database.write() as db:
+            reminders.write(db.conn, changed, new)
+
+    @retried
+    def booted_utc(self) -> float | None:
+        """When this boot began, if a receipt has told it, also to an earlier run of the program."""
+        with self.database.read() as db:
+            query = "SELECT max(started) FROM boots WHERE boot = ?"
+            started: float | None = db.execute(query, [clock.device_time().boot]).fetchone()[0]
+            return started
 
     def erase(self, asked: wire.Erasure) -> None:
         self.erasures.erase(asked)

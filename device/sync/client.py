@@ -11,6 +11,7 @@ from typing import TypeVar
 import aiohttp
 
 from device.settings import LinkSettings
+from device.sync.listening import AnnouncementSocket
 from device.system import clock
 from saccade import wire
 from saccade.errors import SaccadeError
@@ -171,6 +172,22 @@ class BridgeClient:
                 if not isinstance(reply, wire.Unknown):
                     yield reply
 
+    @asynccontextmanager
+    async def listening(self) -> AsyncIterator[AnnouncementSocket]:
+        """Open the socket for announcements. It has pings in place of a deadline."""
+
+        def count(size: int) -> None:
+            self._bytes += size
+
+        async with self._as_link_down(self._timeout_s):
+            socket = await self._session.ws_connect(
+                self._url + wire.ANNOUNCEMENTS_ROUTE,
+                autoping=False,  # or the pongs would be hidden
+                timeout=aiohttp.ClientWSTimeout(ws_close=1),
+            )
+        async with socket, self._as_link_down(None):
+            yield AnnouncementSocket(socket, count)
+
     async def probe_conversation(self) -> None:
         """Send a message through a conversation and get one back, with nothing asked or stored."""
         async with aclosing(self.converse(_empty_message())) as replies:
@@ -231,7 +248,7 @@ class BridgeClient:
         raise LinkDown(f"{self._url} answered {reply.status} {reply.reason}")
 
     @asynccontextmanager
-    async def _as_link_down(self, deadline_s: float) -> AsyncIterator[None]:
+    async def _as_link_down(self, deadline_s: float | None) -> AsyncIterator[None]:
         try:
             async with asyncio.timeout(deadline_s):
                 yield

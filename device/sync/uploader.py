@@ -14,15 +14,18 @@ from device.sync.skill_cache import SkillCache
 from device.sync.upkeep import StoreUpkeep
 from device.system import clock
 from device.system.faults import FAULTS, Backoff, FaultReporter
+from device.system.wall_clock import WallClock
 from saccade import wire
 
 BATCH_BYTES = 64_000  # half a second of a slow link, so a question never waits long behind one
 LINGER_S = 30.0  # records that share a request share its headers, and the radio sleeps between
+WATCHING_LINGER_S = 1.0  # while a standing watch waits for the keyframes
 JOINING_S = 45.0  # the service starts before Wi-Fi has been joined, or a modem has registered
 IDLE_POLL_S = 900
 LIMITED_POLL_S = 3600
 _LATEST_BYTES = 32_000
 _RECHECK_S = 30
+_REMINDERS_AGAIN_S = 3600  # in case the bridge has been restored
 _LONGEST_ROUND_S = 1500  # an upload, a bank and a pause, each at its deadline
 
 log = logging.getLogger(__name__)
@@ -36,7 +39,7 @@ class Uploader:
     erased, for which it first calls `before_erasure`. With nothing to send it still polls, by an
     empty upload. It sends nothing while `is_held`, and must be hurried when that ends.
     Whoever adds to the outbox sets `new_record`. For the first `joining_s`, it is no fault that the
-    link is not up yet.
+    link is not up yet. `on_budget` is told whether the data budget is spent for now.
     """
 
     client: BridgeClient
@@ -50,6 +53,9 @@ class Uploader:
     on_receipt: Callable[[wire.Receipt], None] = lambda _: None
     battery_percent: Callable[[], int | None] = lambda: None
     joining_s: float = 0
+    has_watches: Callable[[], bool] = lambda: False
+    on_budget: Callable[[bool], None] = lambda _: None
+    after_erasure: Callable[[], None] = lambda: None
 
     def __post_init__(self) -> None:
         self._budget = DataBudget(self.store.database)
@@ -67,7 +73,9 @@ class Uploader:
         self._erasures = ErasureSync(self.store, self.before_erasure)
         self._upkeep = StoreUpkeep(self.store, self.faults)
         self._confirming = asyncio.Lock()
+        self._reported: tuple[list[wire.Reminder] | None, float] = None, 0
         self.remaining = RemainingBudget()
+        self.wall_clock = WallClock()
 
     def hurry(self) -> None:
         """Contact the bridge now, even with nothing to send or in the middle of a backoff."""
@@ -94,7 +102,9 @@ class Uploader:
             await self.expire()
             if sent:
                 backoff.reset()
-                await clock.wait_for(self._urgent, LINGER_S)
+                self.on_budget(self.remaining.now <= 0)
+                linger_s = WATCHING_LINGER_S if self.has_watches() else LINGER_S
+                await clock.wait_for(self._urgent, linger_s)
                 await clock.wait_for(self.new_record, _RECHECK_S)
             else:
                 slowdown = 10 if self.remaining.limited else 1  # even a try that fails is paid for
@@ -155,6 +165,7 @@ class Uploader:
         if self.before_erasure:
             await self.before_erasure()
         await asyncio.to_thread(self.store.database.start_afresh)
+        self.after_erasure()
         await asyncio.to_thread(self.store.ownership.confirm, receipt.wearer)
         await self._upkeep.tell_of_handover()
         self._poll_wanted = True
@@ -165,7 +176,11 @@ class Uploader:
         cursor = await asyncio.to_thread(self.store.upload_cursor)
         offers_originals = self.client.shares_originals and not await network.is_metered()
         status = await self._status(len(records))
+        sent_at = clock.seconds()
         receipt = await self.client.upload(records, cursor, offers_originals, status)
+        self.wall_clock.observe(receipt.utc, sent_at, clock.seconds())
+        if status.reminders is not None:
+            self._reported = status.reminders, sent_at
         self._poll_wanted, self._last_upload, self._has_reached = False, clock.seconds(), True
         self.on_receipt(receipt)
         self._budget.set_time(receipt.utc)
@@ -179,6 +194,7 @@ class Uploader:
             log.warning("The bridge refused record %s: %r", id, reason)
         await asyncio.to_thread(self.store.apply_receipt, receipt)
         if await self._erasures.apply(receipt):
+            self.after_erasure()
             self._poll_wanted = True
         if self.is_held():
             return  # the bank is synced at the poll that follows the hold
@@ -191,6 +207,9 @@ class Uploader:
     async def _status(self, sending: int) -> wire.DeviceStatus:
         outbox, questions, watched_s = await asyncio.to_thread(self.store.status)
         erasure_cursor, undated = await asyncio.to_thread(self.store.erasures.place)
+        active = [each for each in await asyncio.to_thread(self.store.reminders) if each.is_active]
+        reported, reported_at = self._reported
+        is_known = active == reported and clock.seconds() - reported_at < _REMINDERS_AGAIN_S
         return wire.DeviceStatus(
             outbox=max(outbox - sending, 0),
             questions=questions,
@@ -205,6 +224,7 @@ class Uploader:
             wearer=self.store.ownership.wearer,
             software=self.software(),
             battery_percent=self.battery_percent(),
+            reminders=None if is_known else active[-2 * wire.MAX_REMINDERS :],
         )
 
     async def _share(self, ids: list[str]) -> None:

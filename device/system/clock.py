@@ -1,4 +1,4 @@
-"""Time on a board with no clock battery. The device never reads the date, which may jump."""
+"""Time on a board with no clock battery, as the seconds since it started, which never jump."""
 
 import asyncio
 import time

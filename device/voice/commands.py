@@ -17,11 +17,16 @@ from device.voice.gestures import Gesture
 from device.voice.lengths import spoken_length
 from device.voice.playback import SpeechHandle, SpeechQueue
 from device.voice.preferences import LOUDNESS, PACE, Preferences
+from device.voice.reminders.keeper import ReminderKeeper
 from device.voice.shutdown import Shutdown
 from saccade import wire
 from saccade.errors import SaccadeError
 
 Action = Callable[["CommandHandler"], Awaitable[None]]
+
+_UNDISTURBED = (
+    "Do not disturb is on until you turn it off. Your timers, alarms and reminders still ring."
+)
 
 
 def camera_state(paused: bool, withheld: bool) -> str:
@@ -58,6 +63,7 @@ class CommandHandler:
     shutdown: Shutdown
     faults: FaultReporter
     scanner: CodeScanner
+    reminders: ReminderKeeper
 
     def __post_init__(self) -> None:
         self._saving = asyncio.Lock()
@@ -72,6 +78,10 @@ class CommandHandler:
             handle.invites_follow_up |= command.invites_follow_up
             with self.faults.spoken():
                 await action(self)
+        if asked.request:
+            handle.invites_follow_up |= not late
+            with self.faults.spoken():
+                await self.reminders.carry_out(asked.request, late)
         if asked.erasure:
             with self.faults.spoken():
                 await self._erase(asked.erasure)
@@ -84,7 +94,29 @@ class CommandHandler:
             how_to_pause = "Until then, only the button can pause the camera."
         else:
             how_to_pause = "Until then, I can't be told to pause the camera."
-        self.speech_queue.warn(f"{words} {how_to_pause}", tones.OFFLINE)
+        watches = " I can't watch for things meanwhile." if self.preferences.has_watches else ""
+        self.speech_queue.warn(f"{words} {how_to_pause}{watches}", tones.OFFLINE)
+
+    async def stop(self) -> None:
+        """End a ring that repeats. Whatever brought the "stop" has interrupted the speech."""
+        await self.reminders.acknowledge()
+
+    async def set_do_not_disturb(self, wanted: bool) -> None:
+        self.preferences.do_not_disturb = wanted
+        await self._save_preferences()
+        self.speech_queue.say(_UNDISTURBED if wanted else "Do not disturb is off.")
+
+    async def note_watches(self) -> None:
+        """Have the gate send each scene afresh, since a thing may lie in one that it knows."""
+        await self._save_preferences()
+        if self.preferences.has_watches:
+            await self.capture.reset_gate()
+
+    def say_paused(self) -> None:
+        watches = (
+            " I can't watch for things until it is on." if self.preferences.has_watches else ""
+        )
+        self.speech_queue.say(f"The camera is off.{watches}")
 
     async def repeat(self) -> None:
         for sentence in self.speech_queue.last_answer or ["I have nothing to repeat."]:
@@ -112,7 +144,7 @@ class CommandHandler:
     async def pause(self) -> None:
         self.preferences.paused = True
         await asyncio.gather(self.capture.pause(), self._save_preferences())
-        self.speech_queue.say("The camera is off.")
+        self.say_paused()
 
     async def watch(self) -> None:
         self.preferences.paused = False
@@ -178,6 +210,7 @@ class CommandHandler:
         else:
             when = "before you asked"
         self.speech_queue.say(f"I have forgotten the {length} {when}.")
+        self.reminders.wake()
 
     async def _save_preferences(self) -> None:
         with self.faults.spoken():
@@ -191,8 +224,15 @@ def _adjustment(name: str, steps: range, by: int, extreme: str) -> CommandAction
     )
 
 
+def _do_not_disturb(wanted: bool) -> CommandActions:
+    def action(handler: CommandHandler) -> Awaitable[None]:
+        return handler.set_do_not_disturb(wanted)
+
+    return CommandActions(action, late=action)
+
+
 COMMANDS = {
-    "stop": CommandActions(),  # starting the turn has already interrupted the speech
+    "stop": CommandActions(CommandHandler.stop),
     "repeat": CommandActions(CommandHandler.repeat),
     "louder": _adjustment("loudness", LOUDNESS, 1, "loud"),
     "quieter": _adjustment("loudness", LOUDNESS, -1, "quiet"),
@@ -205,6 +245,9 @@ COMMANDS = {
     "battery": CommandActions(CommandHandler.say_battery, late=CommandHandler.say_battery),
     "shut_down": CommandActions(CommandHandler.shut_down, late=CommandHandler.say_still_on),
     "erase": CommandActions(),  # the erasure that comes with it is all that there is to do
+    "reminders": CommandActions(),  # and so is this one's request
+    "do_not_disturb": _do_not_disturb(True),
+    "allow_announcements": _do_not_disturb(False),
 }
 """Every spoken command, by its name on the wire. Each Ask tells the bridge these names."""
 

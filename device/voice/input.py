@@ -99,7 +99,7 @@ class AudioInput:
             return self._listener.skip(sound)
         sound, said_stop = await asyncio.to_thread(self._listener.listen, sound)
         if said_stop:
-            self.speech_queue.interrupt()
+            self.session.stop()
         return sound
 
     def _dispatch(self, events: list[TurnEvent], silently: bool = False) -> None:

@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
+import os
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from weakref import WeakSet
@@ -16,7 +17,7 @@ from device.drivers.audio.synthesis import Synthesizer
 from device.system import clock
 from device.voice.preferences import Preferences
 from device.voice.state import SessionState, StateMachine
-from saccade.errors import SaccadeError
+from saccade.errors import SaccadeError, one_line
 from saccade.sound import Samples
 
 MAX_WAITING = 1000
@@ -24,6 +25,12 @@ ECHO_S = 1.5  # Bluetooth delays sound by up to a second
 _LOUDNESS_STEP, _PACE_STEP = 1.5, 1.18
 
 log = logging.getLogger(__name__)
+
+
+def log_words(label: str, text: str) -> None:
+    """Log the words, or under systemd only their number, since its journal cannot be erased."""
+    private = "JOURNAL_STREAM" in os.environ and not os.isatty(2)
+    log.info("%s: %s", label, f"{len(text.split())} words" if private else one_line(text))
 
 
 @dataclass
@@ -73,6 +80,17 @@ class SpeechQueue:
     def warn(self, sentence: str, tone: Samples = tones.FAULT) -> None:
         self.tone(tone)
         self.say(sentence)
+
+    def say_first(self, tone: Samples, sentences: Sequence[str]) -> None:
+        """Queue a tone and some sentences ahead of all that waits."""
+        self.tone(tone)
+        self._lines.extendleft(_Line(sentence) for sentence in reversed(sentences))
+        self._synthesize_ahead()
+
+    def is_quiet(self, for_s: float) -> bool:
+        """Whether nothing has been going on for so long, not even a task with silences in it."""
+        is_idle = self.machine.state is SessionState.IDLE and not self._stoppable_tasks
+        return is_idle and clock.seconds() - self.machine.busy_until >= for_s
 
     def interrupt(self) -> None:
         """Drop every sentence that is playing or queued, and cut off each reply that has begun."""

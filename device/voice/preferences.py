@@ -18,11 +18,14 @@ log = logging.getLogger(__name__)
 class Preferences(BaseModel):
     """What the wearer has set by voice or by button.
 
-    `loudness` and `pace` are steps from what the settings give.
+    `loudness` and `pace` are steps from what the settings give. `has_watches` is whether the
+    bridge last said that the wearer has a standing watch.
     """
 
     format: Literal[1] = 1
     paused: bool = False
+    do_not_disturb: bool = False
+    has_watches: bool = False
     loudness: int = Field(default=0, ge=LOUDNESS[0], le=LOUDNESS[-1])
     pace: int = Field(default=0, ge=PACE[0], le=PACE[-1])
 

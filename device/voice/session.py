@@ -142,8 +142,17 @@ class VoiceSession:
     def on_gesture(self, gesture: Gesture) -> None:
         if gesture == "down":
             self.speech_queue.interrupt()
-        elif gesture in GESTURES and not self._jobs.full():
-            self._jobs.put_nowait(partial(GESTURES[gesture], self.commands))
+        elif gesture in GESTURES:
+            self.start_job(partial(GESTURES[gesture], self.commands))
+
+    def stop(self) -> None:
+        """Do what "stop" does, for the stop word or for a press during a ring."""
+        self.speech_queue.interrupt()
+        self.start_job(self.commands.stop)
+
+    def start_job(self, job: Callable[[], Awaitable[None]]) -> None:
+        if not self._jobs.full():
+            self._jobs.put_nowait(job)
 
     async def settled(self) -> None:
         """Wait until each question so far has been answered, or has to wait for the link."""
@@ -261,8 +270,8 @@ class VoiceSession:
     async def _settle(self, turn: DeviceTurn) -> None:
         """Carry out a turn's command, keep only a question's photo, and take out its speech."""
         await turn.carry_out(self.commands)
-        if turn.handle.invites_follow_up and not self._jobs.full():
-            self._jobs.put_nowait(partial(self._invite_follow_up, turn.handle))
+        if turn.handle.invites_follow_up:
+            self.start_job(partial(self._invite_follow_up, turn.handle))
         # Not before the reply is whole: a write would hold the store while views are rendered.
         await (self._store_photo(turn) if turn.asks_question else self._erase_photo(turn))
         await asyncio.to_thread(self.store.settle_question, turn.question.id)

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Callable
 from enum import Enum
 
+from device.system import clock
+
 
 class SessionState(Enum):
     """What the glasses are doing for the wearer. Where several are true, the first one counts."""
@@ -22,12 +24,14 @@ class StateMachine:
 
     `live_turns` has the id of each turn that has begun, and has been neither settled nor left to
     the offline queue. There can be several, since the wearer may ask again before a reply is done.
+    `busy_until` is the last time at which it was known not to be IDLE.
     """
 
     def __init__(self) -> None:
         self.live_turns: set[str] = set()
         self._listening = self._playing = False
         self._changed = asyncio.Event()
+        self._was_busy, self.busy_until = False, clock.seconds()
 
     @property
     def state(self) -> SessionState:
@@ -62,5 +66,8 @@ class StateMachine:
         await self.until(lambda: self.state is SessionState.IDLE)
 
     def _notify(self) -> None:
+        if self._was_busy:
+            self.busy_until = clock.seconds()
+        self._was_busy = self.state is not SessionState.IDLE
         self._changed.set()  # wakes those that wait now
         self._changed.clear()

@@ -1,24 +1,17 @@
 """One turn on the device: the wearer's question, and how far its reply has come."""
 
 import logging
-import os
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
 from device.capture.loop import QuestionPhoto
 from device.system import clock
 from device.voice.commands import COMMANDS, CommandHandler, camera_state
-from device.voice.playback import SpeechHandle
+from device.voice.playback import SpeechHandle, log_words
 from saccade import wire
 from saccade.errors import one_line
 
 log = logging.getLogger(__name__)
-
-
-def _log_words(label: str, text: str) -> None:
-    """Log the words, or under systemd only their number, since its journal cannot be erased."""
-    private = "JOURNAL_STREAM" in os.environ and not os.isatty(2)
-    log.info("%s: %s", label, f"{len(text.split())} words" if private else one_line(text))
 
 
 def _why_no_photo(question: wire.Question, withheld: bool) -> str:
@@ -91,6 +84,8 @@ class DeviceTurn:
             takes_photos=self.photo is not None and not self.late,
             takes_commands=True,
             commands=list(COMMANDS),
+            takes_announcements=True,
+            do_not_disturb=self.handle.queue.preferences.do_not_disturb,
             streamed=streamed,
             commands_only=self.commands_only,
             overlaps=overlaps,
@@ -108,7 +103,7 @@ class DeviceTurn:
         self.received = True
         match reply:
             case wire.Heard(text=text):
-                _log_words("Heard", text)
+                log_words("Heard", text)
                 self.heard = reply
                 if self.late and not self.command:
                     self._recall(reply)
@@ -117,10 +112,10 @@ class DeviceTurn:
             case wire.Notice(text=text):
                 self.handle.queue.say(text)
             case wire.Sentence(text=text) if self.command:
-                _log_words("Answer", text)
+                log_words("Answer", text)
                 self.answer.append(text)  # for `carry_out`
             case wire.Sentence(text=text):
-                _log_words("Answer", text)
+                log_words("Answer", text)
                 if not self.answer:
                     self.handle.queue.last_answer = self.answer
                 self.answer.append(text)  # even after an interruption, for "repeat"
@@ -142,7 +137,7 @@ class DeviceTurn:
         """Carry out the command, if there is one, and then say the sentences that came with it."""
         if not (self.heard and self.command):
             return
-        if self.late and self.answer:
+        if self.late and (self.answer or self.command.request):
             self._recall(self.heard)
         await commands.execute(self.command, self.handle, self.late)
         if self.answer:

@@ -4,8 +4,10 @@ A reader skips the keys and the kinds of message that it does not know, so a lat
 some.
 """
 
+from saccade.wire.announcements import *
 from saccade.wire.base import *
 from saccade.wire.conversation import *
 from saccade.wire.records import *
 from saccade.wire.releases import *
+from saccade.wire.reminders import *
 from saccade.wire.uploads import *

@@ -20,6 +20,7 @@ from saccade.wire.base import (
     by_kind,
 )
 from saccade.wire.records import DeviceTime, Erasure, Question
+from saccade.wire.reminders import ReminderRequest
 
 # All that a device knows if it does not list its commands. Never add to these.
 FIRST_REPLIES = ("received", "heard", "notice", "sentence", "want", "done", "failed")
@@ -43,7 +44,7 @@ class Ask(Message):
 
     It also says what the device can do: whether it `renders` views, `takes_photos` when asked and
     `takes_commands`, and which `commands`. One that lists its commands also skips replies of
-    unknown kinds.
+    unknown kinds. One that `takes_announcements` says whether it is set to `do_not_disturb`.
 
     If `streamed`, the speech and the photo are those of the TurnParts before it. With
     `commands_only`, anything but a command is left for the next time that the turn is sent.
@@ -58,6 +59,8 @@ class Ask(Message):
     renders: bool = False
     takes_photos: bool = False
     takes_commands: Annotated[bool, Field(alias="obeys")] = False
+    takes_announcements: bool = False
+    do_not_disturb: bool = False
     streamed: bool = False
     commands_only: Annotated[bool, Field(alias="screened")] = False
     overlaps: Text = ""
@@ -211,10 +214,18 @@ class Received(Message):
 
 
 class DeviceCommand(Message):
-    """A command for the glasses themselves, such as "louder". Any may have an erasure."""
+    """A command for the glasses themselves, such as "louder". Any may have an erasure.
+
+    The command "reminders" has the `request` that it is to carry out.
+    """
 
     action: Text
     erasure: Erasure | None = None
+    request: ReminderRequest | None = None
+
+    @property
+    def description(self) -> str:
+        return f"{self.action}, {self.request.action}" if self.request else self.action
 
 
 class Heard(Message):

@@ -23,6 +23,7 @@ from saccade.wire.records import (
     UploadedRecord,
 )
 from saccade.wire.releases import Software
+from saccade.wire.reminders import MAX_REMINDERS, Reminder
 
 
 class UploadCursor(Message):
@@ -42,7 +43,8 @@ class DeviceStatus(Message):
     `outbox` leaves out this upload, `watched_s` is the store's total, and `metered_mb` is for 24
     hours. `forgotten` has the ids of the last receipt's deletions that it has carried out. With an
     `erasure_cursor`, it gets ErasureUpdates instead, and in them the dates of its `undated` boots.
-    `wearer` is the tag of the wearer whose store it is, if the device knows.
+    `wearer` is the tag of the wearer whose store it is, if the device knows. `reminders` has all
+    the active ones, or is None if they have not changed.
     """
 
     outbox: int = Field(default=0, ge=0, le=2**53)
@@ -58,6 +60,7 @@ class DeviceStatus(Message):
     wearer: Id | None = None
     software: Software | None = None
     battery_percent: int | None = Field(default=None, ge=0, le=100)
+    reminders: list[Reminder] | None = Field(default=None, max_length=2 * MAX_REMINDERS)
 
 
 class Deletion(Message):
@@ -105,7 +108,8 @@ class Receipt(Message):
     uploads gives in `resend_from` the last mark that it knows, and otherwise this upload's `mark`.
     `wearer` is the tag of the token's wearer, and `handed_over` says that the store is another's.
     The bridge's clock may have jumped before `steady_since`, so earlier time does not count towards
-    a record's age. `release` is the one on offer.
+    a record's age. `release` is the one on offer. A bridge that `announces` has that socket, and
+    gives the id of the wearer's `newest_watch` if they have a standing watch.
     """
 
     stored: list[Id]
@@ -121,6 +125,8 @@ class Receipt(Message):
     wearer: Id | None = None
     handed_over: bool = False
     release: Id | None = None
+    announces: bool = False
+    newest_watch: Id | None = None
 
 
 class Original(Message):

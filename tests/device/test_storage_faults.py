@@ -21,6 +21,9 @@ FORGOTTEN = "I have forgotten the minute before you asked."
 USED = "You have used 5.0 megabytes of mobile data in the last 24 hours."
 NO_CHARGE = "I can't tell, since my battery does not report its charge."
 NOT_INSTALLED = "I can shut down only when I am installed on the glasses."
+UNDISTURBED = (
+    "Do not disturb is on until you turn it off. Your timers, alarms and reminders still ring."
+)
 SECRET = b"an original that is to be erased"
 
 # What each says when the SD card cannot be written, and memory has taken over from it.
@@ -33,6 +36,9 @@ ON_A_DEAD_CARD = {
     "watch": [NOT_SAVED, "The camera is on."],
     "erase": [NOT_ERASED],
     "battery": [NO_CHARGE],
+    "reminders": [],
+    "do_not_disturb": [NOT_SAVED, UNDISTURBED],
+    "allow_announcements": [NOT_SAVED, "Do not disturb is off."],
     "join_wifi": ["I can't join networks on this machine."],
     "shut_down": [NOT_INSTALLED],
     "shut down": [NOT_INSTALLED],
@@ -138,7 +144,8 @@ async def test_a_queued_command(raw_bridge, room, store, card, wear, action, fau
     store.add_question(question("queued", photo=False))
     raw_bridge.replies = command(action, erase=action == "erase")
     card.fails_at_the_next_ask(raw_bridge, fault)
-    expected = EXPECTED[fault][action] if action in ("pause", "erase", "battery") else []
+    still_done = ("pause", "erase", "battery", "do_not_disturb", "allow_announcements")
+    expected = EXPECTED[fault][action] if action in still_done else []
     if action == "shut_down":
         expected = ['I did not shut down when you asked. Say "shut down" again.']
     async with wear() as glasses:

@@ -9,7 +9,7 @@ from cloud_bridge.answering.answerer import AnswerEvents, SentenceCheck
 from cloud_bridge.answering.claims import declines
 from cloud_bridge.answering.fields.answer import asks_for_a_field
 from cloud_bridge.answering.fields.sums import work_out
-from cloud_bridge.answering.topics import finding, products, reading, scene, spelling, text
+from cloud_bridge.answering.topics import finding, products, reading, scene, spelling, summary, text
 from cloud_bridge.answering.topics.aim import fault_obstacle
 from cloud_bridge.answering.topics.evidence_check import EvidenceCheck
 from cloud_bridge.answering.topics.inquiry import Inquiry, Steps
@@ -37,6 +37,7 @@ _HANDLERS: dict[Topic, Callable[[Inquiry], Steps]] = {
     "guide": finding.guide,
     "scene": scene.describe,
     "count": scene.describe,
+    "summary": summary.summarise,
     "other": scene.anything_else,
 }
 

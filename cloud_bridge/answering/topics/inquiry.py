@@ -13,10 +13,11 @@ from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.intent import Subject
 from cloud_bridge.core.query import Query
 from cloud_bridge.core.reading import Reading
-from cloud_bridge.core.times import time_in_words
+from cloud_bridge.core.times import TimeRange, time_in_words
 from cloud_bridge.perception.inspection import Inspection
 from cloud_bridge.perception.quality import Photo
 from cloud_bridge.perception.specialists import Specialists
+from cloud_bridge.retrieval.episodes import Episode
 from cloud_bridge.retrieval.frames import Candidates
 from cloud_bridge.retrieval.memories import RetrievedMemories, retrieve_memories
 from cloud_bridge.storage.memories import Memory, MemoryStore
@@ -43,10 +44,11 @@ class PhotoSource(Protocol):
 class Inquiry:
     """A question, with the specialists, pictures and memories that can answer it.
 
-    `photo` is the one taken for it. `candidates` gives the keyframes that may show a thing.
-    `earlier` is the text that was last read, and `unfinished` ends in the sentence that the wearer
-    last cut off. A long text is read `in_parts` to one who listens. The last three fields fill as
-    the answer is made: the text that it leaves off in, and the pictures and memories that it used.
+    `photo` is the one taken for it. `candidates` gives the keyframes that may show a thing,
+    and `episodes` those of a time. `earlier` is the text that was last read, and `unfinished` ends
+    in the sentence that the wearer last cut off. A long text is read `in_parts` to one who listens.
+    The last four fields fill as the answer is made: the text that it leaves off in, the pictures
+    and memories that it used, and the ids of the keyframes that it summarised.
     """
 
     query: Query
@@ -57,12 +59,14 @@ class Inquiry:
     candidates: Callable[[str, int], Awaitable[Candidates]]
     memories: MemoryStore | None = None
     camera: PhotoSource | None = None
+    episodes: Callable[[TimeRange], Awaitable[list[Episode]]] | None = None
     earlier: Reading | None = None
     unfinished: str = ""
     in_parts: bool = False
     reading: Reading | None = None
     pictures: dict[str, Evidence] = field(default_factory=dict)
     recalled: list[str] = field(default_factory=list)
+    summarised: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._inspections: dict[str, Inspection] = {}

@@ -1,6 +1,6 @@
 # What the bridge says in its own words when it has understood a turn, and no model is called.
-no_reminders: I can't set timers, alarms or reminders, and I have none.
-no_home: I can't control anything in your home.
+no_home: I can't control anything in your home, since no Home Assistant is set up for you.
+unchanged: I have changed nothing.
 no_such_command: These glasses can't do that. They may need an update.
 
 camera_on: The camera is on.
@@ -100,8 +100,8 @@ looking: Let me look.
 in_view: I can see {thing} {where}.
 seen: I saw {thing} {when}{place}.
 unsure_thing: what may be {thing}
-not_seen: I haven't seen {thing}.
-not_seen_then: I didn't see {thing} at that time.
+not_seen: I haven't seen {thing}, as far as I can tell.
+not_seen_then: I didn't see {thing} at that time, as far as I can tell.
 not_all_searched: I could only look through some of my pictures.
 index_loading: My search is still loading, so I could only look through some of my pictures.
 ask_place: Where is the {thing}? Say what it is on or next to, in a sentence.
@@ -116,3 +116,57 @@ at_top: high up
 at_bottom: low down
 gave_up: I couldn't guide you to {thing} in a minute, so I have stopped looking.
 stopped_looking: I get no more pictures, so I have stopped looking.
+
+ask_time: At what time should it ring?
+ask_length: How long should the timer run?
+time_not_understood: I didn't understand that time, so I have set nothing.
+time_passed: That time has passed, so I have set nothing.
+time_too_far: A year ahead is the most, so I have set nothing.
+repeats_too_often: Once a minute is the most often, so I have set nothing.
+no_pausing: I can't pause or restart a timer. You can cancel it, or add time to it.
+no_conditions: I can only go by a time, or by a thing that I can see, as in "when you see a post box". So I have set nothing.
+asked_when_unknown: I can't tell when you said that, so I have changed nothing.
+
+watch_set: I'll tell you if I spot {thing} in the next 24 hours. I may miss it.
+watch_set_errand: I'll remind you {errand} if I spot {thing} in the next 24 hours. I may miss it.
+the_text: the text "{text}"
+watch_paused: The camera is off, so I can't watch for anything until it is on.
+watch_undisturbed: Do not disturb is on, so I can't tell you until it is off.
+watch_what: I can only watch for one thing or word that you name, such as your keys. So I have set nothing.
+watching_is_off: I can't watch for things, since that is turned off on the bridge.
+too_many_watches: I'm watching for {most} things already, which is the most. So I have not added that.
+watching_for: I'm watching for {things}.
+no_watches: I'm not watching for anything.
+no_such_watch: I wasn't watching for that.
+watch_cancelled: I'm no longer watching for {things}.
+watch_expired: A day has passed, so I'm no longer watching for {thing}.
+cannot_watch: I can't watch for things just now. {cause}.
+spotted: I think I saw {thing} {when}{place}.
+spotted_text: I read "{text}" {when}.
+errand: You asked me to remind you {errand}.
+from_program: "Message from {sender}: {message}"
+
+summary_opens: This is how it looks from my pictures.
+episode: "{span}, {what}."
+at_time: at {time}
+from_to: from {first} to {last}
+more_episodes: The rest was shorter or unclear, and is on the page.
+no_episodes: I can't tell, since I have no pictures from that time.
+unnamed_episodes: I have pictures {span}, but I can't tell what they show.
+
+server_silent: The {server} server is not answering.
+call_done: I ran {what}.
+call_failed: I tried {what}, and it failed.
+call_reply: "The reply from {server} was: {text}"
+call_not_sent: The {server} server is not answering, so I did not run {what}.
+call_unknown: The {server} server did not answer, so I can't tell whether {what} was done.
+call_interrupted: I was cut off, so I can't tell whether that was done.
+cannot_undo: I can't take back what {servers} did.
+
+home_request: tell Home Assistant "{sentence}"
+home_says: "Home Assistant says: {speech}."
+home_no_words: Home Assistant took that, and said nothing.
+home_chose: It took that to mean {names}.
+home_failed: It did not work for {names}.
+home_unknown: Home Assistant did not answer, so I can't tell whether that was done.
+home_too_late: That could not reach the home in time, so I have not passed it on.

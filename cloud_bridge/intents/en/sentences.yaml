@@ -10,6 +10,7 @@ lists:
   more: {wildcard: true}
   length: {wildcard: true}
   place: {wildcard: true}
+  named: {wildcard: true}  # its words are kept with the intent
 
 # Each clause of a turn is tried against these.
 privacy:
@@ -22,7 +23,7 @@ privacy:
     - "[{any} ]stop (looking|watching) for (<a_while>|{place} (seconds|minutes|hours|hour))[ {more}]"
   # These only sound like privacy.
   ask.other:
-    - "[{any} ]stop (looking|watching [out]|searching) for {more}"
+    - "[{any} ]stop (looking [out]|watching [out]|searching) for {more}"
     - "[{any} ]stop looking (at (the|that|my) {more}|up {more}|it up)"
     - "[{any} ](don't|do not|never|didn't|no need to) (stop|pause|turn|switch|delete|erase|forget|wipe) {more}"
     - "[{any} ]camera (on|of|in) (my|this|that|the) (phone|laptop|tablet|computer|doorbell)[ {more}]"
@@ -72,7 +73,7 @@ whole:
     - <switch> [yourself] back on
   command.stop:
     - stop [it|that|talking|reading|speaking|working]
-    - stop (looking|searching) for (it|them|that|(my|the) {any})
+    - stop (looking|searching) for (it|them|that|(my|the|a|an) {named})
     - "[be] quiet"
     - shut up
     - hush
@@ -87,6 +88,44 @@ whole:
   command.dismiss:
     - (thanks|thank you|cheers) [very much|a lot|so much]
     - (ok|okay|that's all|got it|no thanks|no thank you)
+  command.do_not_disturb:
+    - "[turn on|switch on|enable|start|set|activate|go into|go on] <undisturbed> [on] [for {any}|until {any}]"
+    - (turn|switch|put) <undisturbed> on
+    - (don't|do not) (disturb|interrupt|bother) me [for {any}|until {any}]
+    - (no|no more|mute|silence|pause|hold|stop|turn off|switch off) [the|my|all] <announcements>
+  command.allow_announcements:
+    - (turn off|switch off|disable|stop|end|cancel|leave|exit|deactivate) <undisturbed>
+    - "[turn|switch] <undisturbed> off"
+    - (allow|resume|unmute|enable|turn on|switch on) [the|my|all] <announcements>
+    - you (can|may) (disturb|interrupt) me
+  reminder.list_watches:
+    - what (are you|am i having you) [still] (watching [out]|looking [out]|keeping an eye out) for [right|at the moment]
+    - are you [still] (watching [out]|looking out|keeping an eye out) for {any}
+    - (list|show [me]|read [me]|tell me|what are) [all] [my|the|your] [standing] watches
+    - (what|which) watches (do i have|are [there] [set|active]|have i got)
+    - do i have any watches
+  reminder.cancel_watch everything:
+    - (cancel|stop|delete|remove|clear|end) [all|all of] [my|the|your] [standing] watches
+    - stop (watching [out]|looking [out]) for (everything|anything|things)
+  reminder.cancel_latest_watch:
+    - cancel [my|the|your|that] [last] [standing] watch
+    - stop (watching [out]|looking out) for (it|them|that)
+  reminder.cancel_watch:
+    - "[you can] stop (watching [out]|looking out|keeping an eye out) for {named}"
+    - (you don't need to|you needn't|no need to|don't) (watch [out]|look out|keep an eye out) for {named}
+    - (cancel|stop|delete|remove|end) [my|the|your|that] watch (for|on) {named}
+    - cancel (my|the) {named} watch
+  reminder.request:
+    - how (long|much time|much longer|many minutes) [is|is there|do i have|have i got] (left|remaining|to go)
+    - how much longer
+    - how long's left
+    - snooze [it|that] [[for] {any}]
+    - (done|all done|acknowledged|acknowledge|dismiss|dismiss (it|that)|stop ringing)
+    - (i've|i have) (done|taken) (it|that|them)
+  home.request:
+    - (ask|tell) home assistant [to] {named}
+    - (lock|unlock|arm|disarm) (the|my|all) {any}
+    - (set|turn on|turn off|switch on|switch off) (the|my) (alarm system|(house|burglar|security|intruder) alarm)
   command.repeat:
     - repeat [that|it|yourself|the [last] answer]
     - say [that|it] again
@@ -156,6 +195,12 @@ whole:
     - (guide|lead|steer|take|bring|walk|talk|point|direct) (me|my hand) [over] (to|towards|toward|at) (my|the|a|an) {any}
     - count (the|these|those|my|how many) {any}
 
+# These must be the whole turn too, and count only if it has nothing that is `not_of_the_home`.
+switches:
+  home.request:
+    - (turn|switch) (on|off) (the|my|all) {any}
+    - (turn|switch) (the|my|all) {any} (on|off)
+
 # These are tried wherever a request may begin: at each clause, and after "read this and".
 requests:
   ask.recall:
@@ -164,7 +209,7 @@ requests:
     - remind me (to|at|in|on|about|that|tomorrow|tonight|when|every|later) {any}
     - (set|start|cancel|stop|delete|erase|remove|add|create|make) [me] [{any} ](timer|timers|alarm|alarms|reminder|reminders)[ {more}]
     - wake me[ {any}]
-    - (tell me|let me know|warn me|alert me|shout) (when|as soon as) you (see|spot|notice) {any}
+    - "[{any} ]remind me (to|about|that) {more}"
     - don't let me forget {any}
   # These only sound like work on files.
   ask.other:
@@ -265,6 +310,12 @@ topics:
     - what (colour|color|colours|colors) (is|are|was|were) (<it>|(this|that|these|those|my) {any})
     - (what|which) room (is this|am i in)
     - where am i
+  ask.summary:
+    - what (did i (do|get up to)|have i (done|been (doing|up to))|was i (doing|up to)|i (did|have done)) <period>
+    - where (have i been|did i go|was i) <period>
+    - (summarise|summarize|sum up|recap|review|describe|go over|tell me about|about|how was) (my|the) (day|morning|afternoon|evening) [so far|<period>]
+    - (summarise|summarize|sum up|recap) <period>
+    - "[give me|what's] (a|the|my) (summary|recap|rundown) of ((my|the) (day|morning|afternoon|evening)|<period>)"
   ask.count:
     - how many {any} (can|do) you see
 
@@ -280,6 +331,10 @@ rules:
   camera: "[the|your|my|that|this] (camera|cameras|cam|lens)"
   watching: (watching|looking|recording|filming|capturing|videoing|spying|taking (photos|pictures|video))
   we: (i|you|we)
+  period: ([so far] today [so far]|all day|yesterday [morning|afternoon|evening]|this (morning|afternoon|evening)|last night|(on|last) <weekday>)
+  weekday: (monday|tuesday|wednesday|thursday|friday|saturday|sunday)
+  undisturbed: (do not disturb|don't disturb) [mode]
+  announcements: (announcements|notifications|interruptions)
   glasses: (the|my) glasses
   switch: (turn|switch|shut|put|power)
   erase: (forget|forgot|erase|delete|wipe|remove|scrub|discard|purge|clear|get rid of|throw away|bin|scrap|ditch|trash|destroy|nuke)
@@ -423,3 +478,58 @@ phrases:
   may_present: (it's|it is|(this|that) (tin|can|jar|box|bottle|packet|pack|carton|bag|tub) (is|as))
   # After "this is", these begin a remark and not a name.
   remarks: (<no_fact>|not|for|to|in|on|at|from|very|really|too|so|mine|important|urgent|due|going|(the|a) (way|place|reason|time|day|first time|last time))
+
+  # With one of these, "turn off the ..." may be meant for the glasses.
+  not_of_the_home: >-
+    (<footage>|<watching>|<wifi>|camera|cameras|cam|webcam|lens|glasses|device|headset|you|your|yourself|eye|eyes|vision|sight|view|feed
+    |stream|streaming|capture|recorder|sensor|sensors|tracking|surveillance|monitoring|logging|memory|mic|microphone|listening|voice|speech
+    |volume|sound|thing|assistant|alarm|alarms|timer|timers|reminder|reminders|o'clock|call|page|private|privacy)
+
+  # Timers, alarms and reminders.
+  names_timer: (timer|timers|countdown|count down|time (me|this|these|it|the|my)|how (long|long's|much longer|much time|many minutes) [is] [left])
+  wakes: (wake|waking|awake|(get|be) [me] up)
+  names_alarm: (alarm|alarms|<wakes>)
+  names_reminder: (remind|reminded|reminder|reminders|remember|forget|nudge|nagging)
+  # A label follows one of these.
+  reminder_cue: (remind me|(tell|ping|buzz|nudge|bug|prod|alert|warn|notify) me|<wakes>|reminder|timer|alarm|forget|let me know|give me|make sure)
+  dont_forget: (don't|do not|never) [let me] forget
+  condition: when (i|we|you|it|it's|the|my)
+  asks_for_new: (<dont_forget>|(add|set|start|create) (a|an|another) [new] (timer|alarm|reminder)|(set|start) (a|an|another))
+  reminder_acknowledge: (done|all done|acknowledge|acknowledged|dismiss|stop ringing|(i've|i have) (done|taken) (it|that|them))
+  reminder_snooze: snooze
+  reminder_pause: (pause|resume|unpause|restart|reset)
+  reminder_list: >-
+    (what|what's|when|when's|which|how|how's|is|are|am|do i|did i|have i|any|list|show|read|check|confirm|report
+    |at what|next (alarm|timer|reminder)|let me know (the|my|what)|tell me (about|what|which|my|how|if|the)|give me (a list|my|the|all))
+  reminder_stop: (stop|silence|(turn|switch|shut) [it|that|(the|my) (alarm|timer|reminder)] off|(alarm|timer) off)
+  reminder_cancel: >-
+    (cancel|delete|remove|erase|clear|scrap|disable|skip|get rid of|forget (the|my|about)|no (alarm|alarms|need|more)
+    |needn't|(don't|do not) (need|want|wake|remind))
+  reminder_change: (change|move|reschedule|push|make (that|it)|update|adjust)
+  reminder_extend: (add|extend|it another|more|extra)
+  every_one: (all|both|every one|everything|timers|alarms|reminders)
+  the_latest: ((that|the|my) (last|latest) (one|timer|alarm|reminder)|that (timer|alarm|reminder))
+  withdraws: ((cancel|undo|delete|scrap|remove|forget) (that|it) [one]|undo|take (that|it) back|[that's] wrong|that's not right)
+  corrects_time: (<no>|sorry|actually|i (said|meant|mean)|make (that|it)|change (that|it) to|let's say|say|for|it's|it should be|about)
+  instead: (instead|then)
+  # None of these is part of a timer's name.
+  names_no_label: >-
+    (<opening>|<reminder_cancel>|<reminder_change>|<reminder_stop>|<reminder_list>|<reminder_extend>|<every_one>|<dont_forget>
+    |<determiner>|set|start|started|put|create|make|new|schedule|scheduled|need|want|like|have|got|get|give|do|be|been|being|is|it|it's|its|one
+    |i|i'd|i've|i'm|me|you|for|to|at|in|on|of|off|up|out|by|from|with|there|about|called|named|labelled|labeled|until|sure|know|let
+    |timer|alarm|reminder|remind|reminded|remember|wake|waking|awake|call|countdown|count|down|time|tell|ping|buzz|nudge|bug|prod|alert
+    |warn|notify|ring|beep|shout|holler|a (nudge|shout|heads up)|left|long|long's|longer|much|many|remaining|running|going|go|still|active|yet
+    |current|currently|next|last|upcoming|due|settings|any more|anymore|back|nagging|supposed|are|gone|having|anything|another|would|clock|wakeup|times|timings|i (leave|go))
+
+  # Standing watches.
+  sees: (see|spot|notice|find|come across|catch sight of)
+  on_sight: (when|if|as soon as|once|[the] next time|whenever) (you|we) [next|ever] (<sees>|pass|go past|reach|get to|come to)
+  looks_out: (watch [out]|look out|keep (an eye|a look|your eyes) (out|open|peeled)|keep (watching|watch|a lookout)|be on the lookout) for
+  starts_watch: (<on_sight>|<looks_out>)
+  notifies: >-
+    ((tell|warn|alert|remind|notify|ping|nudge) me|let me know|shout|say (so|something)|mention it|speak up
+    |give me a (shout|heads up|nudge))
+  tell_me_if: tell me if
+  ends_thing: ([and|then] [please] <notifies>|so [that] (i|we)|because)
+  starts_errand: (to|about|that|not to)
+  names_no_sight: (i|me|it|them|that|is|are|was|has|if|when|whether|turn|turns|change|changes|anything|something|or|and|now|a (bit|while|minute|moment))

@@ -1291,3 +1291,34 @@ other:
   - who came to the door
   - when did i get home
   - how long was i out
+summary:
+  - what did i do today
+  - what have i done today
+  - what have i been up to today
+  - what did i get up to yesterday
+  - how did i spend my day
+  - how did i spend the morning
+  - how have i spent today
+  - run me through my day
+  - walk me through what i did yesterday
+  - give me a summary of my day
+  - give me a quick recap of this afternoon
+  - sum up my morning
+  - what was my day like
+  - what happened today
+  - what all did i do this morning
+  - where have i been all day
+  - what places did i go to today
+  - go through my day for me
+  - can i have an overview of today
+  - remind me what i did today
+  - remind me how i spent yesterday
+  - tell me about my day so far
+  - what did my day look like
+  - list the things i did today
+  - what did i do with my day
+  - recap yesterday
+  - what have i been doing all morning
+  - where did the day go
+  - what did i do on monday
+  - what's the story of my day

@@ -17,13 +17,15 @@ from cloud_bridge.answering.claims import declines
 from cloud_bridge.answering.topics.inquiry import Inquiry
 from cloud_bridge.core.answer import Answer
 from cloud_bridge.core.turn_record import TurnRecord
+from cloud_bridge.integrations.registry import Integrations
 from cloud_bridge.models.base import NoTools
+from cloud_bridge.pipeline.handlers.calls import make_calls
 from cloud_bridge.pipeline.handlers.question import QuestionRun
 from cloud_bridge.pipeline.turn import Replies, Turn
 from cloud_bridge.retrieval.frames import FrameRetriever
 from cloud_bridge.settings import BridgeSettings
 from cloud_bridge.storage.wearers import Wearer
-from cloud_bridge.storage.workspace import ChangeSet
+from cloud_bridge.storage.workspace import ChangeSet, FileChange
 from saccade import wire
 from saccade.errors import SaccadeError
 
@@ -45,34 +47,41 @@ class AgentHandler:
     A wearer's requests about files run one at a time. A question waits for none of them.
     """
 
-    def __init__(self, answerer: Answerer, settings: BridgeSettings) -> None:
-        self._answerer, self._settings = answerer, settings
+    def __init__(
+        self, answerer: Answerer, settings: BridgeSettings, integrations: Integrations
+    ) -> None:
+        self._answerer, self._settings, self._integrations = answerer, settings, integrations
         self._locks: dict[Wearer, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._pending = PendingChanges()
+        self.pending = PendingChanges()
         self._stoppable: dict[QuestionRun, asyncio.Task[None]] = {}
         self._stops: dict[Wearer, deque[float]] = defaultdict(partial(deque, maxlen=_STOPS_KEPT))
         if answerer.model.capabilities.uses_tools:
             importlib.import_module("cloud_bridge.agent.model")  # now, not in the first question
 
-    def spoken(
+    async def spoken(
         self, turn: Turn, inquiry: Inquiry, retriever: FrameRetriever, ask: wire.Ask
     ) -> Replies:
-        toolsets: set[ToolsetName] = {"look"}
+        toolsets: set[ToolsetName] = {"look", "change_outside"}
         if self._settings.agent.enabled:
             toolsets |= {"read_files", "change_files"}
         if ask.has_command("pause"):
             toolsets.add("camera")
-        self._pending.take(turn.wearer, turn.record.device)
+        self.pending.take(turn.wearer, turn.record.device)
         self._require_file_tools(turn.record)
-        return self._handle(QuestionRun(turn, inquiry, retriever, toolsets, self._settings))
+        servers = await self._integrations.servers_of(turn.wearer.name)
+        return self._handle(
+            QuestionRun(turn, inquiry, retriever, toolsets, self._settings, servers)
+        )
 
-    def typed(
-        self, turn: Turn, inquiry: Inquiry, retriever: FrameRetriever, reads_files: bool
+    async def typed(
+        self, turn: Turn, inquiry: Inquiry, retriever: FrameRetriever, by_owner: bool
     ) -> Replies:
+        """A typed question changes nothing. Only the owner's reaches files and MCP servers."""
         toolsets: set[ToolsetName] = {"look"}
-        if reads_files and self._settings.agent.enabled:
+        if by_owner and self._settings.agent.enabled:
             toolsets.add("read_files")
-        run = QuestionRun(turn, inquiry, retriever, toolsets, self._settings, typed=True)
+        servers = await self._integrations.servers_of(turn.wearer.name) if by_owner else []
+        run = QuestionRun(turn, inquiry, retriever, toolsets, self._settings, servers, typed=True)
         return self._handle(run)
 
     async def undo(self, turn: Turn, any_age: bool) -> None:
@@ -81,31 +90,33 @@ class AgentHandler:
             await asyncio.to_thread(turn.wearer.workspace.flush)
 
     async def settle(self, turn: Turn, asked: TurnRecord, agreed: bool) -> None:
-        """Apply or drop the changes that the turn `asked` about."""
+        """Apply or drop the changes and the calls that the turn `asked` about."""
         wearer, record = turn.wearer, turn.record
-        pending = self._pending.take(wearer, record.device)
+        pending = self.pending.take(wearer, record.device)
         if not agreed:
             record.response = f"All right. {_UNCHANGED}"
             return
 
-        def apply() -> None:
-            if not (
-                pending and pending.turn == asked.id and pending.is_answered_by(wearer, record)
-            ):
-                record.response = f"No change is waiting for a yes any more. {_UNCHANGED}"
-                return
-            # It has the id and the pictures of the turn that wrote it, to be erased with that.
-            changes = pending.changes
-            wearer.workspace.apply(
-                ChangeSet(asked.id, record.asked_at, as_request(changes), changes)
-            )
-            record.permission, record.changed = "change", [change.name for change in changes]
-            record.pictures, record.response = asked.pictures, " ".join(as_done(changes))
+        def apply(changes: Sequence[FileChange]) -> None:
+            """They have the id and the pictures of the turn that wrote them, for erasure."""
+            record.pictures = asked.pictures
+            if changes:
+                request = as_request(changes)
+                wearer.workspace.apply(ChangeSet(asked.id, record.asked_at, request, changes))
+                record.permission, record.changed = "change", [change.name for change in changes]
+                record.response = " ".join(as_done(changes))
 
         async with self._workspace(wearer):
-            record.told_at = time.time()
-            await turn.commit(apply)
-            await asyncio.to_thread(wearer.workspace.flush)
+            stands = pending and pending.turn == asked.id
+            if (
+                pending
+                and stands
+                and await asyncio.to_thread(pending.is_answered_by, wearer, record)
+            ):
+                await make_calls(turn, pending.calls, partial(apply, pending.changes))
+                await asyncio.to_thread(wearer.workspace.flush)
+            else:
+                record.response = f"No change is waiting for a yes any more. {_UNCHANGED}"
 
     def stop(self, turn: Turn) -> None:
         """Cancel the wearer's work that was asked for before this turn, also if it comes later."""
@@ -192,7 +203,8 @@ class AgentHandler:
             record.told_at = record.told_at if run.said else time.time()
             return record.answer
 
-        if not (changes := files.changes):
+        changes, calls = files.changes, run.context.held
+        if not (changes or calls):
             if run.about_a_change:
                 # Only its reasons or a question: the rest was written as if the work were done.
                 answer = answer_with([_UNCHANGED, *filter(declines, run.held)])
@@ -202,12 +214,12 @@ class AgentHandler:
                 record.awaits = "details"
             return answer
 
-        if not await asyncio.to_thread(files.within, record.permission):
+        if calls or not await asyncio.to_thread(files.within, record.permission):
             # The held sentences are dropped: the model wrote them as if the change had been made.
-            request = await asyncio.to_thread(as_request, changes)
-            self._pending.put(
-                wearer, record.device, PendingChange(record.id, changes, run.erasures)
-            )
+            requests = [await asyncio.to_thread(as_request, changes), *(c.request for c in calls)]
+            request = ", and ".join(filter(None, requests))
+            held = PendingChange(record.id, changes, run.erasures, calls)
+            self.pending.put(wearer, record.device, held)
             record.awaits = "confirmation"
             return answer_with([f"Shall I {request}?"])
 

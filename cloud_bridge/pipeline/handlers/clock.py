@@ -9,19 +9,17 @@ from zoneinfo import ZoneInfo
 from cloud_bridge.core.intent import Intent
 from cloud_bridge.core.times import DAY_S, date_in_words, time_of_day
 from cloud_bridge.intents.responses import response
-from cloud_bridge.intents.times import LENGTH, seconds_in
+from cloud_bridge.intents.times import LENGTH, LENGTHS, seconds_in
 from cloud_bridge.intents.words import Words
 
 _ELSEWHERE = re.compile(
     r"\bin (?!the (?:morning|afternoon|evening)\b|here\b)(\w.*?)(?: right)?(?: now)?$"
 )
-_LENGTH = re.sub(r"\?P<\w+>", "?:", LENGTH)
-_LENGTHS = rf"(?:a (?=half|quarter))?{_LENGTH}(?: (?:and )?{_LENGTH}){{0,3}}"
 _DAYS = {"yesterday": -1, "now": 0, "today": 0, "tomorrow": 1}
 _OFFSET = re.compile(
-    rf"\b(?:(?:in |the )?(?P<length>{_LENGTHS}) "
+    rf"\b(?:(?:in |the )?(?P<length>{LENGTHS}) "
     rf"(?:(?P<way>from|after|before) (?P<day>{'|'.join(_DAYS)})|(?P<ago>ago))"
-    rf"|in (?!(?:12|24|twelve|twenty four) hour\b)(?P<ahead>{_LENGTHS})"
+    rf"|in (?!(?:12|24|twelve|twenty four) hour\b)(?P<ahead>{LENGTHS})"
     r"|(?P<alone>tomorrow|yesterday))\b"
 )
 # Words which show that the question is about some other time, or that part of it was not parsed.

@@ -2,8 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from cloud_bridge.agent.context import ToolContext, ToolsetName
 from cloud_bridge.agent.staging import StagedWorkspace
@@ -17,6 +19,7 @@ from cloud_bridge.answering.topics.inquiry import Inquiry
 from cloud_bridge.core.answer import Answer
 from cloud_bridge.core.prompt import Picture, Usage
 from cloud_bridge.core.query import Query
+from cloud_bridge.intents.responses import response
 from cloud_bridge.intents.search import parse_keywords
 from cloud_bridge.jobs.budget import BudgetedModel
 from cloud_bridge.learning.feedback import as_case, keep_case
@@ -27,6 +30,10 @@ from cloud_bridge.settings import BridgeSettings
 from cloud_bridge.storage.workspace import INSTRUCTION_FILES
 from saccade import wire
 
+if TYPE_CHECKING:
+    from cloud_bridge.integrations.mcp_servers import McpServer
+
+_CONNECTING_S = 3
 _FIRST_PICTURES = 3  # of a request about files, which has a tool to look for more
 
 
@@ -45,6 +52,7 @@ class QuestionRun:
         retriever: FrameRetriever,
         toolsets: Collection[ToolsetName],
         settings: BridgeSettings,
+        servers: Sequence["McpServer"] = (),
         typed: bool = False,
     ) -> None:
         self.turn, self._retriever, self._typed = turn, retriever, typed
@@ -53,6 +61,8 @@ class QuestionRun:
         permission = turn.record.permission
         files = StagedWorkspace(turn.wearer.workspace.folder, INSTRUCTION_FILES, inert=True)
         self.context = ToolContext(toolsets, files, self._search, permission, retriever.zone)
+        self.context.calls = turn.record.calls
+        self.context.servers = servers if inquiry.answerer.model.capabilities.uses_tools else ()
         self.erasures = turn.wearer.erasures.additions
         self.said: list[str] = []
         self.held: list[str] = []
@@ -68,6 +78,17 @@ class QuestionRun:
 
     async def answer(self, send: Callable[[wire.Reply], None]) -> Answer:
         record, inquiry = self.turn.record, self._inquiry
+
+        def say(sentence: wire.Sentence) -> None:
+            if not self.said:
+                record.told_at = time.time()
+            self.said.append(sentence.text)
+            send(sentence)
+
+        def name_silent(server: str) -> None:
+            say(wire.Sentence(text=response("server_silent", server=server)))
+
+        self.context.on_silent = name_silent
         self._bank = await self.turn.bank()
         events = self._request() if record.permission else answer_inquiry(inquiry, self._ask_model)
         try:
@@ -79,13 +100,11 @@ class QuestionRun:
                 elif self.about_a_change:
                     self.held.append(event.text)
                 else:
-                    if not self.said:
-                        record.told_at = time.time()
-                    self.said.append(event.text)
-                    send(event)
+                    say(event)
         finally:
             record.reading = inquiry.reading
             used = [*inquiry.pictures, *([inquiry.reading.picture] if inquiry.reading else [])]
+            used += inquiry.summarised
             record.pictures = [*dict.fromkeys([*record.pictures, *used])]
             record.sources = [*dict.fromkeys(used)] or record.sources
         return answer.model_copy(update={"bank": self._bank.version})
@@ -109,7 +128,10 @@ class QuestionRun:
     async def _ask_model(self, query: Query, check: SentenceCheck | None) -> AnswerEvents:
         """Make a lean call if that may do, and a full one if it may not or does not."""
         subject = self._inquiry.subject
-        is_plain = not (self.turn.record.permission or subject.may_need_tools)
+        for_servers = bool(self.context.servers) and subject.topic == "other"
+        if for_servers:
+            await self._name_servers_that_are_down()
+        is_plain = not (self.turn.record.permission or subject.may_need_tools or for_servers)
         if is_plain and self._inquiry.capable and self._settings.questions.lean:
             watch = DeclineWatch(check)
             lean = replace(query, lean=True, photo_px=None if self._typed else photo_px(subject))
@@ -121,6 +143,18 @@ class QuestionRun:
             query = await asyncio.to_thread(self._with_more_keyframes, query)
         async for event in self._call(query, check):
             yield event
+
+    async def _name_servers_that_are_down(self) -> None:
+        """Only those whose tools are not known, and so cannot be missed when one is called."""
+        servers = self.context.servers
+        with suppress(TimeoutError):  # the bridge may have only just started
+            async with asyncio.timeout(_CONNECTING_S):
+                for server in servers:
+                    await server.tried.wait()
+        for server in servers:
+            if server.tools is None:
+                server.reconnect()
+                self.context.report_silent(server.name)
 
     def _with_more_keyframes(self, query: Query) -> Query:
         """The query for a full call, with the steps that the lean one has left. It blocks."""

@@ -8,12 +8,15 @@ from fnmatch import fnmatch
 
 import pytest
 
+from cloud_bridge.core.times import Moment
+from cloud_bridge.core.watch import StandingWatch, StoredAnnouncement, WatchTarget
 from cloud_bridge.privacy.erasure import delete, delete_everything
 from cloud_bridge.privacy.export import export
 from cloud_bridge.seeds import seed_bank
 from cloud_bridge.settings import StorageSettings
 from cloud_bridge.storage.devices import FILE_NAME, DeviceRegistry
 from cloud_bridge.storage.wearers import Wearer
+from saccade import wire
 from tests.compatibility.support import select, tables, unzip
 
 
@@ -21,7 +24,16 @@ from tests.compatibility.support import select, tables, unzip
 def wearer(tmp_path):
     data = unzip("bridge", tmp_path)
     with closing(Wearer(data / "wearers/ada.db", StorageSettings())) as wearer:
+        add_what_the_first_release_lacked(wearer)
         yield wearer
+
+
+def add_what_the_first_release_lacked(wearer):
+    at, target = wire.DeviceTime(boot="b", t=1), WatchTarget("keys", "your keys", is_text=False)
+    timer = wire.Reminder(id="timer", at=at, kind="timer", schedule={"after_s": 60})
+    wearer.reminders.replace("ada", [(timer, Moment(1000))], now=1000)
+    wearer.watches.add(StandingWatch(id="w", at=at, utc=1, certain=True, expires=9, target=target))
+    wearer.announcements.add(StoredAnnouncement(id="a", text="Hello", made=1000, expires=2000))
 
 
 def declared(wearer):

@@ -29,6 +29,8 @@ def full(store):
         asked = wire.Question(id=f"asked{t}", at=at(t), speech=b"speech", photo=None)
         store.add_question(asked)
         store.add_photo(asked, b"original")
+        timer = wire.Reminder(id=f"timer{t}", at=at(t), kind="timer", schedule={"after_s": 60})
+        store.save_reminders([timer], new=True)
     for name in ERASABLE:
         assert {row["t"] for row in rows(store, name)} == {100, 900}, f"put rows in {name} here"
     return store
@@ -65,5 +67,5 @@ def test_an_erasure_takes_its_time_range_out_of_every_erasable_table(full, by, e
 def test_retention_empties_the_tables_that_expire_and_spares_an_erasure(full):
     full.erase(erasure(10, 10))
     full.expire(at(1e9), None)
-    assert {name for name in ERASABLE if ids(full, name) - {"forget"}} == {"questions"}
+    assert {name for name in ERASABLE if ids(full, name) - {"forget"}} == {"questions", "reminders"}
     assert ids(full, "outbox") == {"forget"}

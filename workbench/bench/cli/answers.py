@@ -7,6 +7,7 @@ import click
 
 from saccade.commands import PATH, json_option, run_until_stopped
 from saccade.errors import SaccadeError
+from workbench.bench.cli.options import videos_in
 from workbench.tables import show_report
 
 
@@ -42,4 +43,22 @@ def perception(
     show_report(results, run.show, as_json)
 
 
-COMMANDS = (perception,)
+@click.command()
+@click.argument("videos", type=PATH)
+@click.option("--keep", type=PATH, help="A new folder for the logs, and the keyframes that fired.")
+@json_option
+def watches(videos: Path, keep: Path | None, as_json: bool) -> None:
+    """Set standing watches by voice, play videos to the real programs, and ask for a summary.
+
+    It takes somewhat longer than the videos do.
+    """
+    from workbench.bench.watches import run
+
+    with tempfile.TemporaryDirectory(prefix="saccade-watches-") as folder:
+        results = run_until_stopped(
+            run.measure(videos_in(videos), (keep or Path(folder)).absolute())
+        )
+    show_report(results, run.show, as_json)
+
+
+COMMANDS = (perception, watches)

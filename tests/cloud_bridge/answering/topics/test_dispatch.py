@@ -66,7 +66,7 @@ async def test_a_specialist_that_cannot_be_downloaded_is_tried_again(small):
     small.specialists.detector = Specialist("object detector", "local", lambda: True, load)
     asked = "find", "Where are my keys?", None, "keys"
     assert (await small.ask(*asked)).startswith("My object detector is not working.")
-    assert await small.ask(*asked) == "I haven't seen your keys."
+    assert await small.ask(*asked) == "I haven't seen your keys, as far as I can tell."
 
 
 async def test_a_reply_that_loops_for_ever_is_ended(small):

@@ -14,7 +14,10 @@ def at(x, y=0.5, sure=True, place="on the table"):
 async def test_a_thing_that_no_picture_shows_is_not_placed(capable):
     capable.saw(60)
     capable.reply = "I can't see them. Try the hall."
-    assert await capable.ask("find", KEYS, capable.picture(), "keys") == "I haven't seen your keys."
+    assert (
+        await capable.ask("find", KEYS, capable.picture(), "keys")
+        == "I haven't seen your keys, as far as I can tell."
+    )
     capable.complete = False
     assert (await capable.ask("find", KEYS, None, "keys")).endswith("some of my pictures.")
 
@@ -23,7 +26,8 @@ async def test_a_capable_model_may_guess_at_what_the_detector_missed(capable):
     capable.saw(60)
     capable.reply = "They are by the sink."
     assert await capable.ask("find", KEYS, None, "keys") == (
-        "I haven't seen your keys. I can't check what follows, so take it as a guess. "
+        "I haven't seen your keys, as far as I can tell. "
+        "I can't check what follows, so take it as a guess. "
         "They are by the sink."
     )
     assert capable.answer.frames == ["k60"]
@@ -73,4 +77,4 @@ async def test_guidance_ends_with_its_time_or_with_the_pictures(small, monkeypat
     assert (await small.ask(*asked, camera=small)).endswith("so I have stopped looking.")
     monkeypatch.setattr(finding, "GUIDE_S", 0)
     assert "I couldn't guide you to your mug" in await small.ask(*asked, camera=small)
-    assert await small.ask(*asked) == "I haven't seen your mug."
+    assert await small.ask(*asked) == "I haven't seen your mug, as far as I can tell."

@@ -78,7 +78,7 @@ def test_a_change_of_daylight_saving_is_allowed_for(utc, when, said):
         "in two months",
         "in a few hours",
         "next Friday",
-        "three quarters of an hour ago",
+        "a third of an hour ago",
         "a hundred and five minutes ago",
         "the day after the day after tomorrow",
         "in 24 hour time",

@@ -1,0 +1,1 @@
+"""Speaking unasked: the announcements that wait for the glasses, and the standing watches."""

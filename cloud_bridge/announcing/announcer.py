@@ -1,0 +1,142 @@
+"""The announcer, which hands each announcement to one pair of the wearer's glasses."""
+
+import asyncio
+import secrets
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import tzinfo
+
+from cloud_bridge.answering.speech.spoken_form import spoken_form
+from cloud_bridge.core.times import time_in_words
+from cloud_bridge.core.watch import StoredAnnouncement
+from cloud_bridge.intents.responses import response
+from cloud_bridge.storage.wearers import Wearer
+from saccade import wire
+from saccade.errors import SaccadeError, one_line
+
+MAX_CHARS = 500
+MAX_WAITING = 20
+EXPIRY_S, MAX_EXPIRY_S = 600, 86_400
+WHEN = "{when}"
+_RECHECK_S = 60  # which of several glasses are worn may change
+_OLD_S = 120
+
+
+class TooManyWaiting(SaccadeError):
+    """The refusal of an announcement, because the wearer has yet to hear so many others."""
+
+
+def announcement_id() -> str:
+    return secrets.token_hex(8)
+
+
+@dataclass(eq=False)
+class Listener:
+    """One device's open socket. `replaced` is set if it opens another, or the bridge stops."""
+
+    wearer: Wearer
+    device: str
+    woken: asyncio.Event = field(default_factory=asyncio.Event)
+    replaced: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Announcer:
+    """The glasses that are listening, and the choice of what each is to say next.
+
+    Of a wearer's several glasses, only those that were last in contact are given any.
+    """
+
+    def __init__(self, default_zone: tzinfo | None) -> None:
+        self._default_zone = default_zone
+        self._listeners: dict[Wearer, dict[str, Listener]] = defaultdict(dict)
+
+    @contextmanager
+    def listening(self, wearer: Wearer, device: str) -> Iterator[Listener]:
+        listeners = self._listeners[wearer]
+        if old := listeners.get(device):
+            old.replaced.set()
+        listeners[device] = listener = Listener(wearer, device)
+        try:
+            yield listener
+        finally:
+            if listeners.get(device) is listener:
+                del listeners[device]
+                self.wake(wearer)
+
+    def is_listening(self, wearer: Wearer) -> bool:
+        return bool(self._listeners[wearer])
+
+    def wake(self, wearer: Wearer) -> None:
+        """Have the wearer's glasses told of an announcement that has just been stored."""
+        for listener in self._listeners[wearer].values():
+            listener.woken.set()
+
+    def close(self) -> None:
+        for listeners in self._listeners.values():
+            for listener in listeners.values():
+                listener.replaced.set()
+
+    async def announce(
+        self, wearer: Wearer, sender: str, message: str, expires_s: float
+    ) -> StoredAnnouncement:
+        """Store a program's message. It is spoken under the program's name, never as Saccade's."""
+        if not 0 < len(message := one_line(message)) <= MAX_CHARS:
+            raise SaccadeError(f"a message has from 1 to {MAX_CHARS} characters")
+        now = time.time()
+        new = StoredAnnouncement(
+            id=announcement_id(), text=message, made=now, expires=now + expires_s, sender=sender
+        )
+
+        def store() -> None:
+            with wearer.database.write():
+                if sum(bool(e.sender) for e in wearer.announcements.waiting(now)) >= MAX_WAITING:
+                    raise TooManyWaiting(f"{MAX_WAITING} announcements are waiting already")
+                wearer.announcements.add(new)
+
+        await asyncio.to_thread(store)
+        self.wake(wearer)
+        return new
+
+    async def next_for(self, listener: Listener) -> wire.Announcement:
+        """Wait until there is an announcement for these glasses."""
+        while True:
+            listener.woken.clear()
+            devices = [*self._listeners[listener.wearer]]
+            if announcement := await asyncio.to_thread(self._next, listener, devices):
+                return announcement
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_RECHECK_S):
+                    await listener.woken.wait()
+
+    def _next(self, listener: Listener, devices: list[str]) -> wire.Announcement | None:
+        wearer, now = listener.wearer, time.time()
+        if not (waiting := wearer.announcements.waiting(now)):
+            return None
+        worn = next((name for name in wearer.device_status.all() if name in devices), devices[0])
+        if worn != listener.device:
+            return None
+        zone = wearer.device_status.zone() or self._default_zone
+        text = spoken_form(words_of(wearer, waiting[0], now, zone))
+        return wire.Announcement(id=waiting[0].id, text=text[:4000])
+
+
+def mark_spoken(wearer: Wearer, id: str) -> None:
+    """Note that the glasses have said it, which ends any watch that it is about. It blocks."""
+    with wearer.database.write():
+        if (spoken := wearer.announcements.mark_spoken(id, time.time())) and spoken.watch:
+            wearer.watches.remove([spoken.watch])
+
+
+def words_of(wearer: Wearer, stored: StoredAnnouncement, now: float, zone: tzinfo | None) -> str:
+    """What the glasses say at the moment `now`, with the age of whatever is not new. It blocks."""
+    if stored.sender:
+        name, is_old = stored.sender.replace("-", " "), now - stored.made > _OLD_S
+        sender = f"{name}, {time_in_words(stored.made, now, zone)}" if is_old else name
+        return response("from_program", sender=sender, message=stored.text)
+    for seen in wearer.timeline.refs([stored.keyframe or ""]):
+        when = time_in_words(seen.at.utc, now, zone)
+        return stored.text.replace(WHEN, when if seen.at.certain else f"{when} or earlier", 1)
+    return stored.text

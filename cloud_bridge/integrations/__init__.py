@@ -1,0 +1,1 @@
+"""The owner's other systems, which the bridge calls: MCP servers and Home Assistant."""

@@ -1,0 +1,210 @@
+"""The connection to one of the owner's MCP servers, through pydantic-ai's client.
+
+Import it only if there is a server, since the client is slow to load.
+"""
+
+import asyncio
+import json
+import logging
+import re
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from fastmcp.client.transports import StdioTransport
+from fastmcp.exceptions import ToolError
+from mcp import MCPError, types
+from pydantic_ai import BinaryContent, ToolReturn
+from pydantic_ai.mcp import MCPToolset
+
+from cloud_bridge.core.calls import MAX_KEPT_CHARS, CallOutcome, OutsideCall
+from cloud_bridge.settings import McpServerSettings
+from saccade.errors import one_line
+
+MAX_TOOLS = 64
+MAX_DESCRIPTION_CHARS, MAX_SCHEMA_CHARS = 1000, 8000
+MAX_RESULT_CHARS = 20_000
+START_S = 60  # the likes of npx first download the server
+RETRY_S, LONGEST_RETRY_S = 2.0, 300.0
+_CLOSING_S = 10
+_LOST = (types.CONNECTION_CLOSED, types.REQUEST_TIMEOUT)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class McpTool:
+    """A server's tool. The model knows it by its `full_name`, which begins with the server's."""
+
+    name: str
+    full_name: str
+    description: str
+    schema: dict[str, Any]
+    changes: bool
+
+
+@dataclass(frozen=True)
+class McpReply:
+    """A call with its outcome, and all of the result that a model may read.
+
+    If the server was `silent`, the call did not reach it or was not answered.
+    """
+
+    call: OutsideCall
+    text: str
+    silent: bool = False
+
+
+class McpServer:
+    """A server that `run` keeps connected, so that no turn waits for it unless it calls a tool.
+
+    `tools` are those that it last listed, and None until it first has.
+    """
+
+    def __init__(self, settings: McpServerSettings) -> None:
+        self.name, self.settings = settings.name, settings
+        self.tools: list[McpTool] | None = None
+        self.tried = asyncio.Event()
+        self._toolset: MCPToolset[None] | None = None
+        self._up, self._broken, self._wanted = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self._last_fault = ""
+
+    async def run(self) -> None:
+        wait_s = RETRY_S
+        while True:
+            try:
+                await self._stay_connected()
+                wait_s = RETRY_S
+            except Exception as error:  # whatever a stranger's program does must stop nothing else
+                if (fault := _cause(error)) != self._last_fault:
+                    log.warning("The MCP server %s is down: %s", self.name, fault)
+                self._last_fault, wait_s = fault, min(2 * wait_s, LONGEST_RETRY_S)
+                self._wanted.clear()
+            self.tried.set()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(wait_s):
+                    await self._wanted.wait()
+
+    def reconnect(self) -> None:
+        """Try now, if it is down."""
+        self._wanted.set()
+
+    def describe(self, tool: McpTool, arguments: dict[str, Any]) -> OutsideCall:
+        text = json.dumps(arguments, ensure_ascii=False)
+        return OutsideCall(self.name, tool.name, one_line(text[:MAX_KEPT_CHARS]), tool.changes)
+
+    async def call(self, tool: McpTool, arguments: dict[str, Any]) -> McpReply:
+        """Call a tool within the server's deadline. It raises nothing."""
+        call, sent = self.describe(tool, arguments), False
+
+        def reply(outcome: CallOutcome, text: str, silent: bool = False) -> McpReply:
+            text = text.encode(errors="replace").decode()
+            cut = (
+                f"{text[:MAX_RESULT_CHARS]}\n[The rest is cut.]"
+                if text[MAX_RESULT_CHARS:]
+                else text
+            )
+            return McpReply(
+                replace(call, outcome=outcome, result=text[:MAX_KEPT_CHARS]), cut, silent
+            )
+
+        try:
+            async with asyncio.timeout(self.settings.timeout_s):
+                for last_try in (True,) if tool.changes else (False, True):
+                    toolset, sent = await self._connected(), True
+                    try:
+                        result = await toolset.direct_call_tool(tool.name, arguments)
+                        return reply("done", await asyncio.to_thread(_as_text, result))
+                    except Exception as error:
+                        if _is_refusal(error):
+                            return reply("failed", str(error))
+                        self._disconnect(toolset)  # it may have been restarted since the last call
+                        if last_try:
+                            raise
+        except Exception as error:
+            log.warning("The MCP server %s did not answer: %s", self.name, _cause(error))
+            self._disconnect(self._toolset)
+        return reply("unknown" if sent else "failed", "The server did not answer.", silent=True)
+
+    async def _connected(self) -> MCPToolset[None]:
+        while self._toolset is None:
+            self._wanted.set()
+            await self._up.wait()
+        return self._toolset
+
+    def _disconnect(self, toolset: MCPToolset[None] | None) -> None:
+        if toolset is not None and toolset is self._toolset:
+            self._toolset = None
+            self._up.clear()
+            self._broken.set()
+
+    async def _stay_connected(self) -> None:
+        toolset, stack = await asyncio.to_thread(self._make_toolset), AsyncExitStack()
+        try:
+            async with asyncio.timeout(START_S):
+                await stack.enter_async_context(toolset)
+                self.tools = self._usable(await toolset.list_tools())
+            log.info("The MCP server %s has %d tools", self.name, len(self.tools))
+            self._toolset, self._last_fault = toolset, ""
+            self._broken.clear()
+            self._wanted.clear()
+            self._up.set()
+            self.tried.set()
+            await self._broken.wait()
+        finally:
+            self._disconnect(toolset)
+            with suppress(Exception):
+                async with asyncio.timeout(_CLOSING_S):
+                    await stack.aclose()
+                    await toolset.client.close()  # type: ignore[no-untyped-call]
+
+    def _make_toolset(self) -> MCPToolset[None]:
+        settings = self.settings
+        if settings.url:
+            headers = {"Authorization": f"Bearer {settings.token}"} if settings.token else None
+            return MCPToolset(
+                settings.url, headers=headers, tool_error_behavior="error", init_timeout=START_S
+            )
+        program, *arguments = settings.command
+        transport = StdioTransport(program, arguments, env=settings.env, keep_alive=False)
+        return MCPToolset(transport, tool_error_behavior="error", init_timeout=START_S)
+
+    def _usable(self, listed: list[types.Tool]) -> list[McpTool]:
+        """The tools within the limits. A server's own word that one is harmless is ignored."""
+        marked, tools = self.settings.read_only, dict[str, McpTool]()
+        for each in listed:
+            full_name = re.sub(r"[^A-Za-z0-9_]", "_", f"{self.name}__{each.name}")[:64]
+            schema = each.input_schema
+            if len(tools) == MAX_TOOLS or len(json.dumps(schema)) > MAX_SCHEMA_CHARS:
+                log.warning("The tool %r of %s is left out, for a limit", each.name[:64], self.name)
+                continue
+            reads = marked if isinstance(marked, bool) else each.name in marked
+            description = (each.description or "")[:MAX_DESCRIPTION_CHARS]
+            tools.setdefault(
+                full_name, McpTool(each.name, full_name, description, schema, not reads)
+            )
+        for name in set() if isinstance(marked, bool) else {*marked} - {e.name for e in listed}:
+            log.warning("The MCP server %s has no tool %r, which read_only names", self.name, name)
+        return [*tools.values()]
+
+
+def _is_refusal(error: Exception) -> bool:
+    return isinstance(error, ToolError) or (isinstance(error, MCPError) and error.code not in _LOST)
+
+
+def _cause(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return "it took too long" if isinstance(error, TimeoutError) else one_line(str(error))[:300]
+
+
+def _as_text(result: object) -> str:
+    if isinstance(result, ToolReturn):
+        return _as_text(result.return_value)
+    if isinstance(result, str):
+        return result
+
+    def left_out(part: object) -> str:
+        return "[A file is left out.]" if isinstance(part, BinaryContent) else str(part)
+
+    return json.dumps(result, ensure_ascii=False, default=left_out)

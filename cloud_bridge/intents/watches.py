@@ -1,0 +1,73 @@
+"""The reading of a request about standing watches, such as "tell me when you see my keys"."""
+
+import re
+from dataclasses import dataclass
+
+from cloud_bridge.core.watch import WatchTarget
+from cloud_bridge.intents.grammar import Grammar
+from cloud_bridge.intents.words import Words, in_second_person
+
+MAX_WORDS = 60
+MAX_NAME_WORDS = 6
+MAX_NAME_CHARS, MAX_ERRAND_CHARS = 100, 300
+
+_PRINT = "(?:sign|label|notice|door|screen|bus|tram|train|room|gate|platform|number)"
+_BY_TEXT = [
+    re.compile(pattern, re.I)
+    for pattern in (
+        r"(?:the )?(?:words?|name|text|number) (?P<text>.+)",
+        r"(?:.* )?(?:that says|which says|saying|that reads|marked|labell?ed) (?P<text>.+)",
+        r"(?:(?:an?|the|any) )?signs? (?:for|to) (?:the )?(?P<text>.+)",
+        r"(?:(?:an?|the|any) )?(?!an? |the |any )(?P<text>.+) signs?",
+        rf"(?:(?:an?|the) )?{_PRINT} (?:number )?(?P<text>\w*\d\w*)",
+        rf"(?:(?:an?|the) )?(?:number )?(?P<text>\w*\d\w*) {_PRINT}",
+    )
+]
+
+
+@dataclass(frozen=True)
+class WatchWords:
+    """What a request for a watch says. With no `target`, it names nothing that can be seen."""
+
+    target: WatchTarget | None
+    errand: str = ""
+
+
+def asks_for_a_watch(grammar: Grammar, words: Words) -> bool:
+    """Whether it is about a future sighting. "Tell me if you see my keys?" may be about now."""
+    words = grammar.bare(words[:MAX_WORDS])
+    on_sight = grammar.has("on_sight", words) and grammar.has("notifies", words)
+    asks = grammar.starts("informational", words) and not grammar.starts("on_sight", words)
+    in_doubt = asks or grammar.starts("tell_me_if", words)
+    return bool((on_sight and not in_doubt) or grammar.starts("looks_out", words))
+
+
+def read_watch(grammar: Grammar, said: str) -> WatchWords:
+    """The thing follows "when you see". An errand follows "remind me", before or after that."""
+    words = grammar.bare(Words.of(said).unstuttered()[:MAX_WORDS])
+    start, end = _first(grammar, "starts_watch", words)
+    seen = words[end:]
+    seen = seen[: _first(grammar, "ends_thing", seen)[0]]
+    before, after = words[:start], words[end + len(seen) :]
+    errands = (each[_first(grammar, "notifies", each)[1] :] for each in (before, after))
+    errand = next((each for each in errands if grammar.starts("starts_errand", each)), None)
+    errand_text = in_second_person(errand.spaced)[:MAX_ERRAND_CHARS] if errand else ""
+    return WatchWords(_target(grammar, grammar.without_last("signs_off", seen)), errand_text)
+
+
+def _target(grammar: Grammar, seen: Words) -> WatchTarget | None:
+    called = in_second_person(seen.spaced)
+    if not seen or len(called) > MAX_NAME_CHARS:
+        return None
+    if found := next(filter(None, (each.fullmatch(seen.spaced) for each in _BY_TEXT)), None):
+        return WatchTarget(found["text"].lower(), called, is_text=True)
+    name = grammar.without("determiner", seen)
+    if not 0 < len(name) <= MAX_NAME_WORDS or grammar.has("names_no_sight", name):
+        return None
+    return WatchTarget(name.text, called, is_text=False)
+
+
+def _first(grammar: Grammar, phrase: str, words: Words) -> tuple[int, int]:
+    """Where a phrase first starts and ends, or twice the end of the words."""
+    counts = ((place, grammar.starts(phrase, words[place:])) for place in range(len(words)))
+    return next(((at, at + count) for at, count in counts if count), (len(words), len(words)))
