@@ -17,6 +17,7 @@ from saccade.settings import (
     Url,
     load_settings,
     setting,
+    spelling,
 )
 
 FILE_NAME = "bridge.toml"
@@ -240,6 +241,12 @@ class BridgeSettings(Section):
     def _one_is_a_list(cls, servers: Any) -> Any:
         """`[mcp]` is easily typed for `[[mcp]]`."""
         return [servers] if isinstance(servers, dict) else servers
+
+    @model_validator(mode="after")
+    def _servers_can_be_told_apart(self) -> Self:
+        if len({spelling(each.name) for each in self.mcp}) < len(self.mcp):
+            raise ValueError("two MCP servers have the same name")
+        return self
 
 
 def default_data_folder() -> Path:

@@ -44,17 +44,24 @@ T = TypeVar("T")
 class CommandGroup(click.Group):
     """A command group that reports an expected fault in one line.
 
-    `late_commands` imports and returns commands whose modules need an extra.
+    `with_extras` imports and returns the commands whose modules need an extra. If that is not
+    installed, asking for one of them names it.
     """
 
     def __init__(
         self,
         *arguments: Any,
-        late_commands: Callable[[], Iterable[click.Command]] = tuple,
+        with_extras: Callable[[], Iterable[click.Command]] = tuple,
         **options: Any,
     ) -> None:
         super().__init__(*arguments, **options)
-        self._late_commands = late_commands
+        self._lacking: click.ClickException | None = None
+        try:
+            with _in_one_line():
+                self.commands.update({each.name or "": each for each in with_extras()})
+        except click.ClickException as error:
+            self._lacking = error
+            self.epilog = f"Its other commands are not listed, since {error.message}."
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         """Run as a program, which ends at once if a worker's thread is still in a call.
@@ -76,22 +83,19 @@ class CommandGroup(click.Group):
             status = ending.code if isinstance(ending.code, int) else int(bool(ending.code))
             raise
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        self._add_late_commands()
-        return super().list_commands(ctx)
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if self._lacking and not self.commands:
+            raise self._lacking
+        return super().parse_args(ctx, args)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        self._add_late_commands()
+        if self._lacking and cmd_name not in self.commands:
+            raise self._lacking
         return super().get_command(ctx, cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         with _in_one_line():
             return super().invoke(ctx)
-
-    def _add_late_commands(self) -> None:
-        with _in_one_line():
-            for command in self._late_commands():
-                self.add_command(command)
 
 
 @contextmanager

@@ -38,8 +38,8 @@ TOUR_WORDS = {
 def label():
     picture = Image.new("RGB", (560, 400), (246, 240, 222))
     for row, line in enumerate(TOUR_LABEL):
-        font = ImageFont.load_default(42 if row else 72)
-        ImageDraw.Draw(picture).text((280, 80 + 80 * row), line, (30, 50, 90), font, anchor="mm")
+        font = ImageFont.load_default(38 if row else 52)
+        ImageDraw.Draw(picture).text((280, 115 + 58 * row), line, (30, 50, 90), font, anchor="mm")
     return np.array(picture)
 
 

@@ -14,17 +14,22 @@ from saccade.commands import PATH, CommandGroup, json_option, run_until_stopped,
 from saccade.files import require_writable
 from saccade.gate import GateSettings, Verdict, decide, make_gate
 from saccade.settings import override
-from workbench.arena.cli import arena
-from workbench.bench.cli import bench
-from workbench.eval.cli import evaluate
-from workbench.evolve.cli import evolve
 from workbench.options import bank_option, bridge_options, bridge_settings, gate_option, load_bank
 from workbench.progress import watch
 from workbench.sheet import ContactSheet
-from workbench.understand import understand
 
 
-@click.group(cls=CommandGroup, commands=[arena, bench, evaluate, evolve, understand])
+def _long_commands() -> tuple[click.Command, ...]:
+    from workbench.arena.cli import arena
+    from workbench.bench.cli import bench
+    from workbench.eval.cli import evaluate
+    from workbench.evolve.cli import evolve
+    from workbench.understand import understand
+
+    return arena, bench, evaluate, evolve, understand
+
+
+@click.group(cls=CommandGroup, with_extras=_long_commands)
 @click.version_option(package_name="saccade-glasses")
 def main() -> None:
     """Try Saccade on a laptop."""

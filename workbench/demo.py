@@ -170,7 +170,10 @@ async def run_demo(rig: DemoRig, bridge: BridgeSettings, stay: bool = False) -> 
             settings = DeviceSettings(
                 bridge=LinkSettings(url=url, token=token),
                 store=StoreSettings(folder=data),
-                **vars(rig) | {"microphone": rig.microphone or SoundSettings()},
+                camera=rig.camera,
+                microphone=rig.microphone or SoundSettings(),
+                speaker=rig.speaker,
+                conversation=rig.conversation,
             )
             meter = _MeteredCamera(rig.camera)
             async with open_glasses(settings, meter.open, microphone=tour) as glasses:

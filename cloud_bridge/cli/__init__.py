@@ -16,7 +16,7 @@ def _commands() -> tuple[click.Command, ...]:
     )
 
 
-@click.group(cls=CommandGroup, late_commands=_commands)
+@click.group(cls=CommandGroup, with_extras=_commands)
 @click.version_option(package_name="saccade-glasses")
 def main() -> None:
     """The server that the glasses talk to."""

@@ -18,6 +18,7 @@ _ONLY_SHADES = ("awning", "blind", "curtain", "shade", "shutter")
 _NEVER_GUARDED = ("light", "fan", "climate", "media_player", "vacuum", "sensor", "binary_sensor")
 _GUARDED_WORDS = re.compile(r"\b(?:(?:un)?lock|door|gate|garage|alarm|(?:dis)?arm|securit|siren)")
 _OPENS = re.compile(r"\b(?:open|close|shut(?! off| down)|everything)\b")
+_NAMES_NOTHING = {"turn", "switch", "toggle", "set", "on", "off", "all", "light"}
 _ALIKE = 75
 
 
@@ -30,7 +31,7 @@ def needs_yes(sentence: str, run: DryRun, entities: Sequence[Entity]) -> bool:
         return False
     if run.match and run.targets:
         return any(each.entity_id in run.targets for each in guarded)
-    names = {word for each in guarded for word in key_words(each.name or "")}
+    names = {word for each in guarded for word in key_words(each.name or "")} - _NAMES_NOTHING
     is_near = any(fuzz.ratio(word, name) >= _ALIKE for word in key_words(text) for name in names)
     return is_near or bool(_GUARDED_WORDS.search(text) or _OPENS.search(text))
 

@@ -153,10 +153,13 @@ class McpServer:
             await self._broken.wait()
         finally:
             self._disconnect(toolset)
-            with suppress(Exception):
-                async with asyncio.timeout(_CLOSING_S):
-                    await stack.aclose()
-                    await toolset.client.close()  # type: ignore[no-untyped-call]
+            # A close that is cancelled would leave the server's program running.
+            closing = asyncio.create_task(_close(stack, toolset))
+            try:
+                await asyncio.wait([closing], timeout=_CLOSING_S)
+            except asyncio.CancelledError:
+                await asyncio.wait([closing], timeout=_CLOSING_S)
+                raise
 
     def _make_toolset(self) -> MCPToolset[None]:
         settings = self.settings
@@ -186,6 +189,13 @@ class McpServer:
         for name in set() if isinstance(marked, bool) else {*marked} - {e.name for e in listed}:
             log.warning("The MCP server %s has no tool %r, which read_only names", self.name, name)
         return [*tools.values()]
+
+
+async def _close(entered: AsyncExitStack, toolset: MCPToolset[None]) -> None:
+    with suppress(Exception):
+        await entered.aclose()
+    with suppress(Exception):
+        await toolset.client.close()  # type: ignore[no-untyped-call]
 
 
 def _is_refusal(error: Exception) -> bool:

@@ -41,7 +41,9 @@ class Integrations:
             await _check(home)
 
     async def run(self) -> None:
-        await asyncio.gather(*(server.run() for server in self._servers))
+        async with asyncio.TaskGroup() as group:
+            for server in self._servers:
+                group.create_task(server.run())
 
     async def servers_of(self, wearer: str) -> "list[McpServer]":
         return [s for s in self._servers if await self._admits(s.settings.wearers, wearer)]

@@ -104,12 +104,14 @@ class IntentRecognizer:
         if state.just_set and grammar.is_just("withdraws", bare):
             name = "cancel_latest" if state.just_set == "reminder" else "cancel_latest_watch"
             return Intent("reminder", name)
-        if state.awaited == "time" or state.just_set == "reminder":
-            is_reply = just_a_time(grammar, words.said, None) or just_a_time(
-                grammar, words.said, "timer"
-            )
-            return Intent("reminder", "time", words.said) if is_reply else None
-        return None
+        if state.awaited != "time" and state.just_set != "reminder":
+            return None
+        times = just_a_time(grammar, words.said, None) or just_a_time(grammar, words.said, "timer")
+        # A whole time with no word of correction is a new request, as "every weekday at eight" is.
+        is_whole = times.clock or times.length_s or times.every_s
+        corrects = grammar.has("corrects_time", words) or grammar.ends("instead", bare)
+        is_reply = times and (state.awaited == "time" or corrects or not is_whole)
+        return Intent("reminder", "time", words.said) if is_reply else None
 
     def _reminder(self, words: Words) -> Intent | None:
         """A request for a standing watch, or one that is little more than a time."""

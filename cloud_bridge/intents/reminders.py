@@ -92,7 +92,7 @@ def just_a_time(grammar: Grammar, said: str, kind: ReminderKind | None) -> TimeW
     words = grammar.bare(Words.of(said).unstuttered()[:_MAX_WORDS])
     if not words or grammar.starts("informational", words):
         return TimeWords()
-    words = grammar.without_last("instead", grammar.without("corrects_time", words))
+    words = grammar.without_last("instead", grammar.without("before_time", words))
     text = re.split(r" (?:instead of|not|rather than) ", words.spaced)[0]
     if times := bare_time(text, counts_minutes=kind == "timer"):
         return times

@@ -52,6 +52,8 @@ class SubjectRecognizer:
             return "other"
         ranked = self._classifier.ranked(words.text)
         topic, probability = ranked[0]
+        if topic == "summary" and self._grammar.without("of_a_whole_day", words):
+            return "other"  # "what did I eat today?" is much like "what did I do today?"
         if topic in _LOOKING:
             probability = sum(share for each, share in ranked if each in _LOOKING)
         return cast(Topic, topic) if probability >= _BELIEVED_AT else "other"

@@ -9,6 +9,7 @@ from dataclasses import dataclass, fields, replace
 
 from cloud_bridge.intents.times import COUNT, DAY_NAMES, LENGTHS, count_of, seconds_in_all
 
+_ANY_CASE = re.I | re.A  # or a long s would match an s
 _MONTHS = "january february march april may june july august september october november december"
 _ORDINALS = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
@@ -189,9 +190,9 @@ _PHRASES: list[tuple[str, Callable[[re.Match[str]], TimeWords], bool]] = [
     ),
     (r"(?P<half>[ap])(?: m|m)", lambda found: TimeWords(half=found["half"].lower()), False),
 ]
-_ANYWHERE = [(re.compile(rf"(?<!\S)(?:{p})(?!\S)", re.I), read) for p, read, _ in _PHRASES]
+_ANYWHERE = [(re.compile(rf"(?<!\S)(?:{p})(?!\S)", _ANY_CASE), read) for p, read, _ in _PHRASES]
 _AT_THE_END = [
-    (re.compile(rf"(?<!\S)(?:{p})(?: (?P<then>{_PART}))?$", re.I), read)
+    (re.compile(rf"(?<!\S)(?:{p})(?: (?P<then>{_PART}))?$", _ANY_CASE), read)
     for p, read, sure in _PHRASES
     if sure
 ]
@@ -200,7 +201,7 @@ _LIKE_A_TIME = re.compile(
     r"|quarters?|hundred|point|past|before|after|until|except|but|other|every|each|next|later"
     r"|earlier|weekend|weekly|monthly|yearly|fortnight|(?:second|minute|hour|week|month|year)s?"
     r"|sunrise|sunset|when|if)\b",
-    re.I,
+    _ANY_CASE,
 )
 
 
@@ -230,7 +231,7 @@ def take_last_times(text: str, times: TimeWords) -> tuple[TimeWords, str]:
 
 def bare_time(text: str, counts_minutes: bool) -> TimeWords:
     """A time that lacks the words that would mark it, as in the reply "six" or "half past six"."""
-    if counts_minutes and re.fullmatch(COUNT, text, re.I) and text.lower() not in ("a", "an"):
+    if counts_minutes and re.fullmatch(COUNT, text, _ANY_CASE) and text.lower() not in ("a", "an"):
         return TimeWords(length_s=60 * count_of(text.lower()))
     times, rest = take_times(f"at {text}")
     return times if times.clock and not rest else TimeWords()

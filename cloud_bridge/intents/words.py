@@ -11,7 +11,7 @@ _SECOND_PERSON = {
     **{"i am": "you are", "i was": "you were", "i'm": "you're", "i've": "you've", "i'll": "you'll"},
     **{"i": "you", "me": "you", "my": "your", "mine": "yours", "myself": "yourself", "our": "your"},
 }
-_FIRST_PERSON = re.compile(rf"(?<!\S)(?:{'|'.join(_SECOND_PERSON)})(?!\S)", re.I)
+_FIRST_PERSON = re.compile(rf"(?<!\S)(?:{'|'.join(_SECOND_PERSON)})(?!\S)", re.I | re.A)
 
 
 def in_second_person(text: str) -> str:

@@ -7,8 +7,6 @@ from cloud_bridge.core.images import pixels_of
 from cloud_bridge.core.watch import WatchTarget
 from cloud_bridge.perception.specialists import Specialists
 
-_JOINED_FROM = 6  # letters; the reader may drop a space, and a short word is part of many others
-
 
 async def spot(
     specialists: Specialists, picture: bytes, targets: Sequence[WatchTarget]
@@ -27,7 +25,6 @@ async def spot(
 
 def has_text(lines: Sequence[str], text: str) -> bool:
     """Whether the lines have these words, whole and in order. "$1.42" does not have "42"."""
-    read, wanted = (re.findall(r"\w+(?:[.,:']\w+)*", t.casefold()) for t in (" ".join(lines), text))
-    if len(joined := "".join(wanted)) >= _JOINED_FROM and not joined.isdigit():
-        return joined in "".join(read)
-    return bool(wanted) and f" {' '.join(wanted)} " in f" {' '.join(read)} "
+    wanted = " ?".join(re.findall(r"\w+", text))  # the reader may drop a space
+    whole = rf"(?<!\w)(?<!\d[.,:]){wanted}(?![.,:]\d|\w)"
+    return bool(wanted and re.search(whole, re.sub(r"[^\w.,:]+", " ", " ".join(lines)), re.I))

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from tests.support import ROOT
+from tests.support import ENTRY_POINTS, ROOT, SAMPLE, assert_one_line
 
 
 @pytest.mark.realtime
@@ -35,3 +35,23 @@ def test_the_units_are_hardened(unit, most):
         "RestartMaxDelaySec",
     }
     assert float(re.search(r"Overall exposure level .*: ([\d.]+)", report.stdout)[1]) <= most
+
+
+def without_extras(program, *arguments):
+    """Run a command where only what the plain install brings can be imported."""
+    code = f"""
+import pkgutil, sys
+from saccade.commands import EXTRAS
+sys.modules.update(dict.fromkeys(EXTRAS))
+pkgutil.resolve_name({ENTRY_POINTS[program]!r})(prog_name={program!r})
+"""
+    return subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
+
+
+@pytest.mark.realtime
+def test_a_command_that_needs_an_extra_names_it():
+    for command in (["saccade-bridge", "--help"], ["saccade-bridge", "serve"], ["saccade", "demo"]):
+        assert_one_line(without_extras(*command), "install Saccade with its [bridge]")
+    assert without_extras("saccade-device", "--help").returncode == 0
+    assert "[bridge]" in without_extras("saccade", "--help").stdout
+    assert "MAJOR" in without_extras("saccade", "gate", SAMPLE / "scene.mp4").stdout

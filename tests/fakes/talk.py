@@ -10,6 +10,7 @@ class Talk:
     def __init__(self, link, model):
         self.link, self.model, self.turns = link, model, 0
         self.commands = None  # those that the glasses have, if they take any
+        self.more = {}  # other fields of each Ask
         self.replies = []
 
     async def __call__(self, words, ago=0, id=None, after=None):
@@ -21,7 +22,7 @@ class Talk:
         takes = {"takes_commands": bool(self.commands), "commands": self.commands}
 
         async def messages():
-            yield wire.Ask(now=clock.device_time(), question=asked, **takes)
+            yield wire.Ask(now=clock.device_time(), question=asked, **takes, **self.more)
 
         self.replies = replies = [reply async for reply in self.link.converse(messages(), None)]
         return " ".join(reply.text for reply in replies if reply.kind == "sentence")

@@ -1,6 +1,6 @@
 """A real Home Assistant with its demo devices, on loopback. It runs in an environment of its own.
 
-Usage: python serve.py FOLDER PORT. FOLDER has configuration.yaml, and gets `token` once it is up.
+Usage: python serve.py FOLDER. FOLDER has configuration.yaml, and gets `token` once it is up.
 """
 
 import asyncio

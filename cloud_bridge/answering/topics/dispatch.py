@@ -46,7 +46,7 @@ log = logging.getLogger(__name__)
 
 async def answer_inquiry(inquiry: Inquiry, ask_model: AskModel) -> AnswerEvents:
     """Yield each sentence as it is ready, and last the whole answer."""
-    if not inquiry.specialists.settings.enabled:
+    if not inquiry.specialists.settings.enabled and inquiry.subject.topic != "summary":
         async for event in ask_model(inquiry.query, None):
             yield event
         return

@@ -64,6 +64,7 @@ class EvidenceCheck:
         memories = await inquiry.all_memories()
         return [
             *query.findings,
+            *(each.result for each in inquiry.calls),
             *(each.text for each in (*memories.facts, *memories.answers)),
             *(question for question, _ in query.history),
             *(each.caption for each in query.evidence),

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.answering.policy import SmallModelPolicy
+from cloud_bridge.core.calls import OutsideCall
 from cloud_bridge.core.evidence import Evidence
 from cloud_bridge.core.intent import Subject
 from cloud_bridge.core.query import Query
@@ -47,8 +48,8 @@ class Inquiry:
     `photo` is the one taken for it. `candidates` gives the keyframes that may show a thing,
     and `episodes` those of a time. `earlier` is the text that was last read, and `unfinished` ends
     in the sentence that the wearer last cut off. A long text is read `in_parts` to one who listens.
-    The last four fields fill as the answer is made: the text that it leaves off in, the pictures
-    and memories that it used, and the ids of the keyframes that it summarised.
+    The last five fields fill as the answer is made: its calls to MCP servers, the text that it
+    leaves off in, the pictures and memories that it used, and the keyframes that it summarised.
     """
 
     query: Query
@@ -63,6 +64,7 @@ class Inquiry:
     earlier: Reading | None = None
     unfinished: str = ""
     in_parts: bool = False
+    calls: Sequence[OutsideCall] = ()
     reading: Reading | None = None
     pictures: dict[str, Evidence] = field(default_factory=dict)
     recalled: list[str] = field(default_factory=list)

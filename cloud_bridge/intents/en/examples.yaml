@@ -1521,6 +1521,10 @@ remember.remember:
   - remember i sit at the desk by the window
 
 ask.other:
+  - will it rain tomorrow
+  - is it going to be cold today
+  - what is the forecast for tonight
+  - will it be sunny on saturday
   - i've lost my camera
   - my camera is somewhere in this room
   - i'm looking for my camera bag

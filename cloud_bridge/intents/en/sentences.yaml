@@ -470,6 +470,12 @@ phrases:
     |at|with|as|while|until|together|(my|a) hand|on earth|nearby|(is|are|gone|went) missing|give|say
     |spell|spelled|spelt|spelling|[last] word|slowly|letter by letter|(one|a) letter at a time|the letters)
 
+  # A request for a summary has no other words.
+  of_a_whole_day: >-
+    (<period>|<filler>|what|what's|where|how|did|have|has|was|were|is|can|i|i've|me|my|we|you|the|a|an|all|of|to|for|with|through|about|so far
+    |do|done|doing|been|up|get|go|gone|going|spend|spent|happened|like|look|day|morning|afternoon|evening|things|places|story|everything
+    |summary|summarise|summarize|sum|recap|overview|rundown|quick|short|give|tell|run|walk|remind|list)
+
   # A name for the thing in view.
   presents: >-
     ((this|that) [one|product|thing|item|barcode|bar code|code] [here] (is [called]|as)|that's [called]
@@ -510,7 +516,8 @@ phrases:
   every_one: (all|both|every one|everything|timers|alarms|reminders)
   the_latest: ((that|the|my) (last|latest) (one|timer|alarm|reminder)|that (timer|alarm|reminder))
   withdraws: ((cancel|undo|delete|scrap|remove|forget) (that|it) [one]|undo|take (that|it) back|[that's] wrong|that's not right)
-  corrects_time: (<no>|sorry|actually|i (said|meant|mean)|make (that|it)|change (that|it) to|let's say|say|for|it's|it should be|about)
+  corrects_time: (<no>|sorry|actually|i (said|meant|mean)|make (that|it)|change (that|it) to|it should be)
+  before_time: (<corrects_time>|let's say|say|for|it's|about)
   instead: (instead|then)
   # None of these is part of a timer's name.
   names_no_label: >-

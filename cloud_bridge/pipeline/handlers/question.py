@@ -61,7 +61,7 @@ class QuestionRun:
         permission = turn.record.permission
         files = StagedWorkspace(turn.wearer.workspace.folder, INSTRUCTION_FILES, inert=True)
         self.context = ToolContext(toolsets, files, self._search, permission, retriever.zone)
-        self.context.calls = turn.record.calls
+        self.context.calls = inquiry.calls = turn.record.calls
         self.context.servers = servers if inquiry.answerer.model.capabilities.uses_tools else ()
         self.erasures = turn.wearer.erasures.additions
         self.said: list[str] = []
@@ -129,8 +129,6 @@ class QuestionRun:
         """Make a lean call if that may do, and a full one if it may not or does not."""
         subject = self._inquiry.subject
         for_servers = bool(self.context.servers) and subject.topic == "other"
-        if for_servers:
-            await self._name_servers_that_are_down()
         is_plain = not (self.turn.record.permission or subject.may_need_tools or for_servers)
         if is_plain and self._inquiry.capable and self._settings.questions.lean:
             watch = DeclineWatch(check)
@@ -141,6 +139,7 @@ class QuestionRun:
             if not watch.declined:
                 return
             query = await asyncio.to_thread(self._with_more_keyframes, query)
+        await self._name_servers_that_are_down()
         async for event in self._call(query, check):
             yield event
 

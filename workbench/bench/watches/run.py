@@ -86,7 +86,7 @@ class WatchRun:
 
     def sightings(self) -> list[dict[str, Any]]:
         """Each watch, with what was said of it. It blocks."""
-        wearer, rows = self._wearer, []
+        wearer, rows = self._wearer, list[dict[str, Any]]()
         fired = {each.watch: each for each in wearer.announcements.latest(1000)}
         for id, (watch, clip) in self._watches.items():
             row: dict[str, Any] = {"thing": watch.target.name, "in": clip, "said": None}

@@ -1,0 +1,140 @@
+"""What the wearer hears for each way of asking for a timer, an alarm or a reminder."""
+
+from datetime import datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cloud_bridge.intents.grammar import shared_grammar
+from cloud_bridge.intents.reminders import read_request
+from cloud_bridge.intents.schedules import UnclearTime, schedule_of
+from cloud_bridge.intents.time_phrases import take_times
+from saccade.reminders import exact_length
+from tests.fakes.diary import Diary
+from tests.support import LONDON, MONDAY
+
+NOW = datetime.fromtimestamp(MONDAY, LONDON)
+SET = {
+    "Ten minutes for the pasta.": "pasta timer is set for 10 minutes",
+    "Set a 10-minute timer.": "timer is set for 10 minutes",
+    "Set a timer for 45.": "timer is set for 45 minutes",
+    "Set a timer for an hour and a half.": "timer is set for 1 hour and 30 minutes",
+    "Set a timer for 2 minutes 30.": "timer is set for 2 minutes and 30 seconds",
+    "Wake me up at seven.": "alarm is set for 7 AM tomorrow",
+    "Wake me at half four.": "alarm is set for 4:30 PM today",
+    "Set an alarm for 630.": "alarm is set for 6:30 PM today",
+    "Set an alarm for ten to six.": "alarm is set for 5:50 PM today",
+    "Set an alarm for 12.30 a.m.": "alarm is set for 12:30 AM tomorrow",
+    "Set an alarm for 1 tonight.": "alarm is set for 1 AM tomorrow",
+    "Set an alarm for midnight.": "alarm is set for midnight tonight",
+    "Set an alarm for 4 pm Thursday.": "alarm is set for 4 PM on Thursday, April 2",
+    "Every weekday at eight.": "alarm is set for 8 AM every weekday, starting tomorrow",
+    "Remind me at six to take my tablets.": "reminder to take your tablets is set for 6 PM today",
+    "Remind me tomorrow to call Bo at four.": "reminder to call Bo is set for 4 PM tomorrow",
+    "Remind me to cancel the gym at 5.": "reminder to cancel the gym is set for 5 PM today",
+    "Remind me at six to book a table at eight.": (
+        "reminder to book a table at eight is set for 6 PM today"
+    ),
+    "Remind me to take 2 tablets at 9 every night.": (
+        "reminder to take 2 tablets is set for 9 PM every day, starting today"
+    ),
+    "Remind me on May 5th at 9 to pay.": "reminder to pay is set for 9 AM on Tuesday, May 5",
+    "Remind me to stretch every 4 hours.": (
+        "reminder to stretch is set for 4 hours from now, and then every 4 hours"
+    ),
+}
+REFUSED = {
+    "Set a timer for one hundred and twenty seconds.": "didn't understand",
+    "Set an alarm for 7 every day except Sunday.": "didn't understand",
+    "Set an alarm for 25 o'clock.": "didn't understand",
+    "Remind me to pay the rent every month at 9.": "didn't understand",
+    "Remind me to take my tablets at 8 a.m. and 8 p.m.": "didn't understand",
+    "Remind me on the 31st of February at 9 to pay.": "didn't understand",
+    "Set an alarm at 9 this morning.": "has passed",
+    "Set a timer for 400 days.": "A year ahead is the most",
+    "Remind me every 5 seconds to blink.": "Once a minute",
+    "Remind me to post the letter when I get home.": "only go by a time",
+    "Pause the timer.": "can't pause",
+}
+
+
+@pytest.fixture
+def diary(recognizer):
+    return Diary(recognizer)
+
+
+def test_the_confirmation_repeats_the_time_that_was_understood(recognizer):
+    assert {words: Diary(recognizer).say(words) for words in SET} == {
+        words: f"Your {said}." for words, said in SET.items()
+    }
+
+
+def test_a_time_that_is_only_partly_understood_sets_nothing(recognizer):
+    for words, said in REFUSED.items():
+        diary = Diary(recognizer)
+        assert said in diary.say(words), words
+        assert not diary.stored
+
+
+def test_a_missing_time_is_asked_for_and_a_wrong_one_can_be_corrected(diary):
+    assert diary.say("Remind me tomorrow to ring the dentist.") == "At what time should it ring?"
+    assert diary.say("Nine.") == "Your reminder to ring the dentist is set for 9 AM tomorrow."
+    assert (
+        diary.say("No, p.m.") == "Your reminder to ring the dentist is now set for 9 PM tomorrow."
+    )
+    assert diary.say("Cancel that.").startswith(
+        "I have cancelled your reminder to ring the dentist"
+    )
+    assert diary.say("Set a timer.") == "How long should the timer run?"
+    assert diary.say("Fifty.") == "Your timer is set for 50 minutes."
+    assert diary.say("No, I said fifteen minutes.") == "Your timer is now set for 15 minutes."
+    assert diary.wait(86_400 * 2) == [(900, "Your 15 minute timer is done.")]
+
+
+def test_a_request_that_fits_several_or_none_changes_nothing(diary):
+    diary.say("Ten minutes for the pasta.")
+    diary.say("Six minutes for the eggs.")
+    diary.wait(70)
+    assert diary.say("How long is left?") == (
+        "Your eggs timer has 4 minutes and 50 seconds left. "
+        "Your pasta timer has 8 minutes and 50 seconds left."
+    )
+    assert "could be your pasta timer and your eggs timer" in diary.say("Cancel the timer.")
+    assert "So I have cancelled nothing." in diary.say("Cancel the rice timer.")
+    assert diary.say("Cancel the pasta timer.") == "I have cancelled your pasta timer."
+    assert "5 minutes and 50 seconds from now" in diary.say("Add a minute.")
+    assert diary.wait(3600) == [(350, "Your eggs timer is done.")]
+    assert diary.say("How long is left?") == "You have no timers."
+
+
+@given(st.integers(1, 6 * 86_400))
+def test_a_length_is_read_back_from_its_own_words(seconds):
+    times, rest = take_times(f"in {exact_length(seconds).replace(',', '')}")
+    assert (times.length_s, rest) == (seconds, "")
+
+
+@given(st.integers(0, 23), st.integers(0, 59), st.sampled_from(":. "), st.sampled_from(["", " "]))
+def test_a_time_of_day_is_the_next_such_time(hour, minute, mark, space):
+    half = f"{space}{'ap'[hour >= 12]}{space}m"
+    times, rest = take_times(f"at {hour % 12 or 12}{mark}{minute:02}{half}")
+    at = datetime.fromisoformat(schedule_of(times, NOW, None, True, True).at)
+    assert (at.hour, at.minute, rest) == (hour, minute, "")
+    assert 0 < at.replace(tzinfo=LONDON).timestamp() - MONDAY <= 86_400
+
+
+WORDS = (
+    "set a timer alarm remind me to at in on every for 0 5 12 24 31st 999999 1.5 half quarter past "
+    "and an hour minutes day week Monday weekdays tonight tomorrow May noon p m change cancel add "
+    "\u0130 \u017fix \u0663 night next the"
+)
+
+
+@given(st.lists(st.sampled_from(WORDS.split()), max_size=12))
+def test_any_jumble_of_words_is_read_or_refused(words):
+    read = read_request(shared_grammar(), " ".join(words))
+    try:
+        schedule = schedule_of(read.times, NOW, None, True, read.wakes)
+    except UnclearTime:
+        return
+    assert schedule.after_s or datetime.fromisoformat(schedule.at) > NOW.replace(tzinfo=None)
