@@ -1,5 +1,6 @@
 """The bridge's settings file. Every key has a default, so the file itself is optional."""
 
+import re
 import shlex
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -170,13 +171,13 @@ _WEARERS = "Who may use it; unset, the bridge's wearer if it has only one"
 class McpServerSettings(Section):
     """The settings of one MCP server, whose tools join the agent."""
 
-    name: str = setting(..., "What the glasses call it", pattern=r"^[A-Za-z][A-Za-z0-9 _-]{0,23}$")
+    name: str = setting(..., "What the glasses call it")
     command: list[str] = setting([], "The program that runs it, and its arguments")
     env: dict[str, str] = setting(
         {}, "Variables for that program, which gets none of the bridge's keys"
     )
-    url: Url | None = setting(None, "Its address, in place of a command")
-    token: str | None = setting(None, "A bearer token for that address", pattern=r"^[!-~]+$")
+    url: str | None = setting(None, "Its address, in place of a command")
+    token: str | None = setting(None, "A bearer token for that address")
     wearers: _Names = setting([], _WEARERS)
     read_only: bool | _Names = setting(False, "The tools that change nothing, or true for all")
     timeout_s: float = setting(20, "The longest wait for a tool", gt=0, le=90)
@@ -187,7 +188,14 @@ class McpServerSettings(Section):
         return shlex.split(command) if isinstance(command, str) else command
 
     @model_validator(mode="after")
-    def _has_one_way_in(self) -> Self:
+    def _can_be_reached(self) -> Self:
+        """Its name begins those of its tools, and its url may have a query or end in a slash."""
+        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9 _-]{0,23}", self.name):
+            raise ValueError("a name has up to 24 of the letters A to Z, digits and hyphens")
+        if self.url and not re.fullmatch(r"https?://[^\s/]+\S*", self.url):
+            raise ValueError(f"the url of {self.name} must be like https://example.org/mcp")
+        if self.token and not re.fullmatch(r"[!-~]+", self.token):
+            raise ValueError(f"the token of {self.name} has a space or a letter that is not ASCII")
         if bool(self.command) == bool(self.url):
             raise ValueError(f"give {self.name} either a command or a url")
         return self

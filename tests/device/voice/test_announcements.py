@@ -1,10 +1,13 @@
 """Speaking unasked, from a program's request to the wearer's ear."""
 
 import asyncio
+import struct
 import time
+from socket import IPPROTO_TCP, TCP_INFO
 
 import aiohttp
 import pytest
+import trustme
 
 from device.sync.listening import PING_BYTES, AnnouncementSocket
 from device.system.clock import DAY_S
@@ -84,13 +87,39 @@ async def test_the_glasses_listen_again_after_the_bridge_has_restarted(bridge, r
     assert messages(room) == ["One.", "Two."]
 
 
-async def test_an_idle_socket_is_kept_open_by_pings_that_are_counted(bridge, monkeypatch):
-    assert DAY_S / wire.PING_S * PING_BYTES < 700_000
-    monkeypatch.setattr(wire, "PING_S", 0.1)  # the bridge gives up after three
-    async with bridge.up(), bridge.link() as link, link.listening() as socket:
+def bytes_on_the_wire(socket):
+    """The kernel's count for a connection, both ways, with the headers of TCP and IPv6."""
+    raw = socket._socket.get_extra_info("socket")
+    info = raw.getsockopt(IPPROTO_TCP, TCP_INFO, 144)
+    sent, received, packets_out, packets_in = struct.unpack_from("QQII", info, 120)
+    return sent + received + 72 * (packets_out + packets_in)
+
+
+async def test_an_idle_socket_is_kept_open_for_under_a_megabyte_a_day(
+    bridge, tmp_path, monkeypatch
+):
+    pings_a_day, authority = DAY_S / wire.PING_S, trustme.CA()
+    authority.cert_pem.write_to_path(trusted := tmp_path / "ca.pem")
+    issued = authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem
+    issued.write_to_path(certificate := tmp_path / "bridge.pem")
+    bridge.url = bridge.url.replace("http", "https")
+    monkeypatch.setattr(wire, "PING_S", 0.3)  # over the delay of an acknowledgement
+    async with (
+        bridge.up(certificate=certificate),
+        bridge.link(ca_file=trusted) as link,
+        link.listening() as socket,
+    ):
+
+        async def pings(count):
+            link.take_byte_count()
+            counted = 0
+            while counted < count * PING_BYTES:
+                assert await socket.rest(1) is None
+                counted += link.take_byte_count()
+            return bytes_on_the_wire(socket)
+
         await socket.send(wire.Ready())
-        link.take_byte_count()
-        with pytest.raises(TimeoutError):
-            async with asyncio.timeout(1):
-                await socket.receive()
-        assert 3 * PING_BYTES < link.take_byte_count() <= 10 * PING_BYTES
+        before = await pings(1)
+        each = (await pings(8) - before) / 8
+    print(f"{each:.0f} bytes a ping, and {each * pings_a_day / 1e6:.2f} MB a day")
+    assert 150 < each <= PING_BYTES < 1e6 / pings_a_day
