@@ -128,7 +128,7 @@ class Glasses:
 
     def on_gesture(self, gesture: Gesture) -> None:
         if gesture == "press" and self.reminders.awaits_press:
-            self.session.stop()
+            self.session.start_job(partial(self.reminders.acknowledge, by_button=True))
             return
         self.session.on_gesture(gesture)
         if self._audio_input:

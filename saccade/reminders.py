@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from saccade.settings import find_zone
 from saccade.wire import DeviceTime, Reminder, Schedule
+from saccade.wording import joined
 
 _DAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _DAY_GROUPS = {(*range(7),): "day", (*range(5),): "weekday"}
@@ -40,6 +41,10 @@ def due(reminder: Reminder, now: Now) -> float:
     if ends and now.at and ends.boot == now.at.boot:
         return now.utc + ends.t - now.at.t
     return reminder.ends_utc
+
+
+def next_time(reminder: Reminder, now: Now) -> datetime:
+    return datetime.fromtimestamp(due(reminder, now), now.zone_of(reminder.schedule))
 
 
 def next_on(weekdays: list[int], like: datetime, after: float, zone: tzinfo | None) -> datetime:
@@ -92,11 +97,6 @@ def moment_in_words(then: float, now: float, zone: tzinfo | None) -> str:
 def exact_length(seconds: float) -> str:
     """A length to the second, such as "1 hour and 20 minutes"."""
     return joined([f"{n} {unit}{'' if n == 1 else 's'}" for n, unit in _in_units(seconds)])
-
-
-def joined(items: list[str]) -> str:
-    """The likes of "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def _in_units(seconds: float) -> list[tuple[int, str]]:

@@ -13,7 +13,7 @@ from cloud_bridge.agent.context import ToolContext
 from cloud_bridge.core.calls import OutsideCall, PreparedCall
 from cloud_bridge.intents.responses import response
 from saccade.errors import SaccadeError, one_line
-from saccade.reminders import joined
+from saccade.wording import joined
 
 if TYPE_CHECKING:
     from cloud_bridge.integrations.mcp_servers import McpServer, McpTool

@@ -10,7 +10,7 @@ from pathlib import PurePath
 
 from cloud_bridge.storage.workspace import FileChange
 from saccade.errors import one_line
-from saccade.reminders import joined
+from saccade.wording import joined
 
 _FILES_NAMED = 3
 _LINES_QUOTED = 4

@@ -6,7 +6,7 @@ from cloud_bridge.core.turn_record import THAT_S, FeedbackResult, TurnRecord
 from cloud_bridge.intents.responses import response
 from cloud_bridge.storage.wearers import Wearer
 from saccade.errors import SaccadeError
-from saccade.reminders import joined
+from saccade.wording import joined
 
 
 def undo_last(wearer: Wearer, turn: TurnRecord, any_age: bool) -> None:

@@ -75,10 +75,12 @@ class DialogueState:
     """What the last turn left open. By default it was an ordinary answer.
 
     If it was a request for the agent, it had a `permission`, and may have `changed` files. If it
-    has `just_set` a reminder or a standing watch, "cancel that" is about that.
+    has `just_set` a reminder or a standing watch, "cancel that" is about that. If the glasses have
+    spoken unasked since, the turn is `interrupted`, and "okay" is about that.
     """
 
     awaited: Awaited | None = None
     permission: Permission | None = None
     changed: bool = False
     just_set: Literal["reminder", "watch"] | None = None
+    interrupted: bool = False

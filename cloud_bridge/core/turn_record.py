@@ -69,6 +69,11 @@ class TurnRecord(BaseModel):
         return bool(self.feedback and self.feedback.kind == "undo")
 
     @property
+    def is_in_history(self) -> bool:
+        """Whether a later turn may build on it. The glasses word the reply to a reminder."""
+        return bool(self.sentences) or self.kind == "reminder"
+
+    @property
     def awaiting_since(self) -> float:
         """The time from which a reply may follow. One that is asked for late is due from then."""
         return (self.awaits and self.told_at) or self.asked_at

@@ -16,7 +16,9 @@ from cloud_bridge.integrations.home_assistant import DryRun, Entity
 _GUARDED_DOMAINS = ("lock", "alarm_control_panel", "siren", "scene", "script", "automation")
 _ONLY_SHADES = ("awning", "blind", "curtain", "shade", "shutter")
 _NEVER_GUARDED = ("light", "fan", "climate", "media_player", "vacuum", "sensor", "binary_sensor")
-_GUARDED_WORDS = re.compile(r"\b(?:(?:un)?lock|door|gate|garage|alarm|(?:dis)?arm|securit|siren)")
+_GUARDED_WORDS = re.compile(  # also within a word, as in "backdoor"
+    r"(?<![bc])lock|(?<!\bin)(?<!out)door|gate(?!way)|garage|alarm|\b(?:dis)?arm\b|securit|siren"
+)
 _OPENS = re.compile(r"\b(?:open|close|shut(?! off| down)|everything)\b")
 _NAMES_NOTHING = {"turn", "switch", "toggle", "set", "on", "off", "all", "light"}
 _ALIKE = 75

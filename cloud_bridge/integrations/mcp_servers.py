@@ -67,7 +67,7 @@ class McpServer:
         self.tried = asyncio.Event()
         self._toolset: MCPToolset[None] | None = None
         self._up, self._broken, self._wanted = asyncio.Event(), asyncio.Event(), asyncio.Event()
-        self._last_fault = ""
+        self._last_fault, self._calls = "", 0
 
     async def run(self) -> None:
         wait_s = RETRY_S
@@ -108,6 +108,7 @@ class McpServer:
                 replace(call, outcome=outcome, result=text[:MAX_KEPT_CHARS]), cut, silent
             )
 
+        self._calls += 1
         try:
             async with asyncio.timeout(self.settings.timeout_s):
                 for last_try in (True,) if tool.changes else (False, True):
@@ -123,7 +124,10 @@ class McpServer:
                             raise
         except Exception as error:
             log.warning("The MCP server %s did not answer: %s", self.name, _cause(error))
-            self._disconnect(self._toolset)
+            if self._calls == 1:  # or another's call would be cut off
+                self._disconnect(self._toolset)
+        finally:
+            self._calls -= 1
         return reply("unknown" if sent else "failed", "The server did not answer.", silent=True)
 
     async def _connected(self) -> MCPToolset[None]:

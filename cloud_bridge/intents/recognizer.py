@@ -15,7 +15,7 @@ from cloud_bridge.intents.reminders import is_bare_request, just_a_time
 from cloud_bridge.intents.subject import SubjectRecognizer
 from cloud_bridge.intents.times import parse_length
 from cloud_bridge.intents.transcript import without_sound_tags
-from cloud_bridge.intents.watches import asks_for_a_watch
+from cloud_bridge.intents.watches import asks_for_a_watch, read_watch
 from cloud_bridge.intents.words import Words
 
 # The probability at which the classifier is believed. To pause for nothing costs little, and a
@@ -78,6 +78,8 @@ class IntentRecognizer:
         grammar = self._grammar
         if state.awaited not in ("confirmation", "length"):
             return None
+        if state.interrupted and (whole := self._whole_sentence(words)):
+            return whole
         plain = grammar.without_last("courtesy", grammar.without("hesitation", words))
         if plain and not grammar.without("decline", plain):
             return Intent("files" if state.awaited == "confirmation" else "privacy", "decline")
@@ -108,14 +110,16 @@ class IntentRecognizer:
             return None
         times = just_a_time(grammar, words.said, None) or just_a_time(grammar, words.said, "timer")
         # A whole time with no word of correction is a new request, as "every weekday at eight" is.
-        is_whole = times.clock or times.length_s or times.every_s
         corrects = grammar.has("corrects_time", words) or grammar.ends("instead", bare)
-        is_reply = times and (state.awaited == "time" or corrects or not is_whole)
+        is_reply = times and (state.awaited == "time" or corrects or not times.is_enough)
         return Intent("reminder", "time", words.said) if is_reply else None
 
     def _reminder(self, words: Words) -> Intent | None:
         """A request for a standing watch, or one that is little more than a time."""
         if asks_for_a_watch(self._grammar, words):
+            if self._grammar.starts("not_wanted", self._grammar.without("filler", words)):
+                target = read_watch(self._grammar, words.said).target
+                return Intent("reminder", "cancel_watch", target.name if target else "")
             return Intent("reminder", "watch", words.said)
         is_bare = is_bare_request(self._grammar, words)
         return Intent("reminder", "request", words.said) if is_bare else None

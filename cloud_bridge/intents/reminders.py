@@ -1,4 +1,7 @@
-"""The reading of a request about timers, alarms and reminders: what to do, to which, and when."""
+"""The reading of a request about timers, alarms and reminders: what to do, to which, and when.
+
+A request that is understood only in part is refused, since the wearer would rely on the rest.
+"""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -9,6 +12,7 @@ from cloud_bridge.intents.time_phrases import (
     HOUR,
     TimeWords,
     bare_time,
+    has_more_of_a_time,
     is_like_a_time,
     take_last_times,
     take_times,
@@ -19,8 +23,9 @@ from saccade.wire import MAX_LABEL_CHARS, ReminderKind
 _MAX_WORDS = 70
 _MAX_NAME_WORDS = 3
 _KINDS: tuple[ReminderKind, ...] = ("timer", "alarm", "reminder")
-# The first that fits counts. Each is the phrase `reminder_NAME` of en/sentences.yaml.
-_ACTIONS = ("acknowledge", "snooze", "pause", "stop", "cancel", "change", "extend")
+# The first that fits counts. Each is a phrase of en/sentences.yaml, after "refuse_" or "reminder_".
+_REFUSALS = ("negated", "pausing", "several")
+_ACTIONS = ("acknowledge", "snooze", "skip", "stop", "cancel", "change", "extend")
 _LABEL_STARTS = re.compile(
     rf"\b(?:(?:not )?to(?! {HOUR}(?!\w)| \d| \w+day\b)"
     rf"|about(?! \d| {HOUR}\b| half| an? (?:hour|min))|(?<!make )that(?= \w+ \w)|(?<=me )of) ",
@@ -28,21 +33,18 @@ _LABEL_STARTS = re.compile(
 )
 _NEW_TIME_STARTS = re.compile(r"\b(?:to|for|until|till) ", re.I)
 _CONDITION = re.compile(r"\b(?:when|if|before|after|as soon as)\b", re.I)
-_UNREAD_END = re.compile(
-    rf"\b(?:(?:next|every|each) (?:week|month|year|other \w+)|weekly|monthly"
-    rf"|at {HOUR}\b.* and {HOUR}\b.*)$",
-    re.I,
-)
 _MORE = re.compile(r" (?:more|extra)\b", re.I)
+_SHORTENS = re.compile(r"\b(?:second|minute|hour)s? (?:off|less|from(?! now))\b", re.I)
+_BARE_MINUTES = re.compile(r"\bfor (?=\w+(?: five)?$)(?!noon|midnight|\d+[ap]m)", re.I)
+_UNREAD = "time_not_understood"
 
 
 @dataclass(frozen=True)
 class ReminderWords:
     """What a request says. `times` is the time to set, and `old_times` that of what it is about.
 
-    `words` may be in that one's label. If `unread`, some words about the time were not understood.
-    One `on_condition` has the likes of "when I get home" in place of a time. An alarm that `wakes`
-    the wearer is likelier in the morning.
+    `words` may be in that one's label, and `turn` is the one that set it. A `refusal` is the name
+    of a response. An alarm that `wakes` the wearer is likelier in the morning.
     """
 
     action: str
@@ -53,8 +55,8 @@ class ReminderWords:
     words: list[str] = field(default_factory=list)
     all: bool = False
     latest: bool = False
-    unread: bool = False
-    on_condition: bool = False
+    turn: str | None = None
+    refusal: str = ""
     wakes: bool = False
 
 
@@ -62,29 +64,19 @@ def read_request(grammar: Grammar, said: str) -> ReminderWords:
     words = Words.of(said).unstuttered()[:_MAX_WORDS]
     words = grammar.without_last("signs_off", grammar.without("filler", words)) or words
     bare = grammar.without("opening", words)
-    is_question = grammar.starts("reminder_list", bare) and not grammar.starts("condition", bare)
-    head, label = (words, "") if is_question else _split(grammar, words)
-    kind = next((k for k in _KINDS if grammar.has(f"names_{k}", head)), None)
-    asked_to = (name for name in _ACTIONS if grammar.has(f"reminder_{name}", head))
-    action = "list" if is_question else next(asked_to, "set")
-    if action == "set" or (grammar.has("asks_for_new", head) and not is_question):
-        return _new(grammar, head, label, kind)
-    about = ReminderWords(action, kind, all=grammar.has("every_one", head))
-    text = _MORE.sub("", head.spaced)
-    if action == "acknowledge":
-        return about
-    if action in ("extend", "snooze"):
-        times, rest = take_times(f"{text} {label}")
-        about = replace(about, times=times, unread=is_like_a_time(rest) and action == "snooze")
-        return replace(about, words=_key_words(grammar, rest) if action == "extend" else [])
-    if action == "change":
-        return _change(grammar, about, f"{text} {label}".strip())
-    times, rest = take_times(text)
-    if times.part and not (times.clock or times.has_day):
-        rest += f" {times.part}"  # "the morning alarm" is not just any
-    words_meant = _key_words(grammar, f"{rest} {label}")
-    is_latest = grammar.has("the_latest", head) and action != "list"
-    return replace(about, old_times=times, words=words_meant, latest=is_latest)
+    if grammar.starts("reminder_list", bare) and not grammar.starts("condition", bare):
+        return _existing(grammar, "list", words, "")
+    head, label = _split(grammar, words)
+    if refusal := next((name for name in _REFUSALS if grammar.has(f"refuse_{name}", head)), None):
+        return ReminderWords("", refusal=f"no_{refusal}")
+    if _SHORTENS.search(head.spaced):
+        return ReminderWords("", refusal="no_shortening")
+    if grammar.has("reminds_again", head) and not label:
+        return _existing(grammar, "snooze", head, "")
+    action = next((name for name in _ACTIONS if grammar.has(f"reminder_{name}", head)), None)
+    if action is None or grammar.starts("asks_for_new", grammar.without("opening", head)):
+        return _new(grammar, head, label)
+    return _existing(grammar, action, head, label)
 
 
 def just_a_time(grammar: Grammar, said: str, kind: ReminderKind | None) -> TimeWords:
@@ -101,15 +93,18 @@ def just_a_time(grammar: Grammar, said: str, kind: ReminderKind | None) -> TimeW
 
 
 def is_bare_request(grammar: Grammar, words: Words) -> bool:
-    """Whether it is like "ten minutes for the pasta", "add a minute" or "every day at eight"."""
+    """Whether it is like "ten minutes for the pasta", "one more minute" or "every day at eight"."""
     if words.has_question_mark or len(words) > _MAX_WORDS:
         return False
-    times, rest = take_times(_MORE.sub("", grammar.bare(words).spaced))
+    bare = grammar.bare(words)
+    times, rest = take_times(text := _MORE.sub("", bare.spaced))
     if times.length_s and rest.lower() in ("add", "add another", "give it another"):
         return True
     if times.length_s and re.fullmatch(r"(?:for|on) (?:the|my) \w+(?: \w+)?", rest, re.I):
-        return grammar.bare(words).text.split()[0] not in ("for", "on")
-    return bool(times.weekdays and times.clock and not rest)
+        return bare.text.split()[0] not in ("for", "on")
+    return not rest and bool(
+        times.clock if times.weekdays else times.length_s and text != bare.spaced
+    )
 
 
 def _split(grammar: Grammar, words: Words) -> tuple[Words, str]:
@@ -125,28 +120,59 @@ def _split(grammar: Grammar, words: Words) -> tuple[Words, str]:
     return words[:start], words[start:].spaced
 
 
-def _new(grammar: Grammar, head: Words, label: str, kind: ReminderKind | None) -> ReminderWords:
-    text = head.spaced
-    if kind == "timer":  # "a timer for five" means minutes
-        text = re.sub(
-            r"\bfor (?=\w+(?: five)?$)(?!noon|midnight|\d+[ap]m)", "in ", text, flags=re.I
-        )
-    times, rest = take_times(text)
+def _kind_in(grammar: Grammar, head: Words) -> ReminderKind | None:
+    return next((kind for kind in _KINDS if grammar.has(f"names_{kind}", head)), None)
+
+
+def _new(grammar: Grammar, head: Words, label: str) -> ReminderWords:
+    kind = _kind_in(grammar, head)
+    times, rest = take_times(
+        _BARE_MINUTES.sub("in ", head.spaced) if kind == "timer" else head.spaced
+    )
     times, label = take_last_times(label, times)
     name = _without_request_words(grammar, rest)
-    if not (times.clock or times.length_s) and (more := bare_time(name, kind == "timer")):
+    if not times.is_enough and (more := bare_time(name, kind == "timer")):
         times, name = times.then(more), ""
-    unread = is_like_a_time(name) or bool(_CONDITION.search(rest) or _UNREAD_END.search(label))
-    on_condition = not times and bool(_CONDITION.search(f"{rest} {label}"))
+    may_be_a_length = kind == "timer" and times.said().keys() == {"clock"}  # "a timer for 1:30"
+    refusal = ""
+    if not times and _CONDITION.search(f"{rest} {label}"):
+        refusal = "no_conditions"
+    elif is_like_a_time(name) or _CONDITION.search(rest) or may_be_a_length:
+        refusal = _UNREAD
+    elif has_more_of_a_time(label, times) or (
+        name and re.search(r"\w time$", rest) and times.clock
+    ):
+        refusal = _UNREAD  # such as "twice a day", or another zone's time
     if kind is None and label:
         kind = "reminder"
     elif kind is None or (kind == "timer" and times.clock):
         kind = "alarm" if times.clock or times.weekdays else "timer" if times else "reminder"
-    if name and not (label or unread) and len(name.split()) <= _MAX_NAME_WORDS:
+    if name and not label and len(name.split()) <= _MAX_NAME_WORDS:
         label = f"about {name}" if kind == "reminder" else name
-    label = in_second_person(label)[:MAX_LABEL_CHARS]
-    new = ReminderWords("set", kind, label, times, unread=unread, on_condition=on_condition)
-    return replace(new, wakes=grammar.has("wakes", head))
+    label, wakes = in_second_person(label)[:MAX_LABEL_CHARS], grammar.has("wakes", head)
+    return ReminderWords("set", kind, label, times, refusal=refusal, wakes=wakes)
+
+
+def _existing(grammar: Grammar, action: str, head: Words, label: str) -> ReminderWords:
+    about = ReminderWords(action, _kind_in(grammar, head), all=grammar.has("every_one", head))
+    text = _MORE.sub("", head.spaced)
+    if action == "acknowledge":
+        return about
+    if action == "change":
+        return _change(grammar, about, f"{text} {label}".strip())
+    if action in ("extend", "snooze"):
+        times, rest = take_times(f"{text} {label}")
+        is_default = action == "snooze" and not (times or is_like_a_time(rest.replace("later", "")))
+        refusal = "" if times.said().keys() == {"length_s"} or is_default else _UNREAD
+        words = _key_words(grammar, rest) if action == "extend" else []
+        kind = None if grammar.has("reminds_again", head) else about.kind
+        return replace(about, kind=kind, times=times, words=words, refusal=refusal)
+    times, rest = take_times(text)
+    if times.part and not (times.clock or times.has_day):
+        rest += f" {times.part}"  # "the morning alarm" is not just any
+    is_latest = grammar.has("the_latest", head) and action != "list"
+    words = _key_words(grammar, f"{rest} {label}")
+    return replace(about, old_times=times, words=words, latest=is_latest)
 
 
 def _change(grammar: Grammar, about: ReminderWords, text: str) -> ReminderWords:
@@ -158,7 +184,7 @@ def _change(grammar: Grammar, about: ReminderWords, text: str) -> ReminderWords:
         if times := just_a_time(grammar, text[found.end() :], about.kind):
             old, rest = take_times(text[: found.start()].strip())
             return replace(about, times=times, old_times=old, words=_key_words(grammar, rest))
-    return replace(about, unread=True)
+    return replace(about, refusal=_UNREAD)
 
 
 def _without_request_words(grammar: Grammar, text: str) -> str:
@@ -171,6 +197,5 @@ def _without_request_words(grammar: Grammar, text: str) -> str:
 
 
 def _key_words(grammar: Grammar, text: str) -> list[str]:
-    return [
-        word[:MAX_LABEL_CHARS] for word in key_words(_without_request_words(grammar, text))[:20]
-    ]
+    found = key_words(_without_request_words(grammar, text))
+    return [word[:MAX_LABEL_CHARS] for word in found[:20]]

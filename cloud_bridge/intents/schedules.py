@@ -37,7 +37,7 @@ def schedule_of(
             raise UnclearTime("repeats_too_often")
         return wire.Schedule(after_s=length_s, every_s=times.every_s, zone=zone)
     if not times.clock:
-        raise UnclearTime("ask_time")
+        raise UnclearTime("time_not_understood")
     offsets = minutes_meant(times)
     starts = [datetime.combine(day, time(), now.tzinfo) for day in _days(times, now.date())]
     if len(offsets) > 1 and (times.weekdays or (starts and starts[0].date() > now.date())):
@@ -61,7 +61,7 @@ def minutes_meant(times: TimeWords) -> list[int]:
     assert times.clock
     (hour, minutes, exact), part = times.clock, times.part
     if exact:
-        hours = [hour or (24 if part != "morning" and times.half != "a" and minutes <= 0 else 0)]
+        hours = [hour or (24 if part != "morning" and times.half != "a" and not minutes else 0)]
     elif part == "night" and hour % 12 < _NIGHT_ENDS and times.half != "p":
         hours = [hour % 12 + 24]
     elif times.half or part:

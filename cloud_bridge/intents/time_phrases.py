@@ -68,6 +68,11 @@ class TimeWords:
     def has_day(self) -> bool:
         return any(each is not None for each in (self.days_ahead, self.weekday, self.date))
 
+    @property
+    def is_enough(self) -> bool:
+        """Whether they say when to ring, as a day alone does not."""
+        return bool(self.clock or self.length_s or self.every_s)
+
     def then(self, later: "TimeWords") -> "TimeWords":
         """These, completed or corrected by what was said later."""
         if later.length_s or later.every_s:
@@ -102,10 +107,11 @@ def _clock(found: re.Match[str]) -> TimeWords:
     hour = named[word] if word in named else int(count_of(word))
     if by := (said.get("by") or "").lower():
         minutes = {"half": 30, "quarter": 15}.get(by) or int(count_of(by))
-        minutes *= -1 if (said["way"] or "").lower() == "to" else 1
     else:
         minutes = int(count_of(re.sub("^(?:oh?|zero) ", "", (said["minute"] or "0").lower())))
     exact = word in named or hour > 12 or word.startswith("0")
+    if (said.get("way") or "").lower() == "to":
+        hour, minutes = (hour - 1) % 24 if exact else (hour - 1 or 12), 60 - minutes
     return TimeWords(clock=(hour, minutes, exact), half=found["half"] and found["half"].lower())
 
 
@@ -147,6 +153,7 @@ _PHRASES: list[tuple[str, Callable[[re.Match[str]], TimeWords], bool]] = [
         _weekdays,
         True,
     ),
+    (rf"{'|'.join(_DAY_GROUPS)}", _weekdays, False),
     (
         rf"(?:every|each) (?P<length>{LENGTHS})|hourly",
         lambda found: TimeWords(every_s=seconds_in_all((found["length"] or "hour").lower())),
@@ -203,6 +210,16 @@ _LIKE_A_TIME = re.compile(
     r"|sunrise|sunset|when|if)\b",
     _ANY_CASE,
 )
+_OF_THE_LABEL = re.compile(
+    rf"\b(?:(?:for|by|until|before|from|about) \w+|(?:on|next|this) (?:{_DAY}|the \w+))$", _ANY_CASE
+)
+_MORE_OF_A_TIME = re.compile(
+    rf"\b(?:(?:every|each) (?:other |single )?(?:{_ANY_DAY}|{_PART}|{LENGTHS}|month|year)"
+    rf"|(?:once|twice|times) (?:a|per) (?:day|week|month)|weekly|monthly|at {HOUR}\b.* and {HOUR}"
+    rf"|(?:next (?:week|month|year)|on (?:{_DAY}) and(?: (?:{_DAY}))?|starting|daily)$)\b",
+    _ANY_CASE,
+)
+_A_CLOCK = re.compile(rf"\bat {HOUR}\b", _ANY_CASE)
 
 
 def take_times(text: str) -> tuple[TimeWords, str]:
@@ -217,12 +234,15 @@ def take_times(text: str) -> tuple[TimeWords, str]:
 
 def take_last_times(text: str, times: TimeWords) -> tuple[TimeWords, str]:
     """Complete a time from the end of a text, whose other words are never taken for one."""
+    has_clock = times.clock is not None
     while not (times.length_s and times.length_s % 86_400):
         ends = ((found, read) for pattern, read in _AT_THE_END if (found := pattern.search(text)))
         found, read = min(ends, key=lambda each: each[0].start(), default=(None, None))
         if not (found and read and found.start() and _is_new(part := read(found), times)):
             break
         if (part.length_s or part.every_s) and times.clock and (part.length_s or 1) % 86_400:
+            break
+        if has_clock and not part.weekdays and _OF_THE_LABEL.search(text):
             break
         times = _merged(_merged(times, part), TimeWords(part=found["then"]))
         text = text[: found.start()].rstrip()
@@ -240,6 +260,11 @@ def bare_time(text: str, counts_minutes: bool) -> TimeWords:
 def is_like_a_time(text: str) -> bool:
     """Whether words that were not read as a time may still change when something is to ring."""
     return bool(_LIKE_A_TIME.search(text))
+
+
+def has_more_of_a_time(label: str, times: TimeWords) -> bool:
+    """Whether a label still has a repeat or the like, which the `times` would leave out."""
+    return bool(_MORE_OF_A_TIME.search(label) or (_A_CLOCK.search(label) and not times.is_enough))
 
 
 def _is_new(part: TimeWords, times: TimeWords) -> bool:

@@ -27,10 +27,11 @@ _BY_TEXT = [
 
 @dataclass(frozen=True)
 class WatchWords:
-    """What a request for a watch says. With no `target`, it names nothing that can be seen."""
+    """What a request for a watch says. With no `target`, the response `refusal` says why."""
 
     target: WatchTarget | None
     errand: str = ""
+    refusal: str = "watch_what"
 
 
 def asks_for_a_watch(grammar: Grammar, words: Words) -> bool:
@@ -52,6 +53,8 @@ def read_watch(grammar: Grammar, said: str) -> WatchWords:
     errands = (each[_first(grammar, "notifies", each)[1] :] for each in (before, after))
     errand = next((each for each in errands if grammar.starts("starts_errand", each)), None)
     errand_text = in_second_person(errand.spaced)[:MAX_ERRAND_CHARS] if errand else ""
+    if grammar.is_just("hazard", grammar.without("determiner", seen)):
+        return WatchWords(None, refusal="no_hazards")
     return WatchWords(_target(grammar, grammar.without_last("signs_off", seen)), errand_text)
 
 

@@ -166,7 +166,8 @@ class IntentRouter:
             case "files", "undo" | "undo_last":
                 await self._agent.undo(turn, any_age=intent.name == "undo_last")
             case "files", "confirm" | "decline":
-                await self._agent.settle(turn, understood.history[-1], intent.name == "confirm")
+                asked, agreed = understood.history[-1], intent.name == "confirm"
+                await self._agent.settle(turn, asked, agreed, ask.question.after_unasked)
             case "feedback" | "remember", _ if not intent.question:
                 naming = await self._naming(turn, intent, transcription)
                 await self._feedback(turn, intent, ask, naming)
@@ -191,8 +192,8 @@ class IntentRouter:
                 await watches.list_watches(turn, ask)
             case "cancel_watch":
                 await watches.cancel_watches(turn, intent.text)
-            case "cancel_latest_watch":
-                await watches.cancel_latest_watch(turn)
+            case "cancel_latest_watch" | "cancel_all_watches":
+                await watches.cancel_newest(turn, every=intent.name == "cancel_all_watches")
             case _:
                 require_command(ask, "reminders")
                 words = await asyncio.to_thread(handle_reminder, turn.record, intent, history, zone)

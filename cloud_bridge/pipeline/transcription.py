@@ -78,7 +78,13 @@ class SpeculativeTranscription:
         text, asked = (await self.transcript).text, await self.asked
         recognizer, wearer = self._stages.recognizer, self._wearer
         return await asyncio.to_thread(
-            understand, recognizer, wearer, self._device, text, asked.utc
+            understand,
+            recognizer,
+            wearer,
+            self._device,
+            text,
+            asked.utc,
+            self._ask.question.after_unasked,
         )
 
     async def prediction(self, pause_number: int) -> wire.Prediction:

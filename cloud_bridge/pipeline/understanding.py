@@ -28,7 +28,12 @@ class Understanding:
 
 
 def understand(
-    recognizer: IntentRecognizer, wearer: Wearer, device: str, text: str, asked_at: float
+    recognizer: IntentRecognizer,
+    wearer: Wearer,
+    device: str,
+    text: str,
+    asked_at: float,
+    after_unasked: bool,
 ) -> Understanding:
     """Recognise the intent of a transcript. It blocks, and changes nothing."""
     history = wearer.turns.leading_to(device, asked_at)
@@ -37,8 +42,9 @@ def understand(
         last = history[-1]
         could_not_tell = last.answer and not last.reading and _UNSURE.search(last.answer.text)
         awaited = last.awaits or ("answer" if could_not_tell else None)
-        just_set = _set_by(wearer, last) if asked_at - last.asked_at < _JUST_S else None
-        state = DialogueState(awaited, last.permission, bool(last.changed), just_set)
+        is_just = asked_at - last.asked_at < _JUST_S and not after_unasked
+        just_set = _set_by(wearer, last) if is_just else None
+        state = DialogueState(awaited, last.permission, bool(last.changed), just_set, after_unasked)
     intent = recognizer.recognize(text, state)
     asks = intent.kind in ("ask", "files") or intent.question
     subject = recognizer.subject(intent.question or text) if asks else Subject("other")

@@ -47,7 +47,11 @@ def redact(turn: TurnRecord, pictures: Set[str], words: Set[str] | None) -> Reda
         runs = groupby(map(cleaned, answer.sentences))
         sentences = [each for text, run in runs for each in ([text] if text == DELETED else run)]
         answer = answer.model_copy(update={"sentences": sentences, "frames": without(frames)})
+    if (command := turn.command) and (request := command.request):
+        request = request.model_copy(update={"label": cleaned(request.label)})
+        command = command.model_copy(update={"request": request})
     changes = {
+        "command": command,
         "pictures": without(turn.pictures),
         "sources": without(turn.sources),
         "answer": answer,

@@ -149,7 +149,7 @@ def _redactions(
         *_, turn = heapq.heappop(queue)
         given = [erased_words.get(id, set()) for id in _quotable(turn)]
         # Code words the reply to feedback, from nothing but what that is about.
-        heard = heard_words.get(turn.id) if turn.answer or turn.response else None
+        heard = heard_words.get(turn.id) if turn.answer or turn.response or turn.command else None
         words = (heard or set()).union(*given)
         redaction = redact(turn, pictures, words)
         if redaction.after != turn:

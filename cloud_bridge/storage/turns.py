@@ -93,7 +93,7 @@ class TurnStore(Store):
             each
             for each in self.latest(_TURNS_SEARCHED)
             if each.device == device
-            and (each.sentences or each.kind == "reminder")  # which the glasses answer
+            and each.is_in_history
             and not (each.closed or (each.feedback and each.feedback.kind == "forget"))
             and each.asked_at <= asked_at <= each.awaiting_since + CONVERSATION_S
         ][-HISTORY_TURNS:]
@@ -103,7 +103,7 @@ class TurnStore(Store):
         later = f"{ASKED_AT} > ? AND {ASKED_AT} <= ? ORDER BY {ASKED_AT} LIMIT ?"
         until = turn.awaiting_since + CONVERSATION_S
         found = self._where(later, turn.asked_at, until, _TURNS_SEARCHED)
-        return [e for e in found if e.device == turn.device and e.sentences][:HISTORY_TURNS]
+        return [e for e in found if e.device == turn.device and e.is_in_history][:HISTORY_TURNS]
 
     def using(self, ids: Collection[str]) -> list[TurnRecord]:
         """The turns that used any of these pictures or memories, or are feedback on one."""

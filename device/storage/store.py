@@ -209,6 +209,15 @@ class DeviceStore:
         return [each for each in stored if not self.in_doubt or self.ownership.is_new(each.id)]
 
     @retried
+    def withholds_reminders(self) -> bool:
+        """Whether any is active that `reminders` leaves out, since it may be another wearer's."""
+        with self.database.read() as db:
+            stored = reminders.read(db.conn)
+        return self.in_doubt and any(
+            e.is_active and not self.ownership.is_new(e.id) for e in stored
+        )
+
+    @retried
     def save_reminders(self, changed: Sequence[wire.Reminder], new: bool) -> None:
         with self.database.write() as db:
             reminders.write(db.conn, changed, new)

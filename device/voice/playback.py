@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import os
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -33,12 +34,26 @@ def log_words(label: str, text: str) -> None:
     log.info("%s: %s", label, f"{len(text.split())} words" if private else one_line(text))
 
 
+@dataclass(eq=False)
+class UnaskedLine:
+    """A sentence of a ring or an announcement. One that `lasts` is not dropped before it has begun.
+
+    `begun_at` is when its sound began, and `waits` whether that may still happen.
+    """
+
+    text: str
+    lasts: bool = False
+    begun_at: float = -math.inf
+    waits: bool = True
+
+
 @dataclass
 class _Line:
     """A sentence in the queue, with its sound once synthesis has started."""
 
     text: str
     sound: asyncio.Task[Samples] | None = None
+    unasked: UnaskedLine | None = None
 
 
 @dataclass
@@ -47,6 +62,7 @@ class SpeechQueue:
 
     Sentences are held back while the wearer talks. `last_answer` is what "repeat" says.
     `unfinished` is the last sentence that was cut off, until it has been played to its end.
+    `latest_unasked` has those that have begun since any other did, and `unasked_count` counts all.
     """
 
     speaker: Speaker
@@ -66,6 +82,8 @@ class SpeechQueue:
         self.begun_replies: WeakSet[SpeechHandle] = WeakSet()
         self.last_answer: list[str] = []
         self.unfinished = ""
+        self.latest_unasked: deque[UnaskedLine] = deque(maxlen=100)
+        self.unasked_count = 0
 
     def tone(self, sound: Samples) -> None:
         self._tones.append(sound)
@@ -81,10 +99,11 @@ class SpeechQueue:
         self.tone(tone)
         self.say(sentence)
 
-    def say_first(self, tone: Samples, sentences: Sequence[str]) -> None:
+    def say_unasked(self, tone: Samples, lines: Sequence[UnaskedLine]) -> None:
         """Queue a tone and some sentences ahead of all that waits."""
         self.tone(tone)
-        self._lines.extendleft(_Line(sentence) for sentence in reversed(sentences))
+        self._lines.extendleft(_Line(each.text, unasked=each) for each in reversed(lines))
+        self.last_answer = [each.text for each in lines]
         self._synthesize_ahead()
 
     def is_quiet(self, for_s: float) -> bool:
@@ -98,8 +117,16 @@ class SpeechQueue:
             handle.interrupted = True
         for task in filter(None, [self._speaking, *(line.sound for line in self._lines)]):
             task.cancel()
-        self._lines.clear()
+        dropped, self._lines = self._lines, deque(maxlen=MAX_WAITING)
+        for line in reversed(dropped):
+            self._drop(line)
         self._has_spoken = False
+
+    def _drop(self, line: _Line) -> None:
+        if (unasked := line.unasked) and unasked.lasts and unasked.waits:
+            self._lines.appendleft(_Line(line.text, unasked=unasked))
+        elif unasked:
+            unasked.waits = False
 
     @property
     def can_be_stopped(self) -> bool:
@@ -147,7 +174,8 @@ class SpeechQueue:
         self._speaking = asyncio.create_task(self._speak(line))
         await asyncio.wait([self._speaking])
         if self._speaking.cancelled():
-            self.unfinished = line.text
+            self._drop(line)
+            self.unfinished = self.unfinished if line.unasked else line.text
             return
         self._speaking.result()
         if line.text == self.unfinished:
@@ -168,6 +196,12 @@ class SpeechQueue:
     async def _speak(self, line: _Line) -> None:
         sound = await (line.sound or self._synthesize(line.text))
         self._saying = line.text
+        if line.unasked:
+            line.unasked.begun_at, line.unasked.waits = clock.seconds(), False
+            self.latest_unasked.append(line.unasked)
+            self.unasked_count += 1
+        elif line.text:
+            self.latest_unasked.clear()
         self._has_spoken |= bool(line.text)
         self._synthesize_ahead()
         try:

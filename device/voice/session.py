@@ -72,7 +72,7 @@ class VoiceSession:
         self._utterance: Utterance | None = None
         self._last_played: SpeechHandle | None = None
         self._last_answered: str | None = None
-        self._follow_ups = 0
+        self._unasked_at_reply = self._follow_ups = 0
         self.machine = self.speech_queue.machine
         self.asked = self.answered = 0
 
@@ -101,6 +101,7 @@ class VoiceSession:
             speech=b"",
             photo=None,
             after=self._last_answered,
+            after_unasked=self.speech_queue.unasked_count != self._unasked_at_reply,
             paused=self.capture.paused,
             follow_up=follow_up,
             low_vision=self.settings.low_vision,
@@ -146,7 +147,7 @@ class VoiceSession:
             self.start_job(partial(GESTURES[gesture], self.commands))
 
     def stop(self) -> None:
-        """Do what "stop" does, for the stop word or for a press during a ring."""
+        """Do what "stop" does, when the glasses have heard that word themselves."""
         self.speech_queue.interrupt()
         self.start_job(self.commands.stop)
 
@@ -214,6 +215,8 @@ class VoiceSession:
 
     def _on_reply(self, turn: DeviceTurn, reply: wire.Reply) -> None:
         turn.on_reply(reply)
+        if isinstance(reply, wire.Sentence) or (turn.command and turn.command.request):
+            self._unasked_at_reply = self.speech_queue.unasked_count
         if isinstance(reply, wire.Sentence) and (reply.awaited or not turn.handle.interrupted):
             self._last_answered = turn.question.id  # which "that's wrong" would be about
 

@@ -101,7 +101,8 @@ class Question(Message):
 
     No photo means that the camera failed, or was `paused`. A `follow_up` had neither the wake word
     nor the button. `after` is the turn whose reply the wearer had last heard, which "that's wrong"
-    is about. `source_px` is the long edge of the camera's originals.
+    is about. It is `after_unasked` if a ring or an announcement has been heard since, which a "yes"
+    may then be about. `source_px` is the long edge of the camera's originals.
     """
 
     kind: Literal["question"] = "question"
@@ -110,6 +111,7 @@ class Question(Message):
     speech: StrictBytes
     photo: StrictBytes | None
     after: Id | None = None
+    after_unasked: bool = False
     source_px: int | None = Field(default=None, ge=1, le=100_000)
     paused: bool = False
     follow_up: bool = False

@@ -57,16 +57,18 @@ class ReminderFilter(Message):
     """The timers, alarms or reminders that a request is about. Every field that is set must fit.
 
     `times` are the times of day that may have been meant, in minutes. Several may fit only if
-    `all` were asked for. The `latest` is the one that was last set or changed.
+    `all` were asked for. The `latest` was last set or changed, or else by that `turn`.
     """
 
     kind: ReminderKind | None = None
     words: list[Label] = Field(default=[], max_length=20)
     length_s: float | None = None
     times: list[int] = Field(default=[], max_length=2)
+    weekdays: list[int] = Field(default=[], max_length=7)
     day: Day | None = None
     all: bool = False
     latest: bool = False
+    turn: Id | None = None
 
 
 class ReminderRequest(Message):
@@ -74,6 +76,7 @@ class ReminderRequest(Message):
 
     `set` makes one of the kind that it is `about`. `stop` ends a ring, and otherwise cancels.
     `change` gives one a new `schedule`, and `extend` and `snooze` take their length from that.
+    With `keeps_day`, the wearer named no day, and the schedule's is only the next with that time.
     """
 
     id: Id
@@ -83,6 +86,7 @@ class ReminderRequest(Message):
     about: ReminderFilter = ReminderFilter()
     label: Label = ""
     schedule: Schedule | None = None
+    keeps_day: bool = False
 
 
 class Reminder(Message):
@@ -90,7 +94,8 @@ class Reminder(Message):
 
     One that goes by elapsed time `ends` on the device's clock, and at `ends_utc` for any later
     boot. One that waits to be acknowledged has been `ringing_since` it was due. One that is `over`
-    has no time left to come. Of two copies, that with the higher `revision` counts.
+    has no time left to come. Of two copies, that with the higher `revision` counts. It was last
+    set or changed by the turn `set_by`, at `set_utc`.
     """
 
     id: Id
@@ -98,6 +103,8 @@ class Reminder(Message):
     kind: ReminderKind
     label: Label = ""
     schedule: Schedule
+    set_by: Id | None = None
+    set_utc: Utc = 0
     ends: DeviceTime | None = None
     ends_utc: Utc = 0
     ringing_since: Utc | None = None

@@ -15,7 +15,7 @@ class Diary:
 
     def __init__(self, recognizer, utc=MONDAY):
         self.recognizer, self.now = recognizer, Now(utc, wire.DeviceTime(boot="b", t=100))
-        self.stored, self.turns, self.rings, self.just_rang = {}, [], RingSchedule(), False
+        self.stored, self.turns, self.rings, self.heard = {}, [], RingSchedule(), {}
 
     def say(self, words, late_s=0):
         asked = wire.DeviceTime(boot=self.now.at.boot, t=self.now.at.t - late_s)
@@ -28,9 +28,9 @@ class Diary:
         if not record.command:
             return record.response
         request = wire.unpack(wire.DeviceCommand, wire.pack(record.command)).request
-        stored, just_rang, self.just_rang = [*self.stored.values()], self.just_rang, False
+        stored, heard, self.heard = [*self.stored.values()], [*self.heard.values()], {}
         result = ReminderRequestHandler(
-            request, stored, self.now, bool(late_s), just_rang
+            request, stored, self.now, bool(late_s), [] if late_s else heard
         ).carry_out()
         self._store(result.changed)
         for id, length_s in result.snoozed.items():
@@ -43,8 +43,8 @@ class Diary:
         while True:
             ring = self.rings.take([*self.stored.values()], self.now)
             self._store(ring.changed)
-            rung += [(round(self.now.utc - began), each) for each in ring.sentences]
-            self.just_rang |= bool(ring.sentences)
+            rung += [(round(self.now.utc - began), words) for _, words in ring.rung]
+            self.heard |= {each.id: each for each, _ in ring.rung}
             if (left_s := began + seconds - self.now.utc) <= 0:
                 return rung
             self.jump(min(self.rings.next_in_s([*self.stored.values()], self.now), left_s))
@@ -68,4 +68,6 @@ class Diary:
             return DialogueState()
         last = self.turns[-1]
         has_set = last.command and last.command.request.action in ("set", "change")
-        return DialogueState(last.awaits, just_set="reminder" if has_set else None)
+        return DialogueState(
+            last.awaits, just_set="reminder" if has_set and not self.heard else None
+        )

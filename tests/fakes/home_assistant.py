@@ -8,7 +8,7 @@ NAMES = {
     "lock.front_door": "Front Door",
     "lock.bolt": "Cellar Bolt",
     "cover.garage_door": "Garage Door",
-    "switch.gate_relay": "Gate Relay",
+    "switch.relay": "Backdoor Relay",
     "scene.both": "Switch on and off",
     "media_player.study": "Study",
 }
@@ -20,7 +20,7 @@ SENTENCES = {
     "turn off the front door": ("lock.front_door", False, "Unlocking"),
     "turn off the celler": ("lock.bolt", False, "Unlocking"),
     "open the garage door": ("cover.garage_door", True, "Opening"),
-    "turn on the gate relay": ("switch.gate_relay", True, "Turned on the switch"),
+    "turn on the backdoor relay": ("switch.relay", True, "Turned on the switch"),
 }
 
 

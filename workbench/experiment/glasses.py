@@ -13,7 +13,7 @@ from cloud_bridge.app import serving
 from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.models.base import ModelError
 from cloud_bridge.services import LoadedModels
-from cloud_bridge.settings import BridgeSettings
+from cloud_bridge.settings import BridgeSettings, HomeAssistantSettings
 from cloud_bridge.storage.devices import DeviceRegistry
 from cloud_bridge.storage.wearers import Wearer, WearerRegistry
 from device.capture.loop import QuestionPhoto
@@ -46,7 +46,11 @@ class LocalBridge:
     """A bridge in this process, with its data in `folder`. It takes one question at a time."""
 
     def __init__(self, folder: Path, settings: BridgeSettings, models: LoadedModels) -> None:
-        self.folder, self.models, self._settings = folder, models, settings
+        self.folder, self.models = folder, models
+        # An experiment must not work the owner's home, nor gain from their tools.
+        self._settings = settings.model_copy(
+            update={"mcp": [], "home_assistant": HomeAssistantSettings()}
+        )
         self.dictation = models.transcriber = Dictation()
 
     @asynccontextmanager

@@ -119,11 +119,14 @@ stopped_looking: I get no more pictures, so I have stopped looking.
 
 ask_time: At what time should it ring?
 ask_length: How long should the timer run?
-time_not_understood: I didn't understand that time, so I have set nothing.
+time_not_understood: I didn't understand that time, so I have set nothing. Ask again with one time, such as every day at six.
 time_passed: That time has passed, so I have set nothing.
 time_too_far: A year ahead is the most, so I have set nothing.
 repeats_too_often: Once a minute is the most often, so I have set nothing.
 no_pausing: I can't pause or restart a timer. You can cancel it, or add time to it.
+no_negated: All right. I have changed nothing.
+no_several: I can't take exceptions, or two requests at once. So I have changed nothing.
+no_shortening: I can't take time off a timer. You can change it to a new length.
 no_conditions: I can only go by a time, or by a thing that I can see, as in "when you see a post box". So I have set nothing.
 asked_when_unknown: I can't tell when you said that, so I have changed nothing.
 
@@ -133,6 +136,7 @@ the_text: the text "{text}"
 watch_paused: The camera is off, so I can't watch for anything until it is on.
 watch_undisturbed: Do not disturb is on, so I can't tell you until it is off.
 watch_what: I can only watch for one thing or word that you name, such as your keys. So I have set nothing.
+no_hazards: I'm too slow, and miss too much, to warn you of that. So I won't watch for it.
 watching_is_off: I can't watch for things, since that is turned off on the bridge.
 too_many_watches: I'm watching for {most} things already, which is the most. So I have not added that.
 watching_for: I'm watching for {things}.

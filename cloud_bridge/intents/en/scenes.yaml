@@ -1,8 +1,8 @@
-# What a summary of the day can say of an episode. Each key is spoken, and its value is the caption
-# that keyframes are compared with. A key in brackets is never spoken: it takes the pictures that
-# would otherwise be given to the nearest of the rest.
+# What a summary of the day can say of an episode. Each key is spoken, and its value has the captions
+# that keyframes are compared with, parted by semicolons. A key in brackets is never spoken: it
+# takes the pictures that would otherwise be given to the nearest of the rest.
 places:
-  in a kitchen: a kitchen
+  in a kitchen: a kitchen; the inside of a fridge
   in a living room: a living room
   in a bedroom: a bedroom
   in a bathroom: a bathroom
@@ -29,7 +29,6 @@ places:
   in the countryside: a forest or countryside
   by the water: a beach or lake
   on a sports field: a sports field
-  (fridge): the inside of a fridge or cupboard
   (clutter): some objects
   (dark): darkness
   (blur): a blur
@@ -44,7 +43,6 @@ activities:
   doing the laundry: doing laundry
   using a computer: using a computer
   using a phone: using a phone
-  watching television: watching television
   handling books: handling books
   writing or drawing: writing or drawing
   doing crafts: doing crafts
@@ -59,6 +57,7 @@ activities:
   with a pet: a pet
   (room): a room
   (things): some objects
+  (screen): a screen
   (view): a view
   (kitchen): a kitchen counter
   (dark): darkness

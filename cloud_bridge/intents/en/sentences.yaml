@@ -104,7 +104,7 @@ whole:
     - (list|show [me]|read [me]|tell me|what are) [all] [my|the|your] [standing] watches
     - (what|which) watches (do i have|are [there] [set|active]|have i got)
     - do i have any watches
-  reminder.cancel_watch everything:
+  reminder.cancel_all_watches:
     - (cancel|stop|delete|remove|clear|end) [all|all of] [my|the|your] [standing] watches
     - stop (watching [out]|looking [out]) for (everything|anything|things)
   reminder.cancel_latest_watch:
@@ -206,8 +206,8 @@ requests:
   ask.recall:
     - remind me (where|what|who|which|how) {any}
   reminder.request:
-    - remind me (to|at|in|on|about|that|tomorrow|tonight|when|every|later) {any}
-    - (set|start|cancel|stop|delete|erase|remove|add|create|make) [me] [{any} ](timer|timers|alarm|alarms|reminder|reminders)[ {more}]
+    - remind me (to|at|in|on|about|that|tomorrow|tonight|when|every|later|again) {any}
+    - (set|start|cancel|stop|delete|erase|remove|add|create|make|change|move|skip|snooze) [me] [{any} ](timer|timers|alarm|alarms|reminder|reminders)[ {more}]
     - wake me[ {any}]
     - "[{any} ]remind me (to|about|that) {more}"
     - don't let me forget {any}
@@ -500,16 +500,20 @@ phrases:
   reminder_cue: (remind me|(tell|ping|buzz|nudge|bug|prod|alert|warn|notify) me|<wakes>|reminder|timer|alarm|forget|let me know|give me|make sure)
   dont_forget: (don't|do not|never) [let me] forget
   condition: when (i|we|you|it|it's|the|my)
-  asks_for_new: (<dont_forget>|(add|set|start|create) (a|an|another) [new] (timer|alarm|reminder)|(set|start) (a|an|another))
+  asks_for_new: (<dont_forget>|(add|set|start|create) (a|an|another) [new] (timer|alarm|reminder)|(set|start) (a|an|another)|remind me)
+  reminds_again: remind me (again|later)
+  refuse_negated: (don't|do not|never) (cancel|delete|remove|stop|change|set|start|turn|skip|snooze)
+  refuse_pausing: (pause|resume|unpause|restart|reset)
+  refuse_several: (but|except|apart from|other than|(and|then) (set|start|cancel|delete|stop))
   reminder_acknowledge: (done|all done|acknowledge|acknowledged|dismiss|stop ringing|(i've|i have) (done|taken) (it|that|them))
   reminder_snooze: snooze
-  reminder_pause: (pause|resume|unpause|restart|reset)
+  reminder_skip: skip
   reminder_list: >-
-    (what|what's|when|when's|which|how|how's|is|are|am|do i|did i|have i|any|list|show|read|check|confirm|report
+    (what|what's|when|when's|which|how|how's|is|are|am|do i|did (i|you)|have (i|you)|any|list|show|read|check|confirm|report
     |at what|next (alarm|timer|reminder)|let me know (the|my|what)|tell me (about|what|which|my|how|if|the)|give me (a list|my|the|all))
   reminder_stop: (stop|silence|(turn|switch|shut) [it|that|(the|my) (alarm|timer|reminder)] off|(alarm|timer) off)
   reminder_cancel: >-
-    (cancel|delete|remove|erase|clear|scrap|disable|skip|get rid of|forget (the|my|about)|no (alarm|alarms|need|more)
+    (cancel|delete|remove|erase|clear|scrap|disable|get rid of|forget (the|my|about)|no (alarm|alarms|need|more)
     |needn't|(don't|do not) (need|want|wake|remind))
   reminder_change: (change|move|reschedule|push|make (that|it)|update|adjust)
   reminder_extend: (add|extend|it another|more|extra)
@@ -526,7 +530,7 @@ phrases:
     |i|i'd|i've|i'm|me|you|for|to|at|in|on|of|off|up|out|by|from|with|there|about|called|named|labelled|labeled|until|sure|know|let
     |timer|alarm|reminder|remind|reminded|remember|wake|waking|awake|call|countdown|count|down|time|tell|ping|buzz|nudge|bug|prod|alert
     |warn|notify|ring|beep|shout|holler|a (nudge|shout|heads up)|left|long|long's|longer|much|many|remaining|running|going|go|still|active|yet
-    |current|currently|next|last|upcoming|due|settings|any more|anymore|back|nagging|supposed|are|gone|having|anything|another|would|clock|wakeup|times|timings|i (leave|go))
+    |current|currently|next|last|upcoming|due|settings|any more|anymore|back|nagging|supposed|are|gone|having|skip|anything|another|would|clock|wakeup|times|timings|i (leave|go))
 
   # Standing watches.
   sees: (see|spot|notice|find|come across|catch sight of)
@@ -539,4 +543,6 @@ phrases:
   tell_me_if: tell me if
   ends_thing: ([and|then] [please] <notifies>|so [that] (i|we)|because)
   starts_errand: (to|about|that|not to)
-  names_no_sight: (i|me|it|them|that|is|are|was|has|if|when|whether|turn|turns|change|changes|anything|something|or|and|now|a (bit|while|minute|moment))
+  not_wanted: ([you] (don't|do not|needn't)|no need)
+  hazard: (cars|traffic|vehicles|bikes|cyclists|obstacle|obstacles|step|steps|kerb|kerbs|curb|curbs|danger|dangers|hazard|hazards|potholes)
+  names_no_sight: (for|until|today|tonight|tomorrow|later|minutes|hour|hours|i|me|it|them|that|is|are|was|has|if|when|whether|turn|turns|change|changes|anything|something|or|and|now|a (bit|while|minute|moment))

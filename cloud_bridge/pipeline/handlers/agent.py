@@ -89,8 +89,11 @@ class AgentHandler:
             await turn.commit(partial(undo_last, turn.wearer, turn.record, any_age))
             await asyncio.to_thread(turn.wearer.workspace.flush)
 
-    async def settle(self, turn: Turn, asked: TurnRecord, agreed: bool) -> None:
-        """Apply or drop the changes and the calls that the turn `asked` about."""
+    async def settle(self, turn: Turn, asked: TurnRecord, agreed: bool, interrupted: bool) -> None:
+        """Apply or drop the changes and the calls that the turn `asked` about.
+
+        A yes does not count if the glasses have `interrupted` with something else since.
+        """
         wearer, record = turn.wearer, turn.record
         pending = self.pending.take(wearer, record.device)
         if not agreed:
@@ -107,7 +110,7 @@ class AgentHandler:
                 record.response = " ".join(as_done(changes))
 
         async with self._workspace(wearer):
-            stands = pending and pending.turn == asked.id
+            stands = pending and pending.turn == asked.id and not interrupted
             if (
                 pending
                 and stands

@@ -14,7 +14,7 @@ from cloud_bridge.pipeline.handlers.calls import make_calls
 from cloud_bridge.pipeline.turn import Turn
 from cloud_bridge.settings import HomeAssistantSettings
 from saccade.errors import one_line
-from saccade.reminders import joined
+from saccade.wording import joined
 
 FRESH_S = 90  # from the start of the wearer's speech
 _MAX_SENTENCE_CHARS, _MAX_SPEECH_CHARS = 300, 600

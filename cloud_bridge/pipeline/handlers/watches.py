@@ -14,7 +14,7 @@ from cloud_bridge.intents.watches import read_watch
 from cloud_bridge.pipeline.turn import Turn
 from saccade import wire
 from saccade.errors import SaccadeError
-from saccade.reminders import joined
+from saccade.wording import joined
 
 
 async def set_watch(turn: Turn, ask: wire.Ask, said: str, watcher: Watcher) -> None:
@@ -23,7 +23,7 @@ async def set_watch(turn: Turn, ask: wire.Ask, said: str, watcher: Watcher) -> N
         raise SaccadeError("the glasses take no announcements", response("no_such_command"))
     words = await asyncio.to_thread(read_watch, shared_grammar(), said)
     if not (target := words.target) or not specialists.settings.enabled:
-        record.response = response("watching_is_off" if target else "watch_what")
+        record.response = response("watching_is_off" if target else words.refusal)
         return
     await asyncio.to_thread(
         (specialists.reader if target.is_text else specialists.detector).require
@@ -56,60 +56,68 @@ async def set_watch(turn: Turn, ask: wire.Ask, said: str, watcher: Watcher) -> N
 
 
 async def list_watches(turn: Turn, ask: wire.Ask) -> None:
-    watches = await asyncio.to_thread(turn.wearer.watches.all)
-    paused = [response("watch_paused")] if watches and ask.question.paused else []
-    turn.record.response = " ".join([_listed(watches), *paused])
+    _list(turn, watches := await asyncio.to_thread(turn.wearer.watches.all))
+    if watches and ask.question.paused:
+        turn.record.response += f" {response('watch_paused')}"
 
 
 async def cancel_watches(turn: Turn, about: str, quietly: bool = False) -> None:
-    """Cancel those that some words are about, which with none is all. If `quietly`, none may be."""
-    record, store, words = turn.record, turn.wearer.watches, set(key_words(about))
-    watches = await asyncio.to_thread(store.all)
-    meant = [each for each in watches if words <= set(key_words(f"{_called(each)} {each.errand}"))]
-    if meant:
+    """Cancel those that some words are about. If `quietly`, there need be none."""
+    watches, words = await asyncio.to_thread(turn.wearer.watches.all), key_words(about)
+    if meant := [each for each in watches if words and _is_about(each, words)]:
         await _cancel(turn, meant)
     elif not quietly:
-        no_such = [response("no_such_watch")] if watches else []
-        record.response = " ".join([*no_such, _listed(watches)])
+        _list(turn, watches, opening=[response("no_such_watch")] if watches else [])
 
 
-async def cancel_latest_watch(turn: Turn) -> None:
+async def cancel_newest(turn: Turn, every: bool) -> None:
     if watches := await asyncio.to_thread(turn.wearer.watches.all):
-        await _cancel(turn, watches[-1:])
+        await _cancel(turn, watches if every else watches[-1:])
     else:
-        turn.record.response = _listed(watches)
+        _list(turn, watches)
 
 
 async def include_errands(turn: Turn, words: ReminderWords) -> None:
     """Take a request about reminders to those that wait for a sighting, which the glasses lack."""
-    if words.kind not in (None, "reminder") or words.action not in ("list", "cancel", "stop"):
+    is_general = not (words.old_times or words.latest or words.turn) and words.kind in (
+        None,
+        "reminder",
+    )
+    if not (is_general and words.action in ("list", "cancel", "stop")):
         return
     watches = await asyncio.to_thread(turn.wearer.watches.all)
-    meant = [
-        w
-        for w in watches
-        if w.errand and {*words.words} <= {*key_words(f"{_called(w)} {w.errand}")}
-    ]
-    if not meant or words.old_times or words.latest:
+    if not (meant := [each for each in watches if each.errand and _is_about(each, words.words)]):
         return
-    if words.words:
-        turn.record.command = None
+    timed = await asyncio.to_thread(turn.wearer.reminders.all)
+    if not any({*words.words} <= {*key_words(each.label)} for _, each in timed) and words.words:
+        turn.record.command = None  # or the glasses would first say that they have no such thing
     if words.action != "list" and (words.words or words.all):
         await _cancel(turn, meant)
     else:
-        turn.record.response = _listed(meant)
+        _list(turn, meant)
+
+
+def _is_about(watch: StandingWatch, words: Sequence[str]) -> bool:
+    return {*words} <= {*key_words(f"{_called(watch)} {watch.errand}")}
 
 
 async def _cancel(turn: Turn, watches: Sequence[StandingWatch]) -> None:
-    turn.record.response = response("watch_cancelled", things=joined([*map(_called, watches)]))
+    _respond(turn, watches, response("watch_cancelled", things=joined([*map(_called, watches)])))
     await turn.commit(lambda: turn.wearer.watches.remove([each.id for each in watches]))
 
 
-def _listed(watches: Sequence[StandingWatch]) -> str:
+def _list(turn: Turn, watches: Sequence[StandingWatch], opening: Sequence[str] = ()) -> None:
     things = [
         f"{_called(w)}, to remind you {w.errand}" if w.errand else _called(w) for w in watches
     ]
-    return response("watching_for", things=joined(things)) if things else response("no_watches")
+    listed = response("watching_for", things=joined(things)) if things else response("no_watches")
+    _respond(turn, watches, " ".join([*opening, listed]))
+
+
+def _respond(turn: Turn, watches: Sequence[StandingWatch], words: str) -> None:
+    """The watches go on the record as its sources, so that an erasure of one takes these words."""
+    turn.record.pictures = turn.record.sources = [each.id for each in watches]
+    turn.record.response = words
 
 
 def _called(watch: StandingWatch) -> str:

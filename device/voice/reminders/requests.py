@@ -1,19 +1,20 @@
 """The carrying out of what the wearer asks of their timers, alarms and reminders."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import datetime
 
 from device.voice.reminders import changes
+from device.voice.reminders.matching import matching
 from saccade import wire
-from saccade.reminders import Now, due, exact_length, joined, name_of, wall_time, when_in_words
-from saccade.wire import Reminder
+from saccade.reminders import Now, due, exact_length, name_of, next_time, wall_time, when_in_words
+from saccade.wire import Reminder, Schedule
+from saccade.wording import joined
 
 SNOOZE_S = 600
-ACKNOWLEDGED = "All right, I won't repeat it."
 _MOST_SAID = 5
 _NOT_RINGING = "Nothing is ringing."
+_UNCHANGED = "So I have changed nothing."
 
 
 @dataclass(frozen=True)
@@ -28,33 +29,47 @@ class RequestResult:
     snoozed: dict[str, float] = field(default_factory=dict)
 
 
+def acknowledged(ringing: Sequence[Reminder]) -> RequestResult:
+    names = joined([f"your {name_of(each)}" for each in ringing])
+    quiet = [changes.revised(each, ringing_since=None) for each in ringing]
+    return RequestResult([f"All right, I won't ring again for {names}."], quiet)
+
+
 @dataclass
 class ReminderRequestHandler:
     """One request, and the `stored` reminders that it works on. It changes nothing itself.
 
-    A `late` one had to wait for the link. `just_rang` says that a ring was the last thing heard.
+    A `late` one had to wait for the link, and reaches nothing that was set or rang after it.
+    A reply to a ring that names nothing is about those that were just `heard`, and no others.
     """
 
     request: wire.ReminderRequest
     stored: Sequence[Reminder]
     now: Now
     late: bool = False
-    just_rang: bool = False
+    heard: Sequence[Reminder] = ()
 
     def __post_init__(self) -> None:
+        about, until = self.request.about, self.request.utc if self.late else float("inf")
         self._active = [each for each in self.stored if each.is_active]
-        candidates = self._active
-        if self.request.about.latest:
-            candidates = [each for each in self.stored[-1:] if each.is_active]
-        self._matches = [each for each in candidates if self._fits(each)]
-        self._ringing = [each for each in self._matches if each.ringing_since is not None]
+        known = [each for each in self.stored if each.set_utc <= until]
+        self._matches = matching(about, known, self.now)
+        names_none = about == wire.ReminderFilter(kind=about.kind)
+        self._heard = [e for e in self.heard if names_none and about.kind in (None, e.kind)]
+        self._ringing = [
+            each
+            for each in self._matches
+            if each.ringing_since is not None
+            and each.ringing_since <= until
+            and (not self._heard or any(each.id == heard.id for heard in self._heard))
+        ]
 
     def carry_out(self) -> RequestResult:
         action = self.request.action
         if action not in _ACTIONS:
             return RequestResult(["These glasses can't do that. They may need an update."])
-        if self.late and action in ("extend", "snooze"):  # they go by the moment of asking
-            return RequestResult(["I had no link then, so I have changed nothing."])
+        if self.late and action in ("extend", "snooze", "skip"):  # they go by the moment of asking
+            return RequestResult([f"I had no link then. {_UNCHANGED}"])
         return _ACTIONS[action](self)
 
     def set(self) -> RequestResult:
@@ -78,47 +93,59 @@ class ReminderRequestHandler:
         return RequestResult(sentences)
 
     def cancel(self) -> RequestResult:
+        """Of one that repeats, a request to skip, or one that names a day, takes only that time."""
         if refusal := self._unless_clear("cancelled", several=self.request.about.all):
             return refusal
         changed, sentences, day = [], [], self.request.about.day
+        only_once = day or self.request.action == "skip"
         for each in self._matches:
-            if day and day != self._next_time(each).date().isoformat():
+            if day and day != next_time(each, self.now).date().isoformat():
                 sentences.append(f"I can skip only the next time of {self._described(each)}.")
-            elif day and each.schedule.repeats:
+            elif only_once and each.schedule.repeats:
                 changed.append(later := changes.moved_on(each, due(each, self.now), self.now))
                 when = when_in_words(later, self.now)
                 sentences.append(f"I'll skip your {name_of(each)} once. It is set for {when}.")
             else:
                 changed.append(changes.ended(each))
                 sentences.append(f"I have cancelled {self._described(each)}.")
-        if len(changed) > _MOST_SAID and not day:
+        if len(changed) > _MOST_SAID and not only_once:
             sentences = [f"I have cancelled all {len(changed)} of them."]
         return RequestResult(sentences, changed)
 
     def stop(self) -> RequestResult:
-        """End a ring. "Stop the timer", said to one that has just rung, must not cancel another."""
-        about = self.request.about
-        if self._ringing or (self.just_rang and not (about.words or about.times or about.day)):
+        """End a ring. With none, cancel what is meant, unless that may have been a ring too."""
+        if self._ringing or self._heard or self.late:
             return self.acknowledge()
+        if not self.request.about.day and any(each.schedule.repeats for each in self._matches):
+            return RequestResult(
+                [_NOT_RINGING, 'To end one that repeats, say "cancel" and its name.']
+            )
         return self.cancel()
 
     def acknowledge(self) -> RequestResult:
-        quiet = [changes.revised(each, ringing_since=None) for each in self._ringing]
-        return RequestResult([ACKNOWLEDGED if quiet or self.just_rang else _NOT_RINGING], quiet)
+        if self._ringing:
+            return acknowledged(self._ringing)
+        return RequestResult(["All right." if self._heard else _NOT_RINGING])
 
     def snooze(self) -> RequestResult:
-        if not self._ringing:
-            return RequestResult([_NOT_RINGING])
         length_s = self._length_s() or SNOOZE_S
-        snoozed = {each.id: length_s for each in self._ringing}
-        return RequestResult([f"I'll ring again in {exact_length(length_s)}."], snoozed=snoozed)
+        if self._ringing:
+            snoozed = {each.id: length_s for each in self._ringing}
+            return RequestResult([f"I'll ring again in {exact_length(length_s)}."], snoozed=snoozed)
+        for rung in self._heard[-1:]:  # a timer, which has ended
+            for each in (e for e in self.stored if e.id == rung.id and not e.is_active):
+                again = changes.revised(each, label=rung.label)
+                return self._scheduled(again, Schedule(after_s=length_s), "is set again")
+        return RequestResult([_NOT_RINGING])
 
     def extend(self) -> RequestResult:
-        if self._ringing:
+        if self._heard:
             return self.snooze()
         if refusal := self._unless_clear("changed"):
             return refusal
         [old], more_s = self._matches, self._length_s()
+        if old.over:
+            return self.snooze()
         schedule, then = old.schedule, due(old, self.now) + more_s
         if schedule.at:
             at = wall_time(datetime.fromtimestamp(then, self.now.zone_of(schedule)))
@@ -131,52 +158,42 @@ class ReminderRequestHandler:
         return RequestResult([f"Your {name_of(old)} is now set for {when}."], [new])
 
     def change(self) -> RequestResult:
-        if (refusal := self._unless_clear("changed")) or not (schedule := self.request.schedule):
+        """A new time of day keeps the old day, and the old repeats."""
+        if (refusal := self._unless_clear("changed")) or not (new := self.request.schedule):
             return refusal or self.tell()
-        [old] = self._matches
-        if schedule.at and old.schedule.weekdays and not schedule.weekdays:
-            weekly = schedule.model_copy(update={"weekdays": old.schedule.weekdays})
-            kept = changes.moved_on(changes.revised(old, schedule=weekly), self.now.utc, self.now)
-            schedule = kept.schedule
-        return self._scheduled(old, schedule, "is now set")
+        [old], request = self._matches, self.request
+        keeps_days = new.at and old.schedule.at and request.keeps_day and not old.over
+        if old.schedule.repeats and not new.repeats and (request.about.day or not keeps_days):
+            return RequestResult(
+                [f"I can't move just one time of {self._described(old)}. {_UNCHANGED}"]
+            )
+        if keeps_days and new.at:
+            day, zone = next_time(old, self.now).date(), self.now.zone_of(new)
+            then = datetime.combine(day, datetime.fromisoformat(new.at).time(), zone)
+            kept = new.model_copy(update={"at": wall_time(then), "weekdays": old.schedule.weekdays})
+            if then.timestamp() > self.now.utc:
+                new = kept
+            elif kept.weekdays:
+                new = changes.moved_on(
+                    changes.revised(old, schedule=kept), self.now.utc, self.now
+                ).schedule
+        return self._scheduled(old, new, "is now set")
 
-    def _scheduled(self, reminder: Reminder, schedule: wire.Schedule, verb: str) -> RequestResult:
-        since = self.request.utc if self.late else self.now.utc
-        new = changes.scheduled(reminder, schedule, self.now, since)
+    def _scheduled(self, reminder: Reminder, schedule: Schedule, verb: str) -> RequestResult:
+        request = self.request
+        new = changes.scheduled(
+            reminder, schedule, self.now, request.utc if self.late else self.now.utc
+        )
+        new = changes.revised(new, set_by=request.id, set_utc=request.utc)
         if due(new, self.now) <= self.now.utc:
             return RequestResult(["That time has passed."], [new])  # its ring says when it was
+        name, when = name_of(new), when_in_words(new, self.now)
         if new.kind == "timer" and schedule.after_s and not (self.late or schedule.repeats):
-            name = name_of(new) if new.label else "timer"
-            return RequestResult(
-                [f"Your {name} {verb} for {exact_length(schedule.after_s)}."], [new]
-            )
-        when = when_in_words(new, self.now)
-        return RequestResult([f"Your {name_of(new)} {verb} for {when}."], [new])
+            name, when = name if new.label else "timer", exact_length(schedule.after_s)
+        return RequestResult([f"Your {name} {verb} for {when}."], [new])
 
     def _length_s(self) -> float:
         return (self.request.schedule and self.request.schedule.after_s) or 0
-
-    def _fits(self, reminder: Reminder) -> bool:
-        about, asked, schedule = self.request.about, self.request.at, reminder.schedule
-        then = self._next_time(reminder)
-        label = re.findall(r"\w+", reminder.label.casefold())
-        in_this_boot = self.now.at and reminder.at.boot == self.now.at.boot
-        is_newer = reminder.at.t > asked.t if reminder.at.boot == asked.boot else in_this_boot
-        return (
-            not (self.late and is_newer)
-            and about.kind in (None, reminder.kind)
-            and all(any(each.startswith(word) for each in label) for word in about.words)
-            and about.length_s in (None, schedule.after_s)
-            and (not about.times or 60 * then.hour + then.minute in about.times)
-            and (about.day is None or self._rings_on(reminder, date.fromisoformat(about.day)))
-        )
-
-    def _next_time(self, reminder: Reminder) -> datetime:
-        return datetime.fromtimestamp(due(reminder, self.now), self.now.zone_of(reminder.schedule))
-
-    def _rings_on(self, reminder: Reminder, day: date) -> bool:
-        first = self._next_time(reminder).date()
-        return day == first or (day > first and day.weekday() in reminder.schedule.weekdays)
 
     def _unless_clear(self, done: str, several: bool = False) -> RequestResult | None:
         """The refusal of a request that fits none, or more than it asked for."""
@@ -216,6 +233,7 @@ _ACTIONS: dict[str, Callable[[ReminderRequestHandler], RequestResult]] = {
     "set": ReminderRequestHandler.set,
     "list": ReminderRequestHandler.tell,
     "cancel": ReminderRequestHandler.cancel,
+    "skip": ReminderRequestHandler.cancel,
     "stop": ReminderRequestHandler.stop,
     "acknowledge": ReminderRequestHandler.acknowledge,
     "snooze": ReminderRequestHandler.snooze,

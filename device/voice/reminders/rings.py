@@ -15,9 +15,9 @@ STALE_ALARM_S = 3600
 
 @dataclass
 class Ring:
-    """What is to be said now, and the reminders to store. One that `repeats` awaits the wearer."""
+    """What has `rung`, with its words, and what to store. One that `repeats` awaits the wearer."""
 
-    sentences: list[str] = field(default_factory=list)
+    rung: list[tuple[Reminder, str]] = field(default_factory=list)
     changed: list[Reminder] = field(default_factory=list)
     repeats: bool = False
 
@@ -53,10 +53,10 @@ class RingSchedule:
                 since = None if each.kind == "timer" or is_stale else then
                 moved = changes.moved_on(each, now.utc, now)
                 ring.changed.append(changes.revised(moved, ringing_since=since))
-                ring.sentences.append(_words(each, then, now))
+                ring.rung.append((each, _words(each, then, now)))
                 next_t, count = t, 0
             elif since is not None and next_t <= t:
-                ring.sentences.append(_words(each, since, now))
+                ring.rung.append((each, _words(each, since, now)))
             elif mended := changes.after_clock_step(each, now):
                 ring.changed.append(mended)
             if since is not None:

@@ -92,7 +92,7 @@ async def test_a_sighting_that_was_never_heard_or_was_erased_leaves_the_watch_st
     delete(bridge.wearer, time.time() - 150, time.time() - 50)
     assert await checked(bridge) == []
     assert await say("What are you watching for?") == "I'm watching for your keys."
-    delete(bridge.wearer, 0, time.time())
+    delete(bridge.wearer, 0, time.time() - 400)
     assert b"your keys" not in bytes_under(bridge.data)
 
 
@@ -107,6 +107,7 @@ async def test_they_are_limited_listed_and_cancelled(bridge, say, monkeypatch):
         await say(words)
     assert "have not added that" in await say("Tell me when you see a dog.")
     assert (await say("Stop watching for my wallet.")).startswith("I wasn't watching for that.")
+    assert await say("Stop looking for the photo.") == ""
     assert await say("Stop looking for my keys.") == "I'm no longer watching for your keys."
     assert await say("Cancel the reminder to post it.") == "I'm no longer watching for a post box."
     await say("Tell me when you see a dog.")

@@ -29,6 +29,10 @@ SET = {
     "Set an alarm for 1 tonight.": "alarm is set for 1 AM tomorrow",
     "Set an alarm for midnight.": "alarm is set for midnight tonight",
     "Set an alarm for 4 pm Thursday.": "alarm is set for 4 PM on Thursday, April 2",
+    "Wake me at quarter to twelve tomorrow morning.": "alarm is set for 11:45 AM tomorrow",
+    "Remind me at five to cancel the meeting on Friday.": (
+        "reminder to cancel the meeting on Friday is set for 5 PM today"
+    ),
     "Every weekday at eight.": "alarm is set for 8 AM every weekday, starting tomorrow",
     "Remind me at six to take my tablets.": "reminder to take your tablets is set for 6 PM today",
     "Remind me tomorrow to call Bo at four.": "reminder to call Bo is set for 4 PM tomorrow",
@@ -46,11 +50,17 @@ SET = {
 }
 REFUSED = {
     "Set a timer for one hundred and twenty seconds.": "didn't understand",
-    "Set an alarm for 7 every day except Sunday.": "didn't understand",
+    "Set an alarm for 7 every day except Sunday.": "exceptions",
     "Set an alarm for 25 o'clock.": "didn't understand",
     "Remind me to pay the rent every month at 9.": "didn't understand",
     "Remind me to take my tablets at 8 a.m. and 8 p.m.": "didn't understand",
     "Remind me on the 31st of February at 9 to pay.": "didn't understand",
+    "Remind me to take my pills every 8 hours starting at six.": "didn't understand",
+    "Remind me to take my pills twice a day at eight.": "didn't understand",
+    "Remind me to swim on Monday and Wednesday at six.": "didn't understand",
+    "Remind me to swim every day at six for a week.": "didn't understand",
+    "Set an alarm for 5 pm New York time.": "didn't understand",
+    "Set a timer for 1:30.": "didn't understand",
     "Set an alarm at 9 this morning.": "has passed",
     "Set a timer for 400 days.": "A year ahead is the most",
     "Remind me every 5 seconds to blink.": "Once a minute",
@@ -106,6 +116,20 @@ def test_a_request_that_fits_several_or_none_changes_nothing(diary):
     assert "5 minutes and 50 seconds from now" in diary.say("Add a minute.")
     assert diary.wait(3600) == [(350, "Your eggs timer is done.")]
     assert diary.say("How long is left?") == "You have no timers."
+
+
+def test_a_question_a_denial_or_half_a_request_cancels_nothing(diary):
+    diary.say("Two minutes for the pasta.")
+    diary.say("Set an alarm every day at eight.")
+    before = dict(diary.stored)
+    for words in (
+        *("Did you cancel the timer?", "Don't cancel the timer.", "Don't set an alarm for seven."),
+        *("Cancel all timers but the pasta.", "Cancel my alarm on weekends."),
+        *("Remove two minutes from the timer.", "Take two minutes off the timer."),
+        "Cancel the timer and set a timer for five minutes.",
+    ):
+        diary.say(words)
+        assert diary.stored == before, words
 
 
 @given(st.integers(1, 6 * 86_400))

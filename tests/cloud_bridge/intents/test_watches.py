@@ -31,6 +31,8 @@ def test_what_is_no_single_thing_has_no_target():
         "my keys or my wallet",
         "that the light has turned green",
         "it",
+        "cars",
+        "my keys for the next ten minutes",
         "a b c d e f g h",
     ):
         assert read_watch(shared_grammar(), f"Tell me when you see {seen}.").target is None
@@ -47,6 +49,7 @@ def test_a_question_about_now_sets_no_watch(meant):
 
 def test_ending_a_watch_does_not_pause_the_camera_and_pausing_is_no_watch(meant):
     assert meant("You can stop looking out for the bus.").name == "cancel_watch"
+    assert meant("Don't tell me when you see my keys.").name == "cancel_watch"
     assert meant("Stop watching for my keys.").name == "cancel_watch"
     assert meant("Stop watching for a bit.").name == "pause"
 

@@ -1,7 +1,8 @@
 """The summary of a day, from captions that a scripted model has written."""
 
-from itertools import groupby
+from itertools import accumulate
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,13 +10,13 @@ from hypothesis import strategies as st
 from cloud_bridge.intents.recognizer import IntentRecognizer
 from cloud_bridge.privacy.erasure import delete
 from cloud_bridge.retrieval.describers import CaptionDescriber
-from cloud_bridge.retrieval.episodes import _steadied
+from cloud_bridge.retrieval.episodes import change_points
 from cloud_bridge.storage.index import IndexEntry
 from tests.fakes.owner import signed_in
 from tests.support import seen
 
 KITCHEN, STREET = "a kitchen, cooking food", "a street, walking along a path"
-DAY = [KITCHEN] * 4 + [STREET] + [KITCHEN] * 4 + [STREET] * 6
+DAY = [KITCHEN] * 5 + ["a kitchen, washing dishes"] * 4 + [STREET] * 6
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ async def test_each_line_has_its_times_and_its_keyframes_and_goes_with_them(
     entries = {f"k{n}": IndexEntry(ranker.embed(caption), caption) for n, caption in enumerate(DAY)}
     bridge.wearer.index.add(CaptionDescriber.space, entries)
     said = await say("What did I do today?", id="summary")
-    assert said.count("M, in a kitchen, cooking.") == said.count("M, in a street, walking.") == 1
+    assert said.count("M, in a kitchen.") == said.count("M, in a street, walking.") == 1
     assert said.index("kitchen") < said.index("street")
     assert not model.requests
     async with signed_in(bridge) as owner:
@@ -50,14 +51,13 @@ async def test_each_line_has_its_times_and_its_keyframes_and_goes_with_them(
     assert bridge.wearer.turns.get("summary").sentences == ["(Deleted.)"]
 
 
-@given(st.lists(st.sampled_from(["kitchen", "street", "(dark)", ""]), min_size=1, max_size=30))
-def test_no_episode_rests_on_a_keyframe_or_two(labels):
-    path = _steadied(labels)
-    runs = [
-        [label for _, label in run].count(name)
-        for name, run in groupby(zip(path, labels, strict=True), key=lambda e: e[0])
-    ]
-    assert len(runs) == 1 or min(runs) >= 2
+@given(st.lists(st.integers(3, 12), min_size=1, max_size=6), st.integers(0, 9))
+def test_the_cuts_are_where_the_pictures_change(lengths, seed):
+    rng = np.random.default_rng(seed)
+    vectors = np.repeat(np.eye(64)[: len(lengths)], lengths, axis=0)
+    vectors += rng.normal(0, 0.03, vectors.shape)
+    vectors /= np.linalg.norm(vectors, axis=1)[:, None]
+    assert change_points(vectors) == [0, *accumulate(lengths)]
 
 
 def test_only_a_question_about_the_whole_of_a_time_gets_a_summary(ranker):

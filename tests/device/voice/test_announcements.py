@@ -9,6 +9,7 @@ import aiohttp
 import pytest
 import trustme
 
+from device.drivers.audio import tones
 from device.sync.listening import PING_BYTES, AnnouncementSocket
 from device.system.clock import DAY_S
 from saccade import wire
@@ -76,6 +77,23 @@ async def test_do_not_disturb_holds_it_over_a_restart_and_a_stale_one_is_dropped
             await room.say(glasses, model, "Turn off do not disturb.")
             await until(lambda: messages(room))
     assert messages(room) == ["The bins go out tonight."]
+
+
+async def test_one_that_is_cut_off_before_its_words_is_spoken_later(
+    bridge, room, announce, monkeypatch
+):
+    play, cuts = room.play, []
+
+    async def cutting(sound):
+        if sound is tones.ANNOUNCEMENT and not cuts:
+            cuts.append(glasses.speech_queue.interrupt())
+        await play(sound)
+
+    monkeypatch.setattr(room, "play", cutting)
+    async with bridge.up(), worn(bridge, conversation=QUICK) as glasses:
+        await announce("Lunch.")
+        await until(lambda: not bridge.wearer.announcements.waiting(time.time()))
+    assert (cuts, messages(room)) == ([None], ["Lunch."])
 
 
 async def test_the_glasses_listen_again_after_the_bridge_has_restarted(bridge, room, announce):

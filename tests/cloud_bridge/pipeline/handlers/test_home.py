@@ -38,7 +38,7 @@ async def test_its_own_reply_is_spoken_with_what_it_guessed(home, say, model):
 async def test_a_lock_or_a_door_needs_a_yes_by_whatever_words(home, say):
     for words in (
         *("Unlock the front door", "Turn off the front door", "Turn off the celler"),
-        *("Open the garage door", "Turn on the gate relay"),
+        *("Open the garage door", "Turn on the backdoor relay"),
     ):
         assert await say(f"{words}.") == f'Shall I tell Home Assistant "{words}"?'
         assert await say("No.") == "All right. I have changed nothing."

@@ -10,8 +10,10 @@ from device.drivers.audio import tones
 from device.storage.database import DeviceDatabase
 from device.system import clock, wall_clock
 from device.voice.reminders import keeper
+from saccade import wire
 from tests.fakes.owner import signed_in
 from tests.fakes.room import worn
+from tests.fakes.worker import LIST, append, doing
 from tests.support import bytes_under, until
 
 pytestmark = pytest.mark.realtime
@@ -53,7 +55,10 @@ async def test_a_reminder_outlives_a_restart_until_it_is_acknowledged(
     bridge, model, room, wear, button, by
 ):
     def rings():
-        return sum("take your tablets" in each and "is set" not in each for each in room.said)
+        return sum(
+            "take your tablets" in each and "is set" not in each and "again" not in each
+            for each in room.said
+        )
 
     async with bridge.up():
         async with wear() as glasses:
@@ -63,7 +68,7 @@ async def test_a_reminder_outlives_a_restart_until_it_is_acknowledged(
         async with wear(button_pin=17) as glasses:
             await until(lambda: rings() == 2)
             await (room.say(glasses, model, "Got it.") if by == "voice" else button())
-            await until(lambda: "All right, I won't repeat it." in room.said)
+            await until(lambda: room.has_said("I won't ring again for your reminder"))
             assert not any(each.is_active for each in glasses.store.reminders())
     assert by == "voice" or len(model.forms) == 1
 
@@ -96,3 +101,41 @@ async def test_a_timer_outlives_a_card_that_fails_and_rings_once_when_that_is_ba
             database._return_to_card()
         assert not database.in_memory
         assert [each.is_active for each in glasses.store.reminders()] == [False]
+
+
+async def test_a_stop_meant_for_an_answer_neither_drops_a_ring_nor_acknowledges_it(
+    bridge, model, room, wear
+):
+    async with bridge.up(), wear() as glasses:
+        await room.say(glasses, model, TABLETS)
+        room.playing_s = 60
+        glasses.speech_queue.say("A long sentence.")
+        await until(lambda: glasses.store.reminders()[0].ringing_since)
+        assert not glasses.reminders.awaits_press
+        room.playing_s = 0
+        glasses.session.stop()
+        await until(lambda: room.has_said("This is your reminder to take your tablets."))
+        assert glasses.store.reminders()[0].ringing_since
+        assert glasses.reminders.awaits_press
+
+
+@pytest.mark.parametrize(
+    ("reply", "said"), [("Okay.", "I won't ring again"), ("Yes.", "No change is waiting")]
+)
+async def test_a_reply_to_a_ring_is_no_yes_to_an_earlier_offer(
+    bridge, model, room, wear, files, reply, said
+):
+    model.script = doing(append(LIST, "- oat milk"), unasked=True)
+    async with bridge.up(), wear() as glasses:
+        assert "Shall I" in await room.say(glasses, model, "What is this?")
+        now, soon = clock.device_time(), {"after_s": 0.1}
+        request = wire.ReminderRequest(id="r", at=now, utc=time.time(), action="set", schedule=soon)
+        await glasses.reminders.carry_out(request, late=False)
+        await until(lambda: room.has_said("This is your reminder"))
+        assert said in await room.say(glasses, model, reply)
+    assert not (files / LIST).exists()
+
+
+@pytest.fixture
+def files(bridge):
+    return bridge.wearer.workspace.folder.root

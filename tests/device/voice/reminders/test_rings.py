@@ -40,7 +40,9 @@ def test_a_reminder_repeats_until_it_is_acknowledged(diary):
     assert rung[1][1] == "Your reminder to take your tablets was due at 6 PM."
     assert diary.say("Snooze for 20 minutes.") == "I'll ring again in 20 minutes."
     assert [at for at, _ in diary.wait(1200)] == [1200]
-    assert diary.say("I've taken them.") == "All right, I won't repeat it."
+    assert diary.say("I've taken them.").endswith(
+        "ring again for your reminder to take your tablets."
+    )
     assert diary.wait(2 * DAY) == []
 
 
@@ -94,7 +96,9 @@ def test_stopping_a_ring_cancels_neither_its_repeats_nor_another_timer(diary):
     diary.wait(61)
     diary.say("Stop the timer.")
     assert len(diary.wait(17 * HOUR - 30)) == 2
-    assert diary.say("Stop the alarm.") == "All right, I won't repeat it."
+    assert diary.say("Stop the alarm.") == "All right, I won't ring again for your alarm."
+    assert diary.say("Stop the alarm.").startswith("Nothing is ringing.")
+    assert diary.say("Stop the alarm.", late_s=30) == "Nothing is ringing."
     assert "skip your alarm once" in diary.say("Cancel the alarm for tomorrow.")
     assert "only the next time" in diary.say("Cancel the alarm for Friday.")
     assert acknowledged(diary, 3 * DAY) == ["Thu 08:00 BST", "Fri 08:00 BST"]
@@ -107,6 +111,34 @@ def test_a_request_that_waited_counts_from_when_it_was_spoken(diary):
     assert "pasta" in diary.say("Cancel the timer.", late_s=200)
     assert diary.say("Set a timer for one minute.", late_s=150) == "That time has passed."
     assert [at for at, _ in diary.wait(HOUR)] == [0, 360]
+
+
+def test_a_reply_to_a_ring_is_about_that_ring_alone(diary):
+    diary.say("Remind me in one minute to take my tablets.")
+    diary.say("Five minutes for the egg.")
+    diary.wait(70)
+    assert diary.say("I've done it.", late_s=30) == "Nothing is ringing."
+    assert diary.say("Remind me again in two hours.") == "I'll ring again in 2 hours."
+    diary.wait(300)
+    assert diary.say("One more minute.") == "Your egg timer is set again for 1 minute."
+    diary.wait(60)
+    assert diary.say("Done.") == "All right."
+    assert "tablets" in diary.wait(2 * HOUR)[0][1]
+
+
+def test_a_correction_reaches_only_what_its_turn_set(diary):
+    diary.say("Ten minutes for the pasta.")
+    diary.say("Every weekday at eight.")
+    diary.say("Set an alarm for 9 pm on Friday.")
+    assert "I have changed nothing" in diary.say("Move my alarm to seven.")
+    assert "I have cancelled nothing" in diary.say("Cancel that.")
+    assert diary.say("Cancel the last timer.") == "I have cancelled your pasta timer."
+    assert diary.say("Move my 9 pm alarm to 10 pm.").endswith("10 PM on Friday, April 3.")
+    assert "can't move just one time" in diary.say("Move tomorrow's alarm to nine.")
+    assert "skip your alarm once" in diary.say("Skip my weekday alarm.")
+    assert diary.say("Move my weekday alarm to 7.").endswith(
+        "weekday, starting Wednesday, April 1."
+    )
 
 
 def test_there_is_a_limit(diary, monkeypatch):
