@@ -1,11 +1,14 @@
 """The page in Debian's Chromium: by keyboard, at a phone's width, and against axe's rules."""
 
 import shutil
+import time
 
 import pytest
 from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import async_playwright, expect
 
+from cloud_bridge.core.calls import OutsideCall
+from cloud_bridge.core.watch import StandingWatch, StoredAnnouncement, WatchTarget
 from cloud_bridge.learning.skills.audit import SkillAudit
 from cloud_bridge.storage.proposals import Proposal
 from tests.fakes.model_server import chat
@@ -17,7 +20,7 @@ PAGES = [
     *("/", "/search?q=today", "/keyframes/k", "/answers", "/answers/q", "/skills", "/skills/odd"),
     *("/new-skill", "/proposals", "/versions", "/versions/2", "/memories", "/files", "/devices"),
     *("/file?name=a.md", "/spending", "/data", "/delete?from=2020-01-01T00:00&to=2090-01-01T00:00"),
-    *("/nowhere", "/sign-in"),
+    *("/reminders", "/calls", "/episodes/0/4000000000", "/nowhere", "/sign-in"),
 ]
 
 
@@ -42,6 +45,17 @@ async def by_keyboard(page, role, name, typed=""):
                 await page.keyboard.press("Enter")
             return
     pytest.fail(f"the keyboard does not reach {name}")
+
+
+def add_things_to_say_and_a_call(wearer):
+    now, target = time.time(), WatchTarget(MARKUP, MARKUP, is_text=True)
+    times = {"at": keyframe("k").at, "utc": now, "certain": True, "expires": now + 600}
+    wearer.watches.add(StandingWatch(id="w", target=target, errand=MARKUP, **times))
+    wearer.announcements.add(
+        StoredAnnouncement(id="a", text=MARKUP, made=now, expires=now + 600, sender="house")
+    )
+    call = OutsideCall(MARKUP, MARKUP, MARKUP, changes=True, outcome="done", result=MARKUP)
+    wearer.turns.replace(wearer.turns.get("q").model_copy(update={"calls": [call]}))
 
 
 @pytest.mark.browser
@@ -73,6 +87,7 @@ async def test_every_page_is_accessible_fits_a_phone_and_keeps_text_as_text(brid
         await link.upload([keyframe("k")])
         await (say := Talk(link, model))(f"What is {MARKUP}?", id="q")
         await say(f"No, it's {MARKUP}.")
+    add_things_to_say_and_a_call(bridge.wearer)
     await by_keyboard(page, None, "Owner's key", bridge.devices.owner_key("ada"))
     fetched, complaints, with_markup = [], [], 0
     page.on("request", lambda request: fetched.append(request.url))
@@ -85,6 +100,6 @@ async def test_every_page_is_accessible_fits_a_phone_and_keeps_text_as_text(brid
         assert await page.evaluate("document.documentElement.scrollWidth") == 320, path
         found = await Axe().run(page)
         assert found.violations_count == 0, path + found.generate_report()
-    assert with_markup >= 10
+    assert with_markup >= 12
     assert all(url.startswith(bridge.url) for url in fetched)
     assert [c.text for c in complaints if c.type == "error" and "404" not in c.text] == []
