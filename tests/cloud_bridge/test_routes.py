@@ -50,7 +50,8 @@ async def test_only_the_health_check_and_the_sign_in_work_without_credentials(br
 async def test_each_kind_of_credential_opens_only_its_own_routes(bridge):
     pages = [r for r in routes() if not r[1].startswith("/v1/") and r[1] not in OPEN]
     api = [route for route in routes() if route[1].startswith("/v1/")]
-    of_glasses = [route for route in api if not route[1].startswith(("/v1/chat", "/v1/models"))]
+    of_programs = ("/v1/chat", "/v1/models", "/v1/mcp")
+    of_glasses = [route for route in api if not route[1].startswith(of_programs)]
     program = bridge.devices.pair("script", "ada", "program")
     async with bridge.up(), signed_in(bridge) as owner, visitor(bridge) as other:
         for token in (bridge.token, program, owner.key):

@@ -56,8 +56,11 @@ async def test_a_message_of_an_unknown_kind_is_skipped_before_and_after_the_ask(
 async def test_a_new_kind_of_reply_goes_only_to_glasses_that_skip_unknown_ones(
     served, monkeypatch, keys, gets_it
 ):
-    async def spoken(self, *arguments):
+    async def chimes():
         yield Chime()
+
+    async def spoken(self, *arguments):
+        return chimes()
 
     monkeypatch.setattr(AgentHandler, "spoken", spoken)
     replies = kinds(await converse(served, ask(**keys)))

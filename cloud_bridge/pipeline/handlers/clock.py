@@ -24,7 +24,7 @@ _OFFSET = re.compile(
 )
 # Words which show that the question is about some other time, or that part of it was not parsed.
 _OTHER_TIME = re.compile(
-    r"\d|\b(?:ago|after|before|next|last|later|earlier|until|since|tomorrow|yesterday|few|several"
+    r"\d|\b(?:of$|ago|after|before|next|last|later|earlier|until|since|tomorrow|yesterday|few|several"
     r"|half|quarters?|hundred|thousand|point|bit|while|days|(?<!what )hours?|minutes?|seconds"
     r"|(?<!of the )weeks?|fortnights?|months|years|(?:an?|one) (?:month|year)|christmas|easter"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"

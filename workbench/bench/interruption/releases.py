@@ -50,6 +50,7 @@ def today(voice: Any, wake_word: str, clock: VirtualClock) -> AudioPath:
     session: Any = SimpleNamespace(
         machine=queue.machine,
         start_turn=lambda _: queue.interrupt(),
+        stop=queue.interrupt,
         add_speech=_ignore,
         end_speech=_ignore,
         take_invitation=_ignore,

@@ -34,11 +34,11 @@ def test_siglip_so_that_a_stored_index_stays_good():
     theirs = SiglipModel.from_pretrained(fetch(SIGLIP, ["config.json"])).requires_grad_(False)
     tokens = torch.tensor([ours._tokenizer.encode("coloured boxes").ids])
     wanted = theirs(tokens, planes(picture[..., ::-1] / 127.5 - 1))
-    text = ours.embed_text("Coloured boxes")
+    seen, text = ours.embed_picture(picture), ours.embed_text("Coloured boxes")
     vectors = wanted.vision_model_output.pooler_output, wanted.text_model_output.pooler_output
-    assert ours.embed_picture(picture) == pytest.approx(vectors[0][0].numpy(), abs=1e-3)
+    assert seen == pytest.approx(vectors[0][0].numpy(), abs=1e-3)
     assert text == pytest.approx(vectors[1][0].numpy(), abs=1e-3)
-    assert ours.log_odds(picture, text) == pytest.approx(wanted.logits_per_image.item(), abs=1e-3)
+    assert ours.log_odds(seen, text) == pytest.approx(wanted.logits_per_image.item(), abs=1e-3)
 
 
 def test_owl_vit():
