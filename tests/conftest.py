@@ -1,5 +1,6 @@
 import asyncio
 import gc
+import shutil
 import subprocess
 from contextlib import asynccontextmanager, closing
 from functools import cache
@@ -20,9 +21,9 @@ from cloud_bridge.learning import feedback
 from cloud_bridge.models.embedding import Embedder
 from cloud_bridge.pipeline.handlers import agent
 from cloud_bridge.retrieval.skills import SkillRanker
-from cloud_bridge.settings import BridgeSettings
+from cloud_bridge.settings import BridgeSettings, StorageSettings
 from cloud_bridge.storage.devices import DeviceRegistry
-from cloud_bridge.storage.wearers import WearerRegistry
+from cloud_bridge.storage.wearers import Wearer, WearerRegistry
 from device import app as assembly
 from device import doctor
 from device.capture import loop, renderer
@@ -50,13 +51,22 @@ hypothesis.settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """The longest tests go first, or one worker is left with them while the other idles."""
     items.sort(key=time_limit, reverse=True)
+    for item in items:
+        if "bridge" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
     for item in filter(time_limit, items):
         item.add_marker(pytest.mark.timeout(time_limit(item) * PATIENCE), append=False)
 
 
-def pytest_collection_finish():
-    """The imported libraries are most of the heap, and each full collection would walk them."""
-    gc.freeze()
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """The imported libraries are most of the heap, and the garbage collector would walk them."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def time_limit(item):
@@ -210,9 +220,19 @@ class Bridge:
         return open_client(LinkSettings(**{"url": self.url, "token": self.token} | settings))
 
 
+@pytest.fixture(scope="session")
+def new_wearer(tmp_path_factory):
+    """An empty wearer's database. To copy it is quicker than to run its migrations."""
+    path = tmp_path_factory.mktemp("new") / "wearers" / "ada.db"
+    Wearer(path, StorageSettings()).close()
+    return path
+
+
 @pytest.fixture
-def bridge(tmp_path, model):
-    bridge = Bridge(tmp_path / "bridge", model)
+def bridge(tmp_path, model, new_wearer):
+    if not (data := tmp_path / "bridge").exists():  # a test may have brought its own
+        shutil.copytree(new_wearer.parent.parent, data)
+    bridge = Bridge(data, model)
     with closing(bridge.devices), closing(bridge.wearers):
         yield bridge
 

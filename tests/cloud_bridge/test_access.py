@@ -147,7 +147,6 @@ async def test_a_form_that_was_on_its_way_is_refused(bridge):
     assert [each.name for each in bridge.devices.all()] == ["ada"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("how", ["a new key", "signing out"])
 async def test_an_export_breaks_off(bridge, files, how):
     (files / "large.bin").write_bytes(os.urandom(1_000_000) * 40)  # more than a socket holds

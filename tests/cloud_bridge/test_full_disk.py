@@ -18,8 +18,6 @@ from tests.fakes.owner import signed_in
 from tests.fakes.talk import Talk
 from tests.support import files_under, seen
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture
 async def bridge(tmp_path, model, monkeypatch):

@@ -33,7 +33,6 @@ async def statuses(client, chosen, **options):
     return {(await client.send(*route, **options)).status for route in chosen}
 
 
-@pytest.mark.slow
 async def test_only_the_health_check_and_the_sign_in_work_without_credentials(bridge):
     closed = [route for route in routes() if route[1] not in OPEN]
     strays = ("/nowhere", "/sign-in/", "/healthz/x", "/v1", "/v1/", "/v1/nowhere", "/%76%31/models")
@@ -46,7 +45,6 @@ async def test_only_the_health_check_and_the_sign_in_work_without_credentials(br
         assert await statuses(nobody, [("GET", path) for path in OPEN]) == {200}
 
 
-@pytest.mark.slow
 async def test_each_kind_of_credential_opens_only_its_own_routes(bridge):
     pages = [r for r in routes() if not r[1].startswith("/v1/") and r[1] not in OPEN]
     api = [route for route in routes() if route[1].startswith("/v1/")]
@@ -64,7 +62,6 @@ async def test_each_kind_of_credential_opens_only_its_own_routes(bridge):
         assert await statuses(owner, api) == {401}
 
 
-@pytest.mark.slow
 async def test_one_wearer_reaches_nothing_of_another(bridge, model):
     model.script = lambda body: chat(["Marzipan."])
     bridge.devices.pair("secret", "ada")
@@ -94,7 +91,6 @@ async def test_one_wearer_reaches_nothing_of_another(bridge, model):
     assert bridge.wearer.timeline.picture("secret")
 
 
-@pytest.mark.slow
 async def test_no_form_is_taken_from_another_site_or_session(bridge):
     forms = [r for r in routes() if r[0] == "POST" and not r[1].startswith(("/v1/", "/sign-in"))]
     async with bridge.up(), signed_in(bridge) as owner, signed_in(bridge, key=owner.key) as other:

@@ -52,7 +52,6 @@ async def test_a_message_of_an_unknown_kind_is_skipped_before_and_after_the_ask(
 
 
 @pytest.mark.parametrize(("keys", "gets_it"), [({}, False), ({"commands": []}, True)])
-@pytest.mark.slow
 async def test_a_new_kind_of_reply_goes_only_to_glasses_that_skip_unknown_ones(
     served, monkeypatch, keys, gets_it
 ):
@@ -76,7 +75,6 @@ async def test_a_new_kind_of_reply_goes_only_to_glasses_that_skip_unknown_ones(
         ("louder", {"commands": ["torch_on"]}, False),
     ],
 )
-@pytest.mark.slow
 async def test_a_command_goes_only_to_glasses_that_have_it_and_others_hear_why(
     served, model, monkeypatch, action, keys, has_it
 ):
@@ -89,7 +87,6 @@ async def test_a_command_goes_only_to_glasses_that_have_it_and_others_hear_why(
     assert not model.requests
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "action"), [({}, "pause"), ({"commands": ["shut_down"]}, "shut_down")]
 )

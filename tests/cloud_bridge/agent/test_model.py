@@ -27,7 +27,6 @@ from tests.support import skill
         ({"daily_calls": 2}, 2, "all that I may today"),
     ],
 )
-@pytest.mark.slow
 async def test_work_past_a_limit_leaves_nothing(bridge, model, files, limits, calls, spoken):
     bridge.agent, bridge.service["name"] = limits, "gpt-4o"
     model.script = lambda body: calling(append(LIST, "- more"), model="gpt-4o")
@@ -90,7 +89,6 @@ async def test_words_that_lead_to_a_tool_are_not_spoken(say, model):
     ("complaint", "offered"),
     [("llava:7b does not support tools", [True, False, False]), ("Bad.", [True, False] * 2)],
 )
-@pytest.mark.slow
 async def test_a_server_that_refuses_tools_still_answers_questions(say, model, complaint, offered):
     model.script = lambda body: refusal(400, complaint) if "tools" in body else chat(["A cat."])
     assert [await say(VAGUE) for _ in range(2)] == ["A cat."] * 2

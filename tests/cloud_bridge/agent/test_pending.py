@@ -27,7 +27,6 @@ async def test_a_yes_applies_it_once_and_undo_takes_it_back(say, model, files):
     assert not (files / LIST).exists()
 
 
-@pytest.mark.slow
 async def test_a_no_drops_it_and_undo_then_spares_older_work(say, model, files):
     model.script = MILK
     await say(ADD)
@@ -47,7 +46,6 @@ async def test_the_permitted_part_of_a_change_waits_with_the_rest(say, model, fi
 
 
 @pytest.mark.parametrize(("between", "applied"), [("Louder.", False), ("Repeat that.", True)])
-@pytest.mark.slow
 async def test_only_hearing_it_again_may_come_before_the_yes(say, files, between, applied):
     say.commands = ["louder", "repeat"]
     await offer(say)

@@ -76,7 +76,6 @@ async def test_a_bad_call_is_explained_and_a_cell_is_no_formula(say, model, file
         (False, None, LOOK),
     ],
 )
-@pytest.mark.slow
 async def test_a_question_has_the_tools_that_are_there(bridge, model, enabled, commands, tools):
     bridge.agent = {"enabled": enabled}
     async with bridge.up(), bridge.link() as link:

@@ -34,13 +34,11 @@ async def test_a_model_that_cannot_tell_is_asked_again_with_everything(say, mode
 
 
 @pytest.mark.parametrize("question", ["Is this red?", "Was the door red?"])
-@pytest.mark.slow
 async def test_the_last_call_may_say_that_it_cannot_tell(say, model, question):
     model.script = lambda body: chat(["I can't tell."])
     assert (await say(question), len(model.requests)) == ("I can't tell.", 2)
 
 
-@pytest.mark.slow
 async def test_the_owner_can_have_every_call_in_full(bridge, model):
     bridge.questions = {"lean": False}
     async with bridge.up(), bridge.link() as link:

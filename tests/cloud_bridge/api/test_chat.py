@@ -133,7 +133,6 @@ async def test_a_message_of_too_many_parts_is_refused(client):
         await client.chat.completions.create(model="saccade", messages=[user(*[WHAT] * 65)])
 
 
-@pytest.mark.slow
 async def test_a_phones_large_or_tiled_photo_is_seen_whole(client, model):
     noise = np.random.default_rng(0).integers(0, 256, (3000, 4500, 3), np.uint8)
     large, tiled = pictures.encode(noise, "jpeg", 80), io.BytesIO()

@@ -14,8 +14,6 @@ from mcp.client.streamable_http import streamable_http_client
 from tests.fakes.model_server import chat
 from tests.support import seen, until
 
-pytestmark = pytest.mark.slow
-
 
 @asynccontextmanager
 async def assistant(bridge, token, mode="auto"):

@@ -8,7 +8,6 @@ def test_the_command_issues_a_key_to_the_only_wearer(bridge):
     assert bridge.devices.signed_in(bridge.devices.sign_in(key)).wearer == "ada"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("url", "warning"),
     [

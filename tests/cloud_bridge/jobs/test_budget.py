@@ -107,7 +107,6 @@ async def test_calls_that_start_together_see_each_others_prompts(bridge, model):
     assert len(model.requests) == 2
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("job", "words"), [("questions", "What is this?"), ("agent", ADD)])
 async def test_a_reply_that_loops_is_hung_up_on_and_uses_up_the_cap(bridge, model, job, words):
     looping, bridge.service["name"] = endless(lambda _: "a box, "), "gpt-4o"
@@ -120,7 +119,6 @@ async def test_a_reply_that_loops_is_hung_up_on_and_uses_up_the_cap(bridge, mode
     assert ("all that I may today" in say.replies[-1].spoken, len(model.requests)) == (True, 1)
 
 
-@pytest.mark.slow
 async def test_an_unknown_price_is_told_in_the_log_the_refusal_and_the_page(bridge, model, caplog):
     bridge.wearer.ledger("questions").set_own_cap(0.001)
     async with bridge.up(), bridge.link() as link, signed_in(bridge) as owner:

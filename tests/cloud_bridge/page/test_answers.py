@@ -1,7 +1,5 @@
 import base64
 
-import pytest
-
 from tests.support import seen
 
 
@@ -23,7 +21,6 @@ async def test_an_answer_shows_the_very_pictures_that_the_model_got(owner, model
         assert shown in page.text
 
 
-@pytest.mark.slow
 async def test_a_typed_question_is_paid_for_once_and_a_correction_is_used(owner, bridge, model):
     form = (await owner.form("/", "Ask")).fields | {"question": "What is my cat called?"}
     answer, again = await owner.post("/ask", form), await owner.post("/ask", form)

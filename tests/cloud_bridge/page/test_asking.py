@@ -14,8 +14,6 @@ from saccade.preview import preview
 from tests.fakes.owner import signed_in
 from tests.support import held_label, seen
 
-pytestmark = pytest.mark.slow
-
 EARLIER = date.today() - timedelta(days=4)
 
 

@@ -43,7 +43,6 @@ async def test_the_export_has_everything(owner, bridge):
     assert {"answers/q/sent-1-1.jpg", "skills/read-text/VIEW.yaml"} <= files.keys()
 
 
-@pytest.mark.slow
 async def test_a_deleted_time_range_goes_from_both_sides_and_stays_gone(
     owner, bridge, store, model
 ):

@@ -1,14 +1,11 @@
 import re
 from datetime import datetime
 
-import pytest
-
 from cloud_bridge.core.turn_record import TurnRecord
 from saccade import wire
 from tests.support import seen
 
 
-@pytest.mark.slow
 async def test_the_day_leads_to_every_keyframe_and_to_other_days(owner):
     frames = [seen(f"k{n}", 5 + n / 100, n) for n in range(30)]
     await owner.link.upload([*frames, seen("old", 90_000)])
@@ -41,7 +38,6 @@ async def test_a_keyframes_minute_is_unambiguous_and_any_time_can_be_sought(owne
         assert (await owner.get("/search", q=words)).status == 200
 
 
-@pytest.mark.slow
 async def test_the_day_leads_to_every_answer_of_an_hour(owner, bridge):
     for number in range(130):
         asked_at = datetime(2026, 3, 2, 10, 0).timestamp() + number

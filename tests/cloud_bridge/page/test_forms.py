@@ -15,8 +15,6 @@ from cloud_bridge.storage.proposals import Proposal
 from tests.fakes.owner import signed_in, skill_files
 from tests.support import arrived, seen, skill
 
-pytestmark = pytest.mark.slow
-
 
 def minute(ago):
     return datetime.fromtimestamp(time.time() - ago).strftime("%Y-%m-%dT%H:%M")

@@ -1,7 +1,5 @@
 import json
 
-import pytest
-
 from cloud_bridge.learning.skills.audit import SkillAudit
 from cloud_bridge.seeds import seed_bank
 from cloud_bridge.storage.proposals import Proposal
@@ -30,7 +28,6 @@ async def test_a_skill_is_written_edited_and_rolled_back(owner, bridge):
     assert bridge.wearer.bank().version == seed_bank().version
 
 
-@pytest.mark.slow
 async def test_a_proposal_shows_its_evidence_and_waits_for_a_decision(owner, bridge):
     await owner.say("What is in the carton?", id="q")
     await owner.say("No, it's oat milk.")
@@ -65,7 +62,6 @@ async def test_a_rollback_keeps_the_data_budget_and_a_slip_hides_no_conflict(own
     )
 
 
-@pytest.mark.slow
 async def test_a_skill_is_edited_by_its_fields_and_keeps_the_rest(owner, bridge):
     fields = {"name": "Make tea", "description": 'For: "tea" # or\n---', "steps": "---\n1. Brew."}
     page = await owner.submit(await owner.form("/new-skill", "Save"), **fields)
@@ -85,7 +81,6 @@ async def test_a_skill_is_edited_by_its_fields_and_keeps_the_rest(owner, bridge)
     assert bridge.wearer.bank().version == before
 
 
-@pytest.mark.slow
 async def test_a_long_skill_is_used_or_the_owner_is_told(owner):
     for steps, used in ((380, True), (420, False)):
         page = await owner.post("/new-skill", skill_files(f"brew-{steps}", "1. Brew it.\n" * steps))

@@ -2,8 +2,6 @@
 
 import asyncio
 
-import pytest
-
 from cloud_bridge.pipeline.device_requests import DeviceRenderer, DeviceRequests
 from saccade import pictures, wire
 from saccade.skills.bank import Bank
@@ -15,7 +13,6 @@ LABEL = held_label()
 READ = skill("read", view={"focus": "text"}, layout={"keep_overview": False})
 
 
-@pytest.mark.slow
 async def test_the_preview_serves_if_the_device_goes_away(bridge, model):
     model.transcript = "What does this label say?"
     bridge.wearer.set_bank(Bank([READ]), "test")

@@ -45,7 +45,6 @@ async def spy(bridge):
         yield spy
 
 
-@pytest.mark.slow
 async def test_the_model_has_the_photo_from_before_the_question_until_its_answer(
     bridge, model, spy
 ):
@@ -61,7 +60,6 @@ async def test_the_model_has_the_photo_from_before_the_question_until_its_answer
     await asyncio.wait_for(spy.ended.wait(), 30)
 
 
-@pytest.mark.slow
 async def test_a_question_about_the_past_stops_it_before_the_model_is_called(bridge, model, spy):
     model.transcript, held = "What colour was the door?", []
     stream = bridge.models.answerer.model.stream
@@ -73,7 +71,6 @@ async def test_a_question_about_the_past_stops_it_before_the_model_is_called(bri
     assert held == [False]
 
 
-@pytest.mark.slow
 async def test_a_turn_that_is_given_up_leaves_nothing_of_its_photo(bridge, spy):
     async with bridge.link() as link:
         talking = asyncio.create_task(anext(talk(link, spy, finishes=False)))

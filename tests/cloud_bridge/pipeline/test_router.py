@@ -90,7 +90,6 @@ async def glasses(say, model):
 
 
 @pytest.mark.parametrize(("before", "words", "kind", "action", "heard"), TABLE)
-@pytest.mark.slow
 async def test_each_phrase_reaches_its_handler_and_nothing_is_claimed(
     glasses, bridge, model, before, words, kind, action, heard
 ):
@@ -152,7 +151,6 @@ async def test_speech_that_waited_is_checked_for_privacy_and_nothing_else_is_don
 
 
 @pytest.mark.parametrize("noise", ["[BLANK_AUDIO]", "(coughs)", "you", "Thanks for watching!"])
-@pytest.mark.slow
 async def test_noise_calls_no_model(glasses, model, noise):
     assert await glasses.say(noise) == "I didn't catch that."
     assert await glasses.say(noise, follow_up=True) == ""

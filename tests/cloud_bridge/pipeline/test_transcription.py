@@ -14,7 +14,6 @@ from tests.support import ask, question
     ],
     ids=["garbage", "silence", "too long"],
 )
-@pytest.mark.slow
 async def test_bad_speech_reaches_no_model(bridge, model, speech, cause):
     async with bridge.up(), bridge.link() as link:
         (failure,) = await ask(link, question("q").model_copy(update={"speech": speech}))

@@ -34,7 +34,6 @@ from tests.support import (
 
 
 @pytest.mark.parametrize("disk_survived", [True, False])
-@pytest.mark.slow
 async def test_an_erasure_is_applied_again_after_a_restore(bridge, store, tmp_path, disk_survived):
     now = clock.device_time()
     secret = keyframe("secret", at=now)

@@ -66,7 +66,6 @@ async def test_a_later_answer_loses_only_the_picture_and_keeps_its_correction(br
     assert not any(piece in files_under(bridge.data) for piece in traces(secret.picture))
 
 
-@pytest.mark.slow
 async def test_follow_ups_lose_the_sentences_that_repeat_a_deleted_turn(bridge, talk):
     await talk("Where is the table?", 200, "The table is ahead.")
     await talk("What is the kumquat code?", 100, "It is marzipan, on the table.")
@@ -102,7 +101,6 @@ async def test_a_fact_outlasts_the_turn_that_agreed_with_it(bridge, talk):
     assert [memory.text for memory in bridge.wearer.memories.all()] == ["I like tea"]
 
 
-@pytest.mark.slow
 async def test_a_deletion_in_several_pieces_takes_what_its_preview_said(bridge, talk, monkeypatch):
     monkeypatch.setattr("cloud_bridge.privacy.scope._PIECE_TURNS", 1)
     await talk("What is on the label?", 100, "Marzipan.")

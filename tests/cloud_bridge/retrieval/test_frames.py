@@ -83,7 +83,6 @@ def fewest(bridge):
     return choose
 
 
-@pytest.mark.slow
 def test_a_question_gets_only_the_pictures_that_it_needs(fewest):
     assert fewest("What colour is this door?") == ["photo"]
     past = fewest("What colour was the door?")
@@ -93,7 +92,6 @@ def test_a_question_gets_only_the_pictures_that_it_needs(fewest):
     assert len(fewest("What did I do after I shut the door?")) >= 8
 
 
-@pytest.mark.slow
 def test_keyframes_that_are_not_indexed_get_their_share(fewest):
     assert len(fewest("What colour was the door?", indexed=0)) == 9
     chosen = fewest("What colour was the door?", indexed=10)

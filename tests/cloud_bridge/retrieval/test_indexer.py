@@ -1,7 +1,5 @@
 import time
 
-import pytest
-
 from cloud_bridge.answering.answerer import Answerer
 from cloud_bridge.jobs.priority import ForegroundActivity
 from cloud_bridge.models.choice import choose_model
@@ -23,7 +21,6 @@ def captioner(body):
     return chat([f"{n}: {things.get(n, 'a plain wall')}\n" for n in range(1, 17)])
 
 
-@pytest.mark.slow
 async def test_captions_find_the_latest_sighting_and_the_answer_says_when(
     bridge, model, monkeypatch
 ):
@@ -49,7 +46,6 @@ async def test_captions_find_the_latest_sighting_and_the_answer_says_when(
         assert said.endswith("I have no pictures from that time.")
 
 
-@pytest.mark.slow
 async def test_captions_stop_at_the_cap_and_leave_the_evolvers_alone(bridge, model, ranker):
     model.script, wearer = captioner, bridge.wearer
     day.store_previews(wearer, dict.fromkeys(range(100), keyframe("k").picture), time.time() - 200)

@@ -33,7 +33,6 @@ async def send(bridge, store, *ids):
             assert await uplink(link, store).drain()
 
 
-@pytest.mark.slow
 async def test_a_restored_bridge_gets_its_keyframes_again(bridge, store, tmp_path):
     stolen = bridge.devices.pair("stolen")
     await send(bridge, store, "a", "b")
@@ -55,7 +54,6 @@ async def test_a_restored_bridge_gets_its_keyframes_again(bridge, store, tmp_pat
         assert devices.find(stolen) is None
 
 
-@pytest.mark.slow
 async def test_a_newer_backup_after_an_older_one_gets_its_keyframes_again(bridge, store, tmp_path):
     await send(bridge, store, "a")
     backup.back_up(bridge.data, tmp_path / "monday")
@@ -69,7 +67,6 @@ async def test_a_newer_backup_after_an_older_one_gets_its_keyframes_again(bridge
     assert sorted(arrived(bridge)) == list("abcdefgh")
 
 
-@pytest.mark.slow
 async def test_a_copied_card_and_then_a_restored_bridge_lose_no_keyframe(bridge, store, tmp_path):
     await send(bridge, store, "a")
     shutil.copytree(store.database.path.parent, tmp_path / "copy")

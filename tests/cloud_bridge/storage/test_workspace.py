@@ -1,6 +1,5 @@
 import json
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -10,7 +9,6 @@ from tests.fakes.worker import ADD, LIST, MILK
 from tests.support import invoke
 
 
-@pytest.mark.slow
 async def test_each_wearer_has_files_that_a_backup_keeps(bridge, model, files, tmp_path):
     model.script = MILK
     async with bridge.up(), bridge.link(token=bridge.devices.pair("bo")) as link:

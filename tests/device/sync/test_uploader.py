@@ -106,7 +106,6 @@ async def test_only_a_judged_original_is_shared_and_erasing_its_memory_removes_i
     assert bridge.wearer.originals.ids() == set()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("then", ["time passes", "the link comes and goes"])
 async def test_a_link_that_is_not_up_yet_at_the_start_is_no_fault(bridge, store, monkeypatch, then):
     async with bridge.link() as link:

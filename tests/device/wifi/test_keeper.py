@@ -150,7 +150,6 @@ async def test_networks_that_are_not_saccades_are_left_alone(manager, live):
     assert not manager.joined
 
 
-@pytest.mark.slow
 async def test_the_glasses_say_that_the_radio_is_off(manager, bridge, room, monkeypatch):
     for name in ("BUSY_POLL_S", "IDLE_POLL_S"):
         monkeypatch.setattr(keeper, name, 0.01)

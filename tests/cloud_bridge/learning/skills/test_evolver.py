@@ -13,7 +13,6 @@ from tests.support import assert_one_line, invoke, until, write_toml
 
 
 @pytest.mark.parametrize(("confirmed", "corrected"), [(9, 0), (0, 10)])
-@pytest.mark.slow
 async def test_with_too_few_questions_a_skill_waits_for_its_owner(
     school, bridge, confirmed, corrected
 ):
@@ -26,7 +25,6 @@ async def test_with_too_few_questions_a_skill_waits_for_its_owner(
     assert "13 skills" in skills(bridge, "approve", "Tell cartons apart").stdout
 
 
-@pytest.mark.slow
 async def test_an_owner_can_ask_to_approve_even_a_skill_that_has_passed(school, bridge):
     school.confirm()
     school.fail()
@@ -38,7 +36,6 @@ async def test_an_owner_can_ask_to_approve_even_a_skill_that_has_passed(school, 
 @pytest.mark.parametrize(
     "reply", ["", "Sorry.", "[]", '[{"name": "dyn-001"}]', '[{"name": "a-b", "desc']
 )
-@pytest.mark.slow
 async def test_a_useless_reply_changes_nothing(school, reply):
     school.model.script.reply = reply
     school.fail()

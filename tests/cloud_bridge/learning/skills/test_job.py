@@ -15,7 +15,6 @@ from tests.fakes.talk import Talk
 from tests.support import assert_one_line, until, uplink
 
 
-@pytest.mark.slow
 async def test_fifteen_failures_teach_a_skill_that_reaches_the_device(bridge, model, store):
     model.script, seeds = Pupil(HARMFUL, HELPFUL), seed_bank()
     async with bridge.up(questions_per_minute=100), bridge.link() as link:
@@ -49,7 +48,6 @@ async def test_fifteen_failures_teach_a_skill_that_reaches_the_device(bridge, mo
             assert (bank.version, bank.skills) == (seeds.version, seeds.skills)
 
 
-@pytest.mark.slow
 async def test_a_round_goes_on_after_its_cap_a_failure_and_a_restart(school, bridge, model):
     school.confirm()
     school.fail()

@@ -10,7 +10,6 @@ from tests.fakes.pupil import HELPFUL
 
 
 @pytest.mark.parametrize("mode", ["cat", "guide"])
-@pytest.mark.slow
 async def test_the_writer_gets_every_failure_whole_with_its_frame_and_memories(school, mode):
     school.judged(1, "What is in that carton?", "right", "Apple juice.")
     school.judged(15, "What is in carton {}? " + "Look well. " * 100, "wrong", "it's oat milk")

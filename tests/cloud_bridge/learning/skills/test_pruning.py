@@ -1,7 +1,5 @@
 import json
 
-import pytest
-
 from cloud_bridge.core.query import Query
 from cloud_bridge.learning.feedback import as_case
 from cloud_bridge.learning.skills.audit import SkillAudit
@@ -14,7 +12,6 @@ from tests.fakes.school import PICTURE, skills
 from tests.support import skill
 
 
-@pytest.mark.slow
 async def test_pruning_archives_for_good_and_spares_the_owners_skill(school, bridge):
     school.fail()
     await school.step(approve_untested=True)

@@ -1,10 +1,7 @@
-import pytest
-
 from tests.fakes.model_server import texts_in
 from tests.fakes.pupil import HELPFUL
 
 
-@pytest.mark.slow
 async def test_a_replay_is_paired_held_out_and_sees_only_older_memories(school):
     school.confirm()
     school.fail()

@@ -34,7 +34,6 @@ def judge(wearer, number, at=None, like=None):
     wearer.originals.add(id, pictures.encode(picture, "jpeg", 88))
 
 
-@pytest.mark.slow
 def test_questions_that_are_linked_by_time_or_picture_are_one_source(bridge):
     for number, at, like in ((1, 1, 1), (2, 9000, 2), (3, 9060, 1), (4, 9120, 4), (5, 20_000, 5)):
         judge(bridge.wearer, number, at, like)

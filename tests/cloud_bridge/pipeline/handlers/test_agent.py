@@ -82,7 +82,6 @@ async def test_a_crash_before_the_write_neither_loses_nor_doubles_it(
     assert (files / LIST).read_text() == "- oat milk\n"
 
 
-@pytest.mark.slow
 async def test_undo_steps_back_once_a_turn_and_spares_the_owners_edits(say, model, files):
     (files / LIST).write_bytes(saved := b"\xef\xbb\xbf- bread\r\n")
     await say(ADD)
@@ -98,7 +97,6 @@ async def test_undo_steps_back_once_a_turn_and_spares_the_owners_edits(say, mode
     assert (files / LIST).read_bytes() == edited
 
 
-@pytest.mark.slow
 async def test_undo_reaches_no_further_than_was_meant(say, model, files):
     await say(ADD, ago=4000)
     assert "nothing to undo" in await say("Undo that.", ago=60)
@@ -130,7 +128,6 @@ async def test_a_reply_that_is_cut_off_leaves_nothing(say, model, files):
     assert not (files / LIST).exists()
 
 
-@pytest.mark.slow
 async def test_only_words_about_the_work_go_on_with_it(say, model, files):
     model.script = doing(
         append(LIST, "- oat milk"), says="It's on the shopping list. Anything else?"
@@ -160,7 +157,6 @@ async def test_a_plain_question_takes_one_call_and_does_not_wait_for_work(
         await until(lambda: "Oat milk is on your shopping list." in room.said)
 
 
-@pytest.mark.slow
 async def test_a_correction_and_a_reply_to_its_question_go_to_the_agent(say, model, files, bridge):
     model.script = doing(says="Which list?")
     await say("Add this.")
@@ -179,7 +175,6 @@ async def test_a_correction_and_a_reply_to_its_question_go_to_the_agent(say, mod
         '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set',
     ],
 )
-@pytest.mark.slow
 async def test_a_server_that_takes_no_tools_is_named_aloud(say, bridge, model, complaint):
     model.script = lambda body: refusal(400, complaint)
     await say(ADD)
@@ -222,7 +217,6 @@ async def test_a_request_whose_skill_wants_an_original_gets_it(bridge, model, ro
 STOPPED = "I have stopped. I have changed nothing."
 
 
-@pytest.mark.slow
 async def test_stop_cancels_work_that_runs_and_work_that_waits(say, model, files, held):
     running = asyncio.create_task(say(ADD, id="a"))
     await until(lambda: held.calls)
@@ -237,7 +231,6 @@ async def test_stop_cancels_work_that_runs_and_work_that_waits(say, model, files
     assert (files / LIST).read_text() == "- oat milk\n"
 
 
-@pytest.mark.slow
 async def test_stop_cancels_a_request_that_it_overtook_but_not_one_from_long_before(say, files):
     await say("Stop.", ago=10)
     assert await say(ADD, ago=20) == STOPPED
@@ -255,7 +248,6 @@ async def test_an_older_stop_does_not_cancel_newer_work(say, files, held):
     assert (files / LIST).exists()
 
 
-@pytest.mark.slow
 async def test_only_a_question_back_that_changed_nothing_awaits_details(say, model, bridge):
     model.script = doing(says="Which list?")
     assert await say(ADD) == "I have changed nothing. Which list?"

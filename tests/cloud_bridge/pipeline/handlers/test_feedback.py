@@ -20,7 +20,6 @@ async def test_no_feedback_is_unknown_and_is_not_remembered(say, bridge):
     assert "cat" not in say.prompt
 
 
-@pytest.mark.slow
 async def test_a_correction_comes_back_as_something_from_then(say, bridge, model):
     await say("What is in this carton?", ago=7300)
     assert (
@@ -48,7 +47,6 @@ async def test_the_right_answer_may_follow_and_the_last_word_stands(say, bridge)
 
 
 @pytest.mark.parametrize("after", ["q1", None])
-@pytest.mark.slow
 async def test_late_feedback_finds_the_answer_that_it_was_about(say, bridge, after):
     await say("What is this?")
     spoken = clock.seconds()
@@ -62,7 +60,6 @@ async def test_feedback_with_nothing_before_it_judges_nothing(say, bridge):
     assert verdicts(bridge) == {}
 
 
-@pytest.mark.slow
 async def test_the_allergy_reaches_can_i_eat_this_until_it_is_erased(say, bridge, model):
     await say("Remember that my bus is the 42.", ago=60)
     await say("Remember that I'm allergic to peanuts.")
@@ -86,7 +83,6 @@ async def test_the_allergy_reaches_can_i_eat_this_until_it_is_erased(say, bridge
         ("No, it's a lynx.", "Forget that."),
     ],
 )
-@pytest.mark.slow
 async def test_what_is_erased_leaves_the_conversation_too(say, told, undone):
     for words in ("What is this?", told, undone, "What colour is it?", "Is it asleep?"):
         await say(words)

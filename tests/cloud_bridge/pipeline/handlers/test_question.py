@@ -39,7 +39,6 @@ async def test_a_sentence_is_sent_while_the_model_is_still_writing(say, monkeypa
 
 
 @pytest.mark.parametrize("finish", ["length", "content_filter", None, "lost"])
-@pytest.mark.slow
 async def test_half_a_dose_is_never_spoken_and_the_record_has_what_was(say, model, bridge, finish):
     model.script = lambda body: lost(HALF) if finish == "lost" else chat(HALF, finish)
     heard = await say("What is this?", id="q")
