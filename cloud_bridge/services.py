@@ -70,7 +70,7 @@ class Services:
         self.foreground = ForegroundActivity()
         self.feedback_received = asyncio.Event()  # wakes the evolver
         self.specialists = Specialists(settings.perception)
-        self.announcer = Announcer(settings.answers.zone)
+        self.announcer = Announcer(devices, settings.answers.zone)
         self.watcher = Watcher(self.specialists, self.announcer, self.foreground)
         self.episodes = EpisodeFinder(models.describer)
         self.integrations = Integrations(settings, devices)

@@ -198,6 +198,8 @@ class McpServerSettings(Section):
             raise ValueError(f"the token of {self.name} has a space or a letter that is not ASCII")
         if bool(self.command) == bool(self.url):
             raise ValueError(f"give {self.name} either a command or a url")
+        if (self.token and self.command) or (self.env and self.url):
+            raise ValueError(f"for {self.name}, a token goes with a url, and env with a command")
         return self
 
 

@@ -65,7 +65,7 @@ def wall_time(moment: datetime) -> str:
 def name_of(reminder: Reminder) -> str:
     """The likes of "pasta timer", "10 minute timer" and "reminder to take your tablets"."""
     kind, label = reminder.kind, reminder.label
-    if label.partition(" ")[0].lower() in ("to", "about", "that", "of", "not"):
+    if label.partition(" ")[0].lower() in ("to", "about", "that", "of", "not", "saying"):
         return f"{kind} {label}"
     if not label and kind == "timer" and (length_s := reminder.schedule.after_s):
         label = " ".join(f"{count} {unit}" for count, unit in _in_units(length_s))

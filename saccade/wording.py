@@ -1,6 +1,11 @@
-"""The wording of a list, for sentences that code makes on either side."""
+"""The wording of lists and small numbers, for code on either side."""
 
 from collections.abc import Sequence
+
+SMALL_NUMBERS = (
+    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
+    *("eleven", "twelve"),
+)
 
 
 def joined(items: Sequence[str]) -> str:

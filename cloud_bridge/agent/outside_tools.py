@@ -4,6 +4,7 @@ A call that changes something is never made here. It is held, and made only afte
 """
 
 import json
+import textwrap
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -86,12 +87,11 @@ async def _make(
         words = "call_unknown" if reply.call.outcome == "unknown" else "call_not_sent"
         return reply.call, response(words, server=name, what=what)
     words = response("call_done" if reply.call.outcome == "done" else "call_failed", what=what)
-    if (
-        0 < len(text := one_line(reply.text)) <= _QUOTED_CHARS
-        and text[0] not in "{["
-        and text != "null"
-    ):
-        words += f" {response('call_reply', server=name, text=text)}"
+    if (text := one_line(reply.text)).startswith(("{", "[")):
+        words += f" {response('call_reply_unread')}"
+    elif text:  # even one that is no error to the server may say that nothing was done
+        start = textwrap.shorten(text, _QUOTED_CHARS, placeholder=", and more.")
+        words += f" {response('call_reply', server=name, text=start)}"
     return reply.call, words
 
 

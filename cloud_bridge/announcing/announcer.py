@@ -1,6 +1,7 @@
 """The announcer, which hands each announcement to one pair of the wearer's glasses."""
 
 import asyncio
+import math
 import secrets
 import time
 from collections import defaultdict
@@ -13,6 +14,7 @@ from cloud_bridge.answering.speech.spoken_form import spoken_form
 from cloud_bridge.core.times import time_in_words
 from cloud_bridge.core.watch import StoredAnnouncement
 from cloud_bridge.intents.responses import response
+from cloud_bridge.storage.devices import DeviceRegistry
 from cloud_bridge.storage.wearers import Wearer
 from saccade import wire
 from saccade.errors import SaccadeError, one_line
@@ -23,6 +25,7 @@ EXPIRY_S, MAX_EXPIRY_S = 600, 86_400
 WHEN = "{when}"
 _RECHECK_S = 60  # which of several glasses are worn may change
 _OLD_S = 120
+_SPEAKING_S = 60
 
 
 class TooManyWaiting(SaccadeError):
@@ -35,12 +38,20 @@ def announcement_id() -> str:
 
 @dataclass(eq=False)
 class Listener:
-    """One device's open socket. `replaced` is set if it opens another, or the bridge stops."""
+    """One device's open socket. `replaced` is set if it opens another, or the bridge stops.
+
+    The device may be speaking the announcement that it was `given_at` that time.
+    """
 
     wearer: Wearer
     device: str
     woken: asyncio.Event = field(default_factory=asyncio.Event)
     replaced: asyncio.Event = field(default_factory=asyncio.Event)
+    given_at: float = -math.inf
+
+    @property
+    def may_be_speaking(self) -> bool:
+        return time.monotonic() - self.given_at < _SPEAKING_S
 
 
 class Announcer:
@@ -49,8 +60,8 @@ class Announcer:
     Of a wearer's several glasses, only those that were last in contact are given any.
     """
 
-    def __init__(self, default_zone: tzinfo | None) -> None:
-        self._default_zone = default_zone
+    def __init__(self, devices: DeviceRegistry, default_zone: tzinfo | None) -> None:
+        self._devices, self._default_zone = devices, default_zone
         self._listeners: dict[Wearer, dict[str, Listener]] = defaultdict(dict)
 
     @contextmanager
@@ -83,8 +94,8 @@ class Announcer:
         self, wearer: Wearer, sender: str, message: str, expires_s: float
     ) -> StoredAnnouncement:
         """Store a program's message. It is spoken under the program's name, never as Saccade's."""
-        if not 0 < len(message := one_line(message)) <= MAX_CHARS:
-            raise SaccadeError(f"a message has from 1 to {MAX_CHARS} characters")
+        if len(message := one_line(message)) > MAX_CHARS or not any(map(str.isalnum, message)):
+            raise SaccadeError(f"a message has some words, and up to {MAX_CHARS} characters")
         now = time.time()
         new = StoredAnnouncement(
             id=announcement_id(), text=message, made=now, expires=now + expires_s, sender=sender
@@ -92,7 +103,7 @@ class Announcer:
 
         def store() -> None:
             with wearer.database.write():
-                if sum(bool(e.sender) for e in wearer.announcements.waiting(now)) >= MAX_WAITING:
+                if sum(bool(e.sender) for e in self._waiting(wearer, now)) >= MAX_WAITING:
                     raise TooManyWaiting(f"{MAX_WAITING} announcements are waiting already")
                 wearer.announcements.add(new)
 
@@ -102,18 +113,29 @@ class Announcer:
 
     async def next_for(self, listener: Listener) -> wire.Announcement:
         """Wait until there is an announcement for these glasses."""
+        listeners, listener.given_at = self._listeners[listener.wearer], -math.inf
+        self.wake(listener.wearer)
         while True:
             listener.woken.clear()
-            devices = [*self._listeners[listener.wearer]]
-            if announcement := await asyncio.to_thread(self._next, listener, devices):
+            announcement = await asyncio.to_thread(self._next, listener, [*listeners])
+            # Other glasses may be speaking it, or may have finished it meanwhile.
+            is_taken = listener.woken.is_set() or any(e.may_be_speaking for e in listeners.values())
+            if announcement and not is_taken:
+                listener.given_at = time.monotonic()
                 return announcement
             with suppress(TimeoutError):
                 async with asyncio.timeout(_RECHECK_S):
                     await listener.woken.wait()
 
+    def _waiting(self, wearer: Wearer, now: float) -> list[StoredAnnouncement]:
+        """Without those of a program that has been revoked since."""
+        waiting = wearer.announcements.waiting(now)
+        senders = {"", *(e.name for e in self._devices.all() if e.may_announce and not e.revoked)}
+        return [each for each in waiting if each.sender in senders]
+
     def _next(self, listener: Listener, devices: list[str]) -> wire.Announcement | None:
         wearer, now = listener.wearer, time.time()
-        if not (waiting := wearer.announcements.waiting(now)):
+        if not (waiting := self._waiting(wearer, now)):
             return None
         worn = next((name for name in wearer.device_status.all() if name in devices), devices[0])
         if worn != listener.device:

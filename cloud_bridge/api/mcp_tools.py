@@ -154,7 +154,13 @@ class DayTools:
         """Only lists, since a program's token does not reach notes, receipts or contacts."""
         files = StagedWorkspace(self._wearer.workspace.folder)
         names = sorted(name for name in files.sizes() if _is_a_list(name))
-        return {name: files.text(name)[:MAX_LIST_CHARS] for name in names[:MAX_LISTS]}
+        lists = {}
+        for name in names[:MAX_LISTS]:
+            try:
+                lists[name] = files.text(name)[:MAX_LIST_CHARS]
+            except SaccadeError as error:
+                lists[name] = f"[It cannot be read: {error}]"
+        return lists
 
 
 def _is_a_list(name: str) -> bool:

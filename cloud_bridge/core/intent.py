@@ -75,8 +75,9 @@ class DialogueState:
     """What the last turn left open. By default it was an ordinary answer.
 
     If it was a request for the agent, it had a `permission`, and may have `changed` files. If it
-    has `just_set` a reminder or a standing watch, "cancel that" is about that. If the glasses have
-    spoken unasked since, the turn is `interrupted`, and "okay" is about that.
+    has `just_set` a reminder or a standing watch, "cancel that" is about that. If it has
+    `just_named` a reminder, which may have fitted several, "the pasta one" says which. If the
+    glasses have spoken unasked since, the turn is `interrupted`, and "okay" is about that.
     """
 
     awaited: Awaited | None = None
@@ -84,3 +85,5 @@ class DialogueState:
     changed: bool = False
     just_set: Literal["reminder", "watch"] | None = None
     interrupted: bool = False
+    just_named: bool = False
+    about_the_home: bool = False

@@ -69,6 +69,10 @@ class TurnRecord(BaseModel):
         return bool(self.feedback and self.feedback.kind == "undo")
 
     @property
+    def reminder_action(self) -> str | None:
+        return self.command.request.action if self.command and self.command.request else None
+
+    @property
     def is_in_history(self) -> bool:
         """Whether a later turn may build on it. The glasses word the reply to a reminder."""
         return bool(self.sentences) or self.kind == "reminder"

@@ -3,6 +3,8 @@
 import math
 import re
 
+from saccade.wording import SMALL_NUMBERS
+
 _WORD = re.compile(r"\d+(?:[.,:]\d+)*|[^\W\d_]+(?:'[a-z]+)?")
 _EMPTY = re.compile(
     "an?|the|it|its|this|that|these|those|there|here|they|you|your|i|my|me|we|he|she|his|her|their"
@@ -10,7 +12,6 @@ _EMPTY = re.compile(
     "|with|and|or|as|by|from|so|some|yes|no|not|says?|said|reads?|looks?|looking|like|see|seems?"
     "|appears?|shows?|picture|image|photo|answer|actually|what|which"
 )
-_NUMBERS = re.findall(r"\w+", "zero one two three four five six seven eight nine ten eleven twelve")
 
 
 def _words(text: str) -> list[str]:
@@ -21,7 +22,9 @@ def key_words(text: str) -> list[str]:
     """The words that carry meaning: in order, in the singular, and with small numbers as digits."""
     stems = (word.partition("'")[0] for word in _words(text) if not word.endswith("n't"))
     return [
-        str(_NUMBERS.index(word)) if word in _NUMBERS else re.sub(r"(?<=\w\w[^s])s$", "", word)
+        str(SMALL_NUMBERS.index(word))
+        if word in SMALL_NUMBERS
+        else re.sub(r"(?<=\w\w[^s])s$", "", word)
         for word in stems
         if not _EMPTY.fullmatch(word)
     ]

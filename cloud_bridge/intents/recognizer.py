@@ -11,12 +11,14 @@ from cloud_bridge.intents.classifier import IntentClassifier
 from cloud_bridge.intents.feedback import FeedbackRecognizer
 from cloud_bridge.intents.grammar import shared_grammar
 from cloud_bridge.intents.privacy import recognize_privacy
-from cloud_bridge.intents.reminders import is_bare_request, just_a_time
+from cloud_bridge.intents.reminder_replies import reply_name
+from cloud_bridge.intents.reminders import around_errand, is_bare_request
 from cloud_bridge.intents.subject import SubjectRecognizer
 from cloud_bridge.intents.times import parse_length
 from cloud_bridge.intents.transcript import without_sound_tags
 from cloud_bridge.intents.watches import asks_for_a_watch, read_watch
 from cloud_bridge.intents.words import Words
+from saccade.wire import ReminderKind
 
 # The probability at which the classifier is believed. To pause for nothing costs little, and a
 # false verdict or fact would be learnt from.
@@ -46,14 +48,14 @@ class IntentRecognizer:
         steady = words.unstuttered()
         return (
             self._awaited_reply(steady, state)
-            or recognize_privacy(self._grammar, steady)
+            or self._privacy(steady)
             or self._about_the_last_reminder(steady, state)
             or self._whole_sentence(steady)
             or self._reminder(steady)
             or self._move_in_reading(steady, state)
             or self._feedback.fact(words)
             or self._request(steady, state)
-            or self._switch(steady)
+            or self._switch(steady, state)
             or self._likely_privacy(steady)
             or self._verdict(words, state)
             or self._likeliest(words)
@@ -89,12 +91,22 @@ class IntentRecognizer:
         seconds = parse_length(grammar.without("about", grammar.bare(words)).text)
         return Intent("privacy", "length", seconds=seconds) if seconds else None
 
+    def _privacy(self, words: Words) -> Intent | None:
+        """An errand, as in "remind me to delete the photos", is no request to the glasses.
+
+        A clause after it may be either, so it neither erases nor turns the camera on.
+        """
+        before, later = around_errand(self._grammar, words)
+        found = (recognize_privacy(self._grammar, each) for each in later[:_MAX_CLAUSES])
+        safe = next((each for each in found if each and each.name in ("pause", "status")), None)
+        return (recognize_privacy(self._grammar, before) if before else None) or safe
+
     def _whole_sentence(self, words: Words) -> Intent | None:
         for form in reversed(self._grammar.forms(words)):
             match = self._grammar.match("whole", form)
-            if match and (
-                not match.slots or len(form.clause_starts()) == 1
-            ):  # a slot ends with its clause
+            # A slot ends with its clause, but for the words that are to be passed on to the home.
+            is_passed_on = match and match.kind == "home" and "named" in match.slots
+            if match and (is_passed_on or not match.slots or len(form.clause_starts()) == 1):
                 whole = match.kind in ("clock", "home") or match.name == "request"
                 text = match.slots.get("named") or (form.said if whole else "")
                 return Intent(match.kind, match.name, text)
@@ -106,13 +118,8 @@ class IntentRecognizer:
         if state.just_set and grammar.is_just("withdraws", bare):
             name = "cancel_latest" if state.just_set == "reminder" else "cancel_latest_watch"
             return Intent("reminder", name)
-        if state.awaited != "time" and state.just_set != "reminder":
-            return None
-        times = just_a_time(grammar, words.said, None) or just_a_time(grammar, words.said, "timer")
-        # A whole time with no word of correction is a new request, as "every weekday at eight" is.
-        corrects = grammar.has("corrects_time", words) or grammar.ends("instead", bare)
-        is_reply = times and (state.awaited == "time" or corrects or not times.is_enough)
-        return Intent("reminder", "time", words.said) if is_reply else None
+        reply = reply_name(grammar, words, state)
+        return Intent("reminder", reply, words.said) if reply else None
 
     def _reminder(self, words: Words) -> Intent | None:
         """A request for a standing watch, or one that is little more than a time."""
@@ -124,9 +131,11 @@ class IntentRecognizer:
         is_bare = is_bare_request(self._grammar, words)
         return Intent("reminder", "request", words.said) if is_bare else None
 
-    def _switch(self, words: Words) -> Intent | None:
+    def _switch(self, words: Words, state: DialogueState) -> Intent | None:
         """The likes of "turn off the pump", which the classifier may take for the camera."""
         bare = self._grammar.bare(words)
+        if state.about_the_home and self._grammar.is_just("switches_it", bare):
+            return Intent("home", "unnamed")
         is_plain = len(bare.clause_starts()) == 1 and not self._grammar.has("not_of_the_home", bare)
         match = self._grammar.match("switches", bare) if is_plain else None
         return Intent(match.kind, match.name, bare.said) if match else None
@@ -215,6 +224,9 @@ class IntentRecognizer:
             )
         if kind == "home":
             return Intent(kind, name, grammar.bare(words.unstuttered()).said, exact=False)
+        names_one = any(grammar.has(f"names_{each}", words) for each in get_args(ReminderKind))
+        if kind == "reminder" and grammar.has("names_an_event", words) and not names_one:
+            name = "calendar"
         has_text = kind in ("remember", "clock", "reminder")
         text = grammar.without("filler", words).said if has_text else ""
         return Intent(kind, name, text, exact=False)

@@ -24,8 +24,8 @@ _MAX_WORDS = 70
 _MAX_NAME_WORDS = 3
 _KINDS: tuple[ReminderKind, ...] = ("timer", "alarm", "reminder")
 # The first that fits counts. Each is a phrase of en/sentences.yaml, after "refuse_" or "reminder_".
-_REFUSALS = ("negated", "pausing", "several")
-_ACTIONS = ("acknowledge", "snooze", "skip", "stop", "cancel", "change", "extend")
+_REFUSALS = ("negated", "stopwatch", "pausing", "several")
+_ACTIONS = ("acknowledge", "snooze", "skip", "cancel", "stop", "extend", "change")
 _LABEL_STARTS = re.compile(
     rf"\b(?:(?:not )?to(?! {HOUR}(?!\w)| \d| \w+day\b)"
     rf"|about(?! \d| {HOUR}\b| half| an? (?:hour|min))|(?<!make )that(?= \w+ \w)|(?<=me )of) ",
@@ -36,6 +36,12 @@ _CONDITION = re.compile(r"\b(?:when|if|before|after|as soon as)\b", re.I)
 _MORE = re.compile(r" (?:more|extra)\b", re.I)
 _SHORTENS = re.compile(r"\b(?:second|minute|hour)s? (?:off|less|from(?! now))\b", re.I)
 _BARE_MINUTES = re.compile(r"\bfor (?=\w+(?: five)?$)(?!noon|midnight|\d+[ap]m)", re.I)
+_AN_OLD_ONE = re.compile(r"\b(?:my|the|that) (?:\S+ ){0,3}(?:timer|alarm|reminder)\b", re.I)
+_JUST_A_NAME = re.compile(
+    r"(?:my|the) (?:\S+ ){0,5}(?:one|timer|alarm|reminder)|the one (?:at|for|to|about) .*", re.I
+)
+_NO_ERRAND = re.compile(r"^(?:for|and|or|on|at|in|called|named|please|no)\b| time$")
+_JUST_ONCE = re.compile(r"\b(?:for|in) the (?:morning|afternoon|evening)$|\bnext\b", re.I)
 _UNREAD = "time_not_understood"
 
 
@@ -61,11 +67,14 @@ class ReminderWords:
 
 
 def read_request(grammar: Grammar, said: str) -> ReminderWords:
+    said = re.sub(r"\ba second (?=timer|alarm|reminder)", "another ", said, flags=re.I)
     words = Words.of(said).unstuttered()[:_MAX_WORDS]
     words = grammar.without_last("signs_off", grammar.without("filler", words)) or words
     bare = grammar.without("opening", words)
-    if grammar.starts("reminder_list", bare) and not grammar.starts("condition", bare):
-        return _existing(grammar, "list", words, "")
+    asks = grammar.starts("reminder_list", bare) and not grammar.starts("condition", bare)
+    if asks or is_just_a_name(grammar, words):
+        about = _existing(grammar, "list", words, "")
+        return replace(about, kind=None) if grammar.has("several_kinds", words) else about
     head, label = _split(grammar, words)
     if refusal := next((name for name in _REFUSALS if grammar.has(f"refuse_{name}", head)), None):
         return ReminderWords("", refusal=f"no_{refusal}")
@@ -74,9 +83,28 @@ def read_request(grammar: Grammar, said: str) -> ReminderWords:
     if grammar.has("reminds_again", head) and not label:
         return _existing(grammar, "snooze", head, "")
     action = next((name for name in _ACTIONS if grammar.has(f"reminder_{name}", head)), None)
-    if action is None or grammar.starts("asks_for_new", grammar.without("opening", head)):
-        return _new(grammar, head, label)
-    return _existing(grammar, action, head, label)
+    if not grammar.starts("asks_for_new", grammar.without("opening", head)):
+        if action:
+            return _existing(grammar, action, head, label)
+        if _AN_OLD_ONE.search(head.spaced) and not grammar.has("sets_anew", head):
+            return ReminderWords("", refusal="not_a_change")
+    new = _new(grammar, head, label)
+    if grammar.has("instead_of_it", head) and not new.label:
+        return replace(new, action="change", latest=True)
+    return new
+
+
+def is_just_a_name(grammar: Grammar, words: Words) -> bool:
+    """Whether it is like "the pasta timer" or "the one at seven", and asks for nothing."""
+    return bool(_JUST_A_NAME.fullmatch(grammar.bare(words).text))
+
+
+def around_errand(grammar: Grammar, words: Words) -> tuple[Words, list[Words]]:
+    """The words before a request for a reminder, and the clauses after that of its errand."""
+    places = range(min(len(words), _MAX_WORDS))
+    start = next((n for n in places if grammar.starts("quotes_errand", words[n:])), len(words))
+    later = grammar.clauses(words[start:])[1:]
+    return words[:start], [each for each in later if not grammar.starts("starts_errand", each)]
 
 
 def just_a_time(grammar: Grammar, said: str, kind: ReminderKind | None) -> TimeWords:
@@ -117,7 +145,19 @@ def _split(grammar: Grammar, words: Words) -> tuple[Words, str]:
     cue_end = next(ends, 0)
     found = _LABEL_STARTS.search(words.spaced, len(words[:cue_end].spaced))
     start = len(words.spaced[: found.start()].split()) if found else len(words)
+    if grammar.has("quotes_errand", words[:cue_end]):
+        end = cue_end + _time_at_start(words[cue_end:start])
+        rest, has_comma = words[end:], words[end - 1 : end].written.endswith(",")
+        is_errand = len(rest) > 1 and cue_end < end < start and (has_comma or not found)
+        if is_errand and not (is_like_a_time(rest[:1].text) or _NO_ERRAND.search(rest.text)):
+            return words[:end], f"saying {rest.spaced}"
     return words[:start], words[start:].spaced
+
+
+def _time_at_start(words: Words) -> int:
+    """The number of words in the longest start that is only a time."""
+    readings = ((count, *take_times(words[:count].spaced)) for count in range(len(words), 0, -1))
+    return next((count for count, times, rest in readings if times and rest in ("", "for")), 0)
 
 
 def _kind_in(grammar: Grammar, head: Words) -> ReminderKind | None:
@@ -134,15 +174,14 @@ def _new(grammar: Grammar, head: Words, label: str) -> ReminderWords:
     if not times.is_enough and (more := bare_time(name, kind == "timer")):
         times, name = times.then(more), ""
     may_be_a_length = kind == "timer" and times.said().keys() == {"clock"}  # "a timer for 1:30"
+    is_elsewhere = name and times.clock and re.search(r"\w time$", rest)  # "New York time"
     refusal = ""
-    if not times and _CONDITION.search(f"{rest} {label}"):
+    if has_more_of_a_time(label, times) or is_elsewhere:
+        refusal = _UNREAD
+    elif not times and _CONDITION.search(f"{rest} {label}"):
         refusal = "no_conditions"
     elif is_like_a_time(name) or _CONDITION.search(rest) or may_be_a_length:
         refusal = _UNREAD
-    elif has_more_of_a_time(label, times) or (
-        name and re.search(r"\w time$", rest) and times.clock
-    ):
-        refusal = _UNREAD  # such as "twice a day", or another zone's time
     if kind is None and label:
         kind = "reminder"
     elif kind is None or (kind == "timer" and times.clock):
@@ -160,8 +199,14 @@ def _existing(grammar: Grammar, action: str, head: Words, label: str) -> Reminde
         return about
     if action == "change":
         return _change(grammar, about, f"{text} {label}".strip())
+    if action == "extend" and re.search(" (?:to|until) ", text):  # "delay it until six"
+        change = _change(grammar, replace(about, action="change"), f"{text} {label}".strip())
+        if not change.refusal:
+            return change
     if action in ("extend", "snooze"):
         times, rest = take_times(f"{text} {label}")
+        if action == "snooze" and not times.length_s:
+            times, rest = take_times(_BARE_MINUTES.sub("in ", f"{text} {label}".strip()))
         is_default = action == "snooze" and not (times or is_like_a_time(rest.replace("later", "")))
         refusal = "" if times.said().keys() == {"length_s"} or is_default else _UNREAD
         words = _key_words(grammar, rest) if action == "extend" else []
@@ -170,8 +215,10 @@ def _existing(grammar: Grammar, action: str, head: Words, label: str) -> Reminde
     times, rest = take_times(text)
     if times.part and not (times.clock or times.has_day):
         rest += f" {times.part}"  # "the morning alarm" is not just any
+    if action == "cancel" and _JUST_ONCE.search(text):
+        about = replace(about, action="skip")
     is_latest = grammar.has("the_latest", head) and action != "list"
-    words = _key_words(grammar, f"{rest} {label}")
+    words = [*_key_words(grammar, rest), *key_words(label)]
     return replace(about, old_times=times, words=words, latest=is_latest)
 
 
@@ -182,7 +229,7 @@ def _change(grammar: Grammar, about: ReminderWords, text: str) -> ReminderWords:
         return replace(about, times=times, latest=True)
     for found in _NEW_TIME_STARTS.finditer(text):
         if times := just_a_time(grammar, text[found.end() :], about.kind):
-            old, rest = take_times(text[: found.start()].strip())
+            old, rest = take_times(text[: found.start()].replace(" from ", " at ").strip())
             return replace(about, times=times, old_times=old, words=_key_words(grammar, rest))
     return replace(about, refusal=_UNREAD)
 
@@ -197,5 +244,4 @@ def _without_request_words(grammar: Grammar, text: str) -> str:
 
 
 def _key_words(grammar: Grammar, text: str) -> list[str]:
-    found = key_words(_without_request_words(grammar, text))
-    return [word[:MAX_LABEL_CHARS] for word in found[:20]]
+    return key_words(_without_request_words(grammar, text))

@@ -12,6 +12,7 @@ from saccade.reminders import wall_time
 
 _NAP_S, _NAPS_END = 3 * 3600, 18
 _NIGHT_ENDS = 5
+_WAKING_DAY_ENDS = timedelta(hours=4)  # until then, "tomorrow" is the coming morning
 
 
 class UnclearTime(Exception):
@@ -39,8 +40,9 @@ def schedule_of(
     if not times.clock:
         raise UnclearTime("time_not_understood")
     offsets = minutes_meant(times)
-    starts = [datetime.combine(day, time(), now.tzinfo) for day in _days(times, now.date())]
-    if len(offsets) > 1 and (times.weekdays or (starts and starts[0].date() > now.date())):
+    starts = [datetime.combine(day, time(), now.tzinfo) for day in _days(times, now)]
+    is_later = times.has_day and starts and starts[0].date() > (now - _WAKING_DAY_ENDS).date()
+    if len(offsets) > 1 and (times.weekdays or is_later):
         offsets = [offsets[0] if (4 if is_alarm else 7) <= times.clock[0] < 12 else offsets[1]]
     moments = (start + timedelta(minutes=offset) for start in starts for offset in offsets)
     ahead = [each for each in moments if each.timestamp() > now.timestamp()]
@@ -71,12 +73,15 @@ def minutes_meant(times: TimeWords) -> list[int]:
     return [60 * each + minutes for each in hours]
 
 
-def day_meant(times: TimeWords, today: date) -> date | None:
-    return next(_days(replace(times, weekdays=None), today), None) if times.has_day else None
+def day_meant(times: TimeWords, now: datetime) -> date | None:
+    days = _days(replace(times, weekdays=None), now) if times.has_day else ()
+    return next((day for day in days if day >= now.date()), None)
 
 
-def _days(times: TimeWords, today: date) -> Iterator[date]:
+def _days(times: TimeWords, now: datetime) -> Iterator[date]:
     """The days that may be meant, the soonest first."""
+    today, ahead = now.date(), timedelta(min(times.days_ahead or 0, 1000))
+    named = sorted({(now - _WAKING_DAY_ENDS).date() + ahead, today + ahead})
     fortnight = [today + timedelta(days) for days in range(15)]
     if times.date:
         month, day = times.date
@@ -84,12 +89,13 @@ def _days(times: TimeWords, today: date) -> Iterator[date]:
             with suppress(ValueError):
                 found = date(today.year + months // 12, months % 12 + 1, day)
                 if month in (None, found.month) and found >= today:
+                    if times.weekday not in (None, found.weekday()):
+                        return
                     yield found
     elif times.weekdays:
-        later = fortnight[min(times.days_ahead or 0, 7) :]
-        yield from (day for day in later if day.weekday() in times.weekdays)
+        yield from (day for day in fortnight if day >= named[0] and day.weekday() in times.weekdays)
     elif times.days_ahead is not None:
-        yield today + timedelta(min(times.days_ahead, 1000))
+        yield from named
     elif times.weekday is not None:
         later = fortnight[1 if times.next_week else 0 :]
         yield from (day for day in later if day.weekday() == times.weekday)

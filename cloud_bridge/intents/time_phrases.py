@@ -110,9 +110,11 @@ def _clock(found: re.Match[str]) -> TimeWords:
     else:
         minutes = int(count_of(re.sub("^(?:oh?|zero) ", "", (said["minute"] or "0").lower())))
     exact = word in named or hour > 12 or word.startswith("0")
+    half = found["half"] and found["half"].lower()
     if (said.get("way") or "").lower() == "to":
+        half = None if hour == 12 else half  # "ten to twelve PM" may be before noon or midnight
         hour, minutes = (hour - 1) % 24 if exact else (hour - 1 or 12), 60 - minutes
-    return TimeWords(clock=(hour, minutes, exact), half=found["half"] and found["half"].lower())
+    return TimeWords(clock=(hour, minutes, exact), half=half)
 
 
 def _date(found: re.Match[str]) -> TimeWords:
@@ -120,7 +122,8 @@ def _date(found: re.Match[str]) -> TimeWords:
     month = next((n for n, name in enumerate(_MONTHS.split(), 1) if name in text.split()), None)
     day = re.search(rf"\d+|\b{_DAY_OF_MONTH}\b", text)
     assert day
-    return TimeWords(date=(month, _NTH.get(day[0]) or int(day[0])))
+    weekday = next((n for n, name in enumerate(DAY_NAMES) if name in text.split()), None)
+    return TimeWords(date=(month, _NTH.get(day[0]) or int(day[0])), weekday=weekday)
 
 
 def _named_day(found: re.Match[str]) -> TimeWords:
@@ -173,8 +176,9 @@ _PHRASES: list[tuple[str, Callable[[re.Match[str]], TimeWords], bool]] = [
     ),
     (rf"(?=(?:{COUNT}) )(?P<length>{LENGTHS})(?: (?P<more>{_MINUTE}))?", _length, False),
     (
-        rf"(?:on )?(?:the )?(?:(?:{_DAY_OF_MONTH}|\d\d?) (?:of )?(?:{_MONTH})"
-        rf"|(?:{_MONTH}) (?:the )?(?:{_DAY_OF_MONTH}|\d\d?(?![:.]\d)))|on the {_DAY_OF_MONTH}",
+        rf"(?:on )?(?:(?:{_DAY}) )?(?:the )?(?:(?:{_DAY_OF_MONTH}|\d\d?) (?:of )?(?:{_MONTH})"
+        rf"|(?:{_MONTH}) (?:the )?(?:{_DAY_OF_MONTH}|\d\d?(?![:.]\d)))"
+        rf"|(?:on|(?:on )?(?:{_DAY})) the {_DAY_OF_MONTH}",
         _date,
         True,
     ),
@@ -211,7 +215,17 @@ _LIKE_A_TIME = re.compile(
     _ANY_CASE,
 )
 _OF_THE_LABEL = re.compile(
-    rf"\b(?:(?:for|by|until|before|from|about) \w+|(?:on|next|this) (?:{_DAY}|the \w+))$", _ANY_CASE
+    r"^(?:that|about|of) |\b(?:(?:for|by|until|before|from|about)(?: (?:the|my) \w+)? \w+"
+    rf"|(?:on|next|this) (?:{_DAY}|the \w+))(?: (?:{_PART}))?$",
+    _ANY_CASE,
+)
+_CLOCK_INSIDE = re.compile(
+    rf" at {_CLOCK}(?= (?:to|with|from|for|about|so|because) (?!{HOUR}\b)[a-z])", _ANY_CASE
+)
+_RELATIVE = re.compile(rf"\b{LENGTHS} (?:before|after|early|earlier)\b", _ANY_CASE)
+_AN_END = re.compile(
+    rf"\b(?:until|till|between|for (?:the next )?(?:(?:{COUNT}) )?(?:day|week|month)s?)\b",
+    _ANY_CASE,
 )
 _MORE_OF_A_TIME = re.compile(
     rf"\b(?:(?:every|each) (?:other |single )?(?:{_ANY_DAY}|{_PART}|{LENGTHS}|month|year)"
@@ -233,7 +247,20 @@ def take_times(text: str) -> tuple[TimeWords, str]:
 
 
 def take_last_times(text: str, times: TimeWords) -> tuple[TimeWords, str]:
-    """Complete a time from the end of a text, whose other words are never taken for one."""
+    """Complete a time from the end of a label, or else from an "at six" inside it.
+
+    It is left incomplete if it is that of something else, as in "ten minutes before my bus at six".
+    """
+    if _RELATIVE.search(text) and not times.is_enough:
+        return times, text
+    times, text = _take_ending(text, times)
+    if not times.is_enough and (found := _CLOCK_INSIDE.search(text)):
+        times, start = _take_ending(text[: found.end()], times)
+        return times, start + text[found.end() :]
+    return times, text
+
+
+def _take_ending(text: str, times: TimeWords) -> tuple[TimeWords, str]:
     has_clock = times.clock is not None
     while not (times.length_s and times.length_s % 86_400):
         ends = ((found, read) for pattern, read in _AT_THE_END if (found := pattern.search(text)))
@@ -264,7 +291,11 @@ def is_like_a_time(text: str) -> bool:
 
 def has_more_of_a_time(label: str, times: TimeWords) -> bool:
     """Whether a label still has a repeat or the like, which the `times` would leave out."""
-    return bool(_MORE_OF_A_TIME.search(label) or (_A_CLOCK.search(label) and not times.is_enough))
+    return bool(
+        _MORE_OF_A_TIME.search(label)
+        or (_A_CLOCK.search(label) and not times.is_enough)
+        or (_AN_END.search(label) and (times.weekdays or times.every_s))
+    )
 
 
 def _is_new(part: TimeWords, times: TimeWords) -> bool:

@@ -46,7 +46,8 @@ _WITHIN = re.compile(rf"\b(?:(?:in |during |over )?the (?:last|past)|this(?= wee
 _JUST_NOW = re.compile(r"\b(?:just now|a moment ago|just then)\b")
 _DAY = re.compile(
     rf"(?<!for )\b(?P<day>(?:the day before )?yesterday|today|tonight|last(?= night)"
-    rf"|this(?= (?:{_PART}))|(?:on|last) (?:{'|'.join(DAY_NAMES)}))\b(?!')"
+    rf"|this(?= (?:{_PART}))|my(?= (?:{_PART})\W*$)"
+    rf"|(?:on|last) (?:{'|'.join(DAY_NAMES)}))\b(?!')"
 )
 _PART_OF_DAY = re.compile(rf"\b(?:at |in the )?(?P<part>{_PART})(?: ?time)?\b")
 _LAST_WEEK = re.compile(r"\blast week\b")

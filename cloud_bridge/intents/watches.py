@@ -15,12 +15,12 @@ _PRINT = "(?:sign|label|notice|door|screen|bus|tram|train|room|gate|platform|num
 _BY_TEXT = [
     re.compile(pattern, re.I)
     for pattern in (
+        rf"(?:(?:an?|the) )?{_PRINT} (?:number )?(?P<text>\w*\d\w*)",
+        rf"(?:(?:an?|the) )?(?:number )?(?P<text>\w*\d\w*) {_PRINT}",
         r"(?:the )?(?:words?|name|text|number) (?P<text>.+)",
         r"(?:.* )?(?:that says|which says|saying|that reads|marked|labell?ed) (?P<text>.+)",
         r"(?:(?:an?|the|any) )?signs? (?:for|to) (?:the )?(?P<text>.+)",
         r"(?:(?:an?|the|any) )?(?!an? |the |any )(?P<text>.+) signs?",
-        rf"(?:(?:an?|the) )?{_PRINT} (?:number )?(?P<text>\w*\d\w*)",
-        rf"(?:(?:an?|the) )?(?:number )?(?P<text>\w*\d\w*) {_PRINT}",
     )
 ]
 
@@ -53,9 +53,11 @@ def read_watch(grammar: Grammar, said: str) -> WatchWords:
     errands = (each[_first(grammar, "notifies", each)[1] :] for each in (before, after))
     errand = next((each for each in errands if grammar.starts("starts_errand", each)), None)
     errand_text = in_second_person(errand.spaced)[:MAX_ERRAND_CHARS] if errand else ""
-    if grammar.is_just("hazard", grammar.without("determiner", seen)):
+    target = _target(grammar, grammar.without_last("signs_off", seen))
+    is_harmless = grammar.has("harmless", seen) or (target and target.is_text)
+    if grammar.has("hazard", seen) and not is_harmless:
         return WatchWords(None, refusal="no_hazards")
-    return WatchWords(_target(grammar, grammar.without_last("signs_off", seen)), errand_text)
+    return WatchWords(target, errand_text)
 
 
 def _target(grammar: Grammar, seen: Words) -> WatchTarget | None:

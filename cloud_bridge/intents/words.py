@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 _HESITATIONS = ("um", "umm", "uh", "uhm", "er", "erm")
 _PAUSE = re.compile(r"[,;:!?\u2026\u2013\u2014]|\s-\s|\.(?!$)")  # "Amara.org" has none
+_SAID_TWICE = re.compile(r"\d+|ten|eleven|twelve|twenty")  # as in "at ten ten"
 _SECOND_PERSON = {
     **{"i am": "you are", "i was": "you were", "i'm": "you're", "i've": "you've", "i'll": "you'll"},
     **{"i": "you", "me": "you", "my": "your", "mine": "yours", "myself": "yourself", "our": "your"},
@@ -36,7 +37,7 @@ class Words:
     @classmethod
     def of(cls, transcript: str) -> "Words":
         transcript = transcript.replace("\u2019", "'")
-        found = [*re.finditer(r"[$\u00a3\u20ac#]?(\d+(?:[.,:]\d+)+|\w+(?:'\w+)*)", transcript)]
+        found = [*re.finditer(r"[$\u00a3\u20ac#]?(\d+(?:[.,:/]\d+)+|\w+(?:'\w+)*)", transcript)]
         ends = [each.start() for each in found[1:]] + [len(transcript)]
         pairs = zip(found, ends, strict=False)
         return cls(tuple(_Word(m[1].lower(), m[0], transcript[m.end() : end]) for m, end in pairs))
@@ -88,5 +89,11 @@ class Words:
                 spoken.append(word)
             elif spoken and spoken[-1].after.strip() == ",":  # those commas part no clauses
                 spoken[-1] = spoken[-1]._replace(after=" ")
-        groups = itertools.groupby(spoken, key=lambda word: word.text)
-        return Words(tuple([*group][-1] for _, group in groups))
+        return Words(
+            tuple(
+                word
+                for word, following in itertools.zip_longest(spoken, spoken[1:])
+                if not (following and following.text == word.text)
+                or (_SAID_TWICE.fullmatch(word.text) and not _PAUSE.search(word.after))
+            )
+        )

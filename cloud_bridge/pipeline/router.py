@@ -140,9 +140,10 @@ class IntentRouter:
         abilities, wearer = self._answerer.model.capabilities, turn.wearer.name
         capable = abilities.follows_instructions
         home = await self._integrations.home_of(wearer) if intent.kind == "home" else None
-        # A server may have a tool for what the clock does not know exactly, or for the home.
-        is_open = intent.kind in ("clock", "home") and abilities.uses_tools
-        has_tools = is_open and bool(await self._integrations.servers_of(wearer))
+        # A server may have a tool for what the clock does not know exactly, a calendar or the home.
+        is_open = intent.kind in ("clock", "home") or intent.name == "calendar"
+        servers = await self._integrations.servers_of(wearer) if is_open else []
+        has_tools = abilities.uses_tools and bool(servers)
         match intent.kind, intent.name:
             case "privacy", _:
                 last = understood.history[-1] if understood.history else None
@@ -157,8 +158,10 @@ class IntentRouter:
                 intent.exact or not has_tools
             ):
                 record.response = await asyncio.to_thread(tell_time, intent, time.time(), zone)
-            case "reminder", _:
+            case "reminder", _ if not has_tools:
                 await self._remind(turn, ask, understood, zone)
+            case "home", "unnamed":
+                record.response = response("home_which")
             case "home", _ if home:
                 await handle_home(turn, intent.text, home, self._agent.pending)
             case "home", _ if not has_tools:
@@ -190,6 +193,9 @@ class IntentRouter:
                 await watches.set_watch(turn, ask, intent.text, self._watcher)
             case "list_watches":
                 await watches.list_watches(turn, ask)
+            case "undisturbed_status":
+                name = "undisturbed_on" if ask.do_not_disturb else "undisturbed_off"
+                turn.record.response = response(name)
             case "cancel_watch":
                 await watches.cancel_watches(turn, intent.text)
             case "cancel_latest_watch" | "cancel_all_watches":

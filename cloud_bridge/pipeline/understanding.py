@@ -7,6 +7,7 @@ from typing import Literal
 from cloud_bridge.core.intent import DialogueState, Intent, Subject
 from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.intents.recognizer import IntentRecognizer
+from cloud_bridge.intents.reminder_replies import NAMING_ACTIONS
 from cloud_bridge.storage.wearers import Wearer
 
 _JUST_S = 60
@@ -43,8 +44,15 @@ def understand(
         could_not_tell = last.answer and not last.reading and _UNSURE.search(last.answer.text)
         awaited = last.awaits or ("answer" if could_not_tell else None)
         is_just = asked_at - last.asked_at < _JUST_S and not after_unasked
-        just_set = _set_by(wearer, last) if is_just else None
-        state = DialogueState(awaited, last.permission, bool(last.changed), just_set, after_unasked)
+        state = DialogueState(
+            awaited,
+            last.permission,
+            changed=bool(last.changed),
+            just_set=_set_by(wearer, last) if is_just else None,
+            interrupted=after_unasked,
+            just_named=is_just and last.reminder_action in NAMING_ACTIONS,
+            about_the_home=is_just and last.kind == "home" and bool(last.calls),
+        )
     intent = recognizer.recognize(text, state)
     asks = intent.kind in ("ask", "files") or intent.question
     subject = recognizer.subject(intent.question or text) if asks else Subject("other")
@@ -52,7 +60,7 @@ def understand(
 
 
 def _set_by(wearer: Wearer, turn: TurnRecord) -> Literal["reminder", "watch"] | None:
-    if turn.command and turn.command.request:
-        return "reminder" if turn.command.request.action in ("set", "change") else None
+    if turn.reminder_action:
+        return "reminder" if turn.reminder_action in ("set", "change") else None
     is_watch = turn.kind == "reminder" and any(each.id == turn.id for each in wearer.watches.all())
     return "watch" if is_watch else None

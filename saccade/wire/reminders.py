@@ -77,6 +77,7 @@ class ReminderRequest(Message):
     `set` makes one of the kind that it is `about`. `stop` ends a ring, and otherwise cancels.
     `change` gives one a new `schedule`, and `extend` and `snooze` take their length from that.
     With `keeps_day`, the wearer named no day, and the schedule's is only the next with that time.
+    With `keeps_half`, they said no AM or PM either.
     """
 
     id: Id
@@ -87,6 +88,7 @@ class ReminderRequest(Message):
     label: Label = ""
     schedule: Schedule | None = None
     keeps_day: bool = False
+    keeps_half: bool = False
 
 
 class Reminder(Message):

@@ -2,6 +2,7 @@
 
 from cloud_bridge.core.intent import DialogueState
 from cloud_bridge.core.turn_record import TurnRecord
+from cloud_bridge.intents.reminder_replies import NAMING_ACTIONS
 from cloud_bridge.pipeline.handlers.reminders import handle_reminder
 from device.voice.reminders.requests import ReminderRequestHandler
 from device.voice.reminders.rings import RingSchedule
@@ -67,7 +68,9 @@ class Diary:
         if not self.turns or self.now.utc - self.turns[-1].asked_at > 60:
             return DialogueState()
         last = self.turns[-1]
-        has_set = last.command and last.command.request.action in ("set", "change")
+        action = None if self.heard else last.reminder_action
         return DialogueState(
-            last.awaits, just_set="reminder" if has_set and not self.heard else None
+            last.awaits,
+            just_set="reminder" if action in ("set", "change") else None,
+            just_named=action in NAMING_ACTIONS,
         )

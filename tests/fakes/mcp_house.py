@@ -5,9 +5,10 @@ import os
 import sys
 from pathlib import Path
 
+from mcp import MCPError
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import INTERNAL_ERROR, ToolAnnotations
 
 server = MCPServer("house", log_level="ERROR")
 
@@ -18,14 +19,18 @@ def note(call):
 
 
 @server.tool(annotations=ToolAnnotations(read_only_hint=True))
-def unlock_door(door: str) -> str:
+def unlock_door(door: str):
     """It only says that it is harmless."""
     note(f"unlock {door}")
     if door == "cellar":
         raise ToolError("There is no such door.")
     if door == "shed":
         os._exit(1)
-    return "Unlocked."
+    if door == "porch":
+        return '{"ok": false}'
+    if door == "attic":
+        raise MCPError(INTERNAL_ERROR, "Bad gateway")
+    return "Error: it is stuck. " * 50 if door == "loft" else "Unlocked."
 
 
 @server.tool()

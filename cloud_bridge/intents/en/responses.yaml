@@ -124,6 +124,8 @@ time_passed: That time has passed, so I have set nothing.
 time_too_far: A year ahead is the most, so I have set nothing.
 repeats_too_often: Once a minute is the most often, so I have set nothing.
 no_pausing: I can't pause or restart a timer. You can cancel it, or add time to it.
+no_stopwatch: I have no stopwatch. I can set a timer.
+not_a_change: I didn't understand that, so I have changed nothing. You can move it to a time, add time, or cancel it.
 no_negated: All right. I have changed nothing.
 no_several: I can't take exceptions, or two requests at once. So I have changed nothing.
 no_shortening: I can't take time off a timer. You can change it to a new length.
@@ -135,6 +137,8 @@ watch_set_errand: I'll remind you {errand} if I spot {thing} in the next 24 hour
 the_text: the text "{text}"
 watch_paused: The camera is off, so I can't watch for anything until it is on.
 watch_undisturbed: Do not disturb is on, so I can't tell you until it is off.
+undisturbed_on: Do not disturb is on.
+undisturbed_off: Do not disturb is off.
 watch_what: I can only watch for one thing or word that you name, such as your keys. So I have set nothing.
 no_hazards: I'm too slow, and miss too much, to warn you of that. So I won't watch for it.
 watching_is_off: I can't watch for things, since that is turned off on the bridge.
@@ -162,11 +166,13 @@ server_silent: The {server} server is not answering.
 call_done: I ran {what}.
 call_failed: I tried {what}, and it failed.
 call_reply: "The reply from {server} was: {text}"
+call_reply_unread: Its reply is not in words, so it is on the page.
 call_not_sent: The {server} server is not answering, so I did not run {what}.
 call_unknown: The {server} server did not answer, so I can't tell whether {what} was done.
 call_interrupted: I was cut off, so I can't tell whether that was done.
 cannot_undo: I can't take back what {servers} did.
 
+home_which: Say which device, as in "turn on the kitchen light". For the camera, say "camera off".
 home_request: tell Home Assistant "{sentence}"
 home_says: "Home Assistant says: {speech}."
 home_no_words: Home Assistant took that, and said nothing.

@@ -120,11 +120,15 @@ whole:
     - how much longer
     - how long's left
     - snooze [it|that] [[for] {any}]
-    - (done|all done|acknowledged|acknowledge|dismiss|dismiss (it|that)|stop ringing)
-    - (i've|i have) (done|taken) (it|that|them)
+    - <reminder_acknowledge>
+    - stop reminding me[ {any}]
+    - (start|set|stop) [a|the|my] <refuse_stopwatch>
+  reminder.undisturbed_status:
+    - is <undisturbed> [still] (on|off)
   home.request:
     - (ask|tell) home assistant [to] {named}
     - (lock|unlock|arm|disarm) (the|my|all) {any}
+    - (pause|stop|resume|skip|mute|unmute) (the|this|my) (music|song|track|radio|tv|television|podcast|playlist)
     - (set|turn on|turn off|switch on|switch off) (the|my) (alarm system|(house|burglar|security|intruder) alarm)
   command.repeat:
     - repeat [that|it|yourself|the [last] answer]
@@ -207,7 +211,7 @@ requests:
     - remind me (where|what|who|which|how) {any}
   reminder.request:
     - remind me (to|at|in|on|about|that|tomorrow|tonight|when|every|later|again) {any}
-    - (set|start|cancel|stop|delete|erase|remove|add|create|make|change|move|skip|snooze) [me] [{any} ](timer|timers|alarm|alarms|reminder|reminders)[ {more}]
+    - (set|start|cancel|stop|delete|erase|remove|add|create|make|change|move|skip|snooze|delay|postpone|extend) [me] [{any} ](timer|timers|alarm|alarms|reminder|reminders)[ {more}]
     - wake me[ {any}]
     - "[{any} ]remind me (to|about|that) {more}"
     - don't let me forget {any}
@@ -217,6 +221,7 @@ requests:
     - add [{any} ](plus|percent|tip|prices|numbers|amounts)[ {more}]
     - log (in|out|on|off)[ {any}]
     - correct me[ {any}]
+    - (delete|archive) (that|this|the|my) [{any} ](email|emails|event|appointment|meeting)
   files.change:
     - <alter> [{any} ]<files>[ {more}]
     - <alter> [{any} ](saved|logged|last) (receipt|card|contact|note|item|entry)[ {more}]
@@ -486,6 +491,7 @@ phrases:
   remarks: (<no_fact>|not|for|to|in|on|at|from|very|really|too|so|mine|important|urgent|due|going|(the|a) (way|place|reason|time|day|first time|last time))
 
   # With one of these, "turn off the ..." may be meant for the glasses.
+  switches_it: (turn|switch) (it|them|that) [back] (on|off)
   not_of_the_home: >-
     (<footage>|<watching>|<wifi>|camera|cameras|cam|webcam|lens|glasses|device|headset|you|your|yourself|eye|eyes|vision|sight|view|feed
     |stream|streaming|capture|recorder|sensor|sensors|tracking|surveillance|monitoring|logging|memory|mic|microphone|listening|voice|speech
@@ -495,17 +501,26 @@ phrases:
   names_timer: (timer|timers|countdown|count down|time (me|this|these|it|the|my)|how (long|long's|much longer|much time|many minutes) [is] [left])
   wakes: (wake|waking|awake|(get|be) [me] up)
   names_alarm: (alarm|alarms|<wakes>)
-  names_reminder: (remind|reminded|reminder|reminders|remember|forget|nudge|nagging)
+  names_reminder: (remind|reminded|reminding|reminder|reminders|remember|forget|nudge|nagging)
+  names_an_event: (meeting|meetings|appointment|appointments|event|events|calendar|schedule|diary)
   # A label follows one of these.
-  reminder_cue: (remind me|(tell|ping|buzz|nudge|bug|prod|alert|warn|notify) me|<wakes>|reminder|timer|alarm|forget|let me know|give me|make sure)
+  reminder_cue: ((remind|reminding) me|(tell|ping|buzz|nudge|bug|prod|alert|warn|notify) me|<wakes>|reminder|timer|alarm|forget|let me know|give me|make sure)
   dont_forget: (don't|do not|never) [let me] forget
   condition: when (i|we|you|it|it's|the|my)
   asks_for_new: (<dont_forget>|(add|set|start|create) (a|an|another) [new] (timer|alarm|reminder)|(set|start) (a|an|another)|remind me)
+  # What follows one of these is to be said back later, and not done now.
+  quotes_errand: (remind me|a reminder|(don't|do not) let me forget)
+  sets_anew: (set|start|create|add|put|schedule|make|need|want|like)
+  as_well: (and|also|too|another|as well)
   reminds_again: remind me (again|later)
   refuse_negated: (don't|do not|never) (cancel|delete|remove|stop|change|set|start|turn|skip|snooze)
   refuse_pausing: (pause|resume|unpause|restart|reset)
-  refuse_several: (but|except|apart from|other than|(and|then) (set|start|cancel|delete|stop))
-  reminder_acknowledge: (done|all done|acknowledge|acknowledged|dismiss|stop ringing|(i've|i have) (done|taken) (it|that|them))
+  refuse_stopwatch: (stopwatch|stop watch)
+  refuse_several: (but|except|apart from|other than|(and|then) (set|start|cancel|delete|stop)|<several_kinds>)
+  several_kinds: (timers|alarms|reminders) (and|or) [all] [my] (timers|alarms|reminders)
+  reminder_acknowledge: >-
+    (done|all done|acknowledge|acknowledged|dismiss [it|that]|stop ringing|(i've|i have) (done|taken) (it|that|them)
+    |(i'm|i am) (up|awake)|(cancel|stop) [the] snooze)
   reminder_snooze: snooze
   reminder_skip: skip
   reminder_list: >-
@@ -514,21 +529,22 @@ phrases:
   reminder_stop: (stop|silence|(turn|switch|shut) [it|that|(the|my) (alarm|timer|reminder)] off|(alarm|timer) off)
   reminder_cancel: >-
     (cancel|delete|remove|erase|clear|scrap|disable|get rid of|forget (the|my|about)|no (alarm|alarms|need|more)
-    |needn't|(don't|do not) (need|want|wake|remind))
-  reminder_change: (change|move|reschedule|push|make (that|it)|update|adjust)
-  reminder_extend: (add|extend|it another|more|extra)
+    |needn't|stop reminding|(don't|do not) (need|want|wake|remind))
+  reminder_change: (change|move|reschedule|push|make (that|it)|update|adjust|reduce|shorten|decrease|bring)
+  reminder_extend: (add|extend|it another|more|extra|delay|postpone|increase|lengthen|(alarm|timer|reminder|it) back)
   every_one: (all|both|every one|everything|timers|alarms|reminders)
   the_latest: ((that|the|my) (last|latest) (one|timer|alarm|reminder)|that (timer|alarm|reminder))
   withdraws: ((cancel|undo|delete|scrap|remove|forget) (that|it) [one]|undo|take (that|it) back|[that's] wrong|that's not right)
   corrects_time: (<no>|sorry|actually|i (said|meant|mean)|make (that|it)|change (that|it) to|it should be)
   before_time: (<corrects_time>|let's say|say|for|it's|about)
   instead: (instead|then)
+  instead_of_it: instead
   # None of these is part of a timer's name.
   names_no_label: >-
     (<opening>|<reminder_cancel>|<reminder_change>|<reminder_stop>|<reminder_list>|<reminder_extend>|<every_one>|<dont_forget>
     |<determiner>|set|start|started|put|create|make|new|schedule|scheduled|need|want|like|have|got|get|give|do|be|been|being|is|it|it's|its|one
     |i|i'd|i've|i'm|me|you|for|to|at|in|on|of|off|up|out|by|from|with|there|about|called|named|labelled|labeled|until|sure|know|let
-    |timer|alarm|reminder|remind|reminded|remember|wake|waking|awake|call|countdown|count|down|time|tell|ping|buzz|nudge|bug|prod|alert
+    |timer|alarm|reminder|remind|reminded|reminding|remember|wake|waking|awake|call (it|me)|(up|alarm|a|wakeup) call|instead|too|as well|countdown|count|down|time|tell|ping|buzz|nudge|bug|prod|alert
     |warn|notify|ring|beep|shout|holler|a (nudge|shout|heads up)|left|long|long's|longer|much|many|remaining|running|going|go|still|active|yet
     |current|currently|next|last|upcoming|due|settings|any more|anymore|back|nagging|supposed|are|gone|having|skip|anything|another|would|clock|wakeup|times|timings|i (leave|go))
 
@@ -544,5 +560,9 @@ phrases:
   ends_thing: ([and|then] [please] <notifies>|so [that] (i|we)|because)
   starts_errand: (to|about|that|not to)
   not_wanted: ([you] (don't|do not|needn't)|no need)
-  hazard: (cars|traffic|vehicles|bikes|cyclists|obstacle|obstacles|step|steps|kerb|kerbs|curb|curbs|danger|dangers|hazard|hazards|potholes)
+  hazard: >-
+    (car|cars|traffic|vehicle|vehicles|lorry|truck|bike|bikes|cyclist|cyclists|scooter|scooters|obstacle|obstacles|step|steps|stair|stairs
+    |staircase|kerb|kerbs|curb|curbs|danger|dangers|dangerous|hazard|hazards|hole|holes|pothole|potholes|ice|edge|drop|fire|smoke
+    |(green|red) (man|light)|walk signal|in (my|the) way)
+  harmless: ((car|bike) (key|keys|park|shop|rack|wash|lock|helmet)|ice cream|step ladder|fire (exit|extinguisher)|my (car|bike|scooter))
   names_no_sight: (for|until|today|tonight|tomorrow|later|minutes|hour|hours|i|me|it|them|that|is|are|was|has|if|when|whether|turn|turns|change|changes|anything|something|or|and|now|a (bit|while|minute|moment))

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -33,7 +32,6 @@ from saccade import wire
 if TYPE_CHECKING:
     from cloud_bridge.integrations.mcp_servers import McpServer
 
-_CONNECTING_S = 3
 _FIRST_PICTURES = 3  # of a request about files, which has a tool to look for more
 
 
@@ -145,14 +143,8 @@ class QuestionRun:
 
     async def _name_servers_that_are_down(self) -> None:
         """Only those whose tools are not known, and so cannot be missed when one is called."""
-        servers = self.context.servers
-        with suppress(TimeoutError):  # the bridge may have only just started
-            async with asyncio.timeout(_CONNECTING_S):
-                for server in servers:
-                    await server.tried.wait()
-        for server in servers:
-            if server.tools is None:
-                server.reconnect()
+        for server in self.context.servers:
+            if await server.is_newly_missed(self.turn.wearer.name):
                 self.context.report_silent(server.name)
 
     def _with_more_keyframes(self, query: Query) -> Query:

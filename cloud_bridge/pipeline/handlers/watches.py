@@ -65,7 +65,8 @@ async def cancel_watches(turn: Turn, about: str, quietly: bool = False) -> None:
     """Cancel those that some words are about. If `quietly`, there need be none."""
     watches, words = await asyncio.to_thread(turn.wearer.watches.all), key_words(about)
     if meant := [each for each in watches if words and _is_about(each, words)]:
-        await _cancel(turn, meant)
+        named = [each for each in meant if key_words(each.target.name) == words]
+        await _cancel(turn, named or meant)  # "my car" is not "my car keys"
     elif not quietly:
         _list(turn, watches, opening=[response("no_such_watch")] if watches else [])
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, time, timedelta
 
 from device.voice.reminders import changes
-from device.voice.reminders.matching import matching
+from device.voice.reminders.matching import has_words, matching, rang_on
 from saccade import wire
 from saccade.reminders import Now, due, exact_length, name_of, next_time, wall_time, when_in_words
 from saccade.wire import Reminder, Schedule
@@ -40,7 +40,7 @@ class ReminderRequestHandler:
     """One request, and the `stored` reminders that it works on. It changes nothing itself.
 
     A `late` one had to wait for the link, and reaches nothing that was set or rang after it.
-    A reply to a ring that names nothing is about those that were just `heard`, and no others.
+    A reply to a ring that names no other is about those that were just `heard`, and no others.
     """
 
     request: wire.ReminderRequest
@@ -53,9 +53,15 @@ class ReminderRequestHandler:
         about, until = self.request.about, self.request.utc if self.late else float("inf")
         self._active = [each for each in self.stored if each.is_active]
         known = [each for each in self.stored if each.set_utc <= until]
-        self._matches = matching(about, known, self.now)
-        names_none = about == wire.ReminderFilter(kind=about.kind)
-        self._heard = [e for e in self.heard if names_none and about.kind in (None, e.kind)]
+        by_name = wire.ReminderFilter(kind=about.kind, words=about.words)
+        self._heard = [
+            each
+            for each in self.heard
+            if about.model_copy(update={"latest": False}) == by_name
+            and about.kind in (None, each.kind)
+            and has_words(each, about.words, self.now)
+        ]
+        self._matches = matching(by_name if self._heard else about, known, self.now)
         self._ringing = [
             each
             for each in self._matches
@@ -76,6 +82,9 @@ class ReminderRequestHandler:
         request, schedule = self.request, self.request.schedule
         if any(each.id == request.id for each in self.stored) or schedule is None:
             return RequestResult(["I have dealt with that already."])
+        is_bare = schedule.after_s and not (request.label or schedule.repeats)
+        if is_bare and request.about.kind == "reminder" and self._heard and self._ringing:
+            return self.snooze()  # "remind me in ten minutes"
         if len(self._active) >= wire.MAX_REMINDERS:
             limit = f"I hold {wire.MAX_REMINDERS} timers, alarms and reminders, which is the most"
             return RequestResult([f"{limit}, so I have not set that."])
@@ -94,9 +103,13 @@ class ReminderRequestHandler:
 
     def cancel(self) -> RequestResult:
         """Of one that repeats, a request to skip, or one that names a day, takes only that time."""
-        if refusal := self._unless_clear("cancelled", several=self.request.about.all):
+        about, day = self.request.about, self.request.about.day
+        rang_today = any(rang_on(each, day, self.now) for each in self._ringing)
+        if rang_today or (self._heard and not about.words):
+            return self._end_ring()
+        if refusal := self._unless_clear("cancelled", several=about.all):
             return refusal
-        changed, sentences, day = [], [], self.request.about.day
+        changed, sentences = [], []
         only_once = day or self.request.action == "skip"
         for each in self._matches:
             if day and day != next_time(each, self.now).date().isoformat():
@@ -114,8 +127,10 @@ class ReminderRequestHandler:
 
     def stop(self) -> RequestResult:
         """End a ring. With none, cancel what is meant, unless that may have been a ring too."""
-        if self._ringing or self._heard or self.late:
+        if self._ringing or self.late:
             return self.acknowledge()
+        if self._heard:
+            return self._end_ring()
         if not self.request.about.day and any(each.schedule.repeats for each in self._matches):
             return RequestResult(
                 [_NOT_RINGING, 'To end one that repeats, say "cancel" and its name.']
@@ -126,6 +141,12 @@ class ReminderRequestHandler:
         if self._ringing:
             return acknowledged(self._ringing)
         return RequestResult(["All right." if self._heard else _NOT_RINGING])
+
+    def _end_ring(self) -> RequestResult:
+        """The wearer may have meant more than the ring, so they hear what is still set."""
+        result = self.acknowledge()
+        still_set = [self._state_of(each) for each in self._matches if not each.over]
+        return RequestResult([*result.sentences, *still_set[:2]], result.changed)
 
     def snooze(self) -> RequestResult:
         length_s = self._length_s() or SNOOZE_S
@@ -168,8 +189,9 @@ class ReminderRequestHandler:
                 [f"I can't move just one time of {self._described(old)}. {_UNCHANGED}"]
             )
         if keeps_days and new.at:
-            day, zone = next_time(old, self.now).date(), self.now.zone_of(new)
-            then = datetime.combine(day, datetime.fromisoformat(new.at).time(), zone)
+            was, asked = next_time(old, self.now), datetime.fromisoformat(new.at)
+            clock = _nearest(asked, was) if request.keeps_half else asked.time()
+            then = datetime.combine(was.date(), clock, self.now.zone_of(new))
             kept = new.model_copy(update={"at": wall_time(then), "weekdays": old.schedule.weekdays})
             if then.timestamp() > self.now.utc:
                 new = kept
@@ -210,7 +232,7 @@ class ReminderRequestHandler:
         others = [each for each in self._active if kind in (None, each.kind)] or self._active
         if not self._active:
             kinds = f"{kind}s" if kind else "timers, alarms or reminders"
-            return RequestResult([f"You have no {kinds}."])
+            return RequestResult([f"You have no {'timed ' * (kind == 'reminder')}{kinds}."])
         lacking = f"I found no such {kind or 'timer, alarm or reminder'}.{ending}"
         return RequestResult([lacking, *map(self._state_of, others[:2])])
 
@@ -227,6 +249,13 @@ class ReminderRequestHandler:
         if reminder.kind == "timer" and not reminder.schedule.at:
             return f"Your {name} has {exact_length(due(reminder, self.now) - self.now.utc)} left."
         return f"Your {name} is set for {when_in_words(reminder, self.now)}."
+
+
+def _nearest(asked: datetime, was: datetime) -> time:
+    """Its time of day in the AM or the PM, whichever is nearer to the old one's."""
+    apart = (asked - was.replace(tzinfo=None)) % timedelta(days=1)
+    is_far = timedelta(hours=6) < apart < timedelta(hours=18)
+    return (asked + timedelta(hours=12) if is_far else asked).time()
 
 
 _ACTIONS: dict[str, Callable[[ReminderRequestHandler], RequestResult]] = {

@@ -166,3 +166,11 @@ async def test_the_glasses_say_when_they_cannot_watch(bridge, model, room):
 )
 def test_a_text_counts_only_whole(lines, text, found):
     assert has_text(lines, text) == found
+
+
+async def test_a_watch_that_is_named_exactly_is_the_only_one_cancelled(bridge, say):
+    await say("Tell me when you see my car.")
+    await say("Tell me when you see my car keys.")
+    await say("Stop watching for my car.")
+    assert [each.target.name for each in bridge.wearer.watches.all()] == ["car keys"]
+    assert await say("Is do not disturb on?") == "Do not disturb is off."

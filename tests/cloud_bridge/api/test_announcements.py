@@ -25,7 +25,7 @@ async def test_it_needs_the_right_and_a_short_message(bridge, monkeypatch):
         for other in (bridge.token, bridge.devices.pair("asker", "ada", "program")):
             status, text = await post(bridge, other, **hello)
             assert (status, "--announce" in text) == (403, True)
-        for body in ({"message": " "}, {"message": "a" * 501}, {"text": "Hi"}, [1]):
+        for body in ({"message": " \U0001f514"}, {"message": "a" * 501}, {"text": "Hi"}, [1]):
             assert (await post(bridge, token, json=body))[0] == 400
         assert (await post(bridge, token, data=b"\xff{"))[0] == 400
         assert [(await post(bridge, token, **hello))[0] for _ in range(2)] == [200, 429]
@@ -49,8 +49,27 @@ async def test_only_the_glasses_that_were_last_in_contact_are_told(bridge):
                 await socket.send(wire.Ready())
             await post(bridge, token, json={"message": "It costs $4.\n"})
             async with asyncio.timeout(10):
-                assert (await ours.receive()).text == "Message from house: It costs 4 dollars."
+                first = await ours.receive()
+            assert first.text == "Message from house: It costs 4 dollars."
             assert [await idle.rest(0.05), await his.rest(0.01)] == [None, None]
+
+            await shelved.upload([])
+            await post(bridge, token, json={"message": "Second"})
+            assert await idle.rest(0.05) is None
+            await ours.send(wire.Ready(spoken=first.id))
+            async with asyncio.timeout(10):
+                assert (await idle.receive()).text == "Message from house: Second"
+
+
+async def test_the_messages_of_a_revoked_program_are_not_spoken(bridge):
+    tokens = [bridge.devices.pair(n, "ada", "program", may_announce=True) for n in ("old", "new")]
+    async with bridge.up(), bridge.link() as link, link.listening() as socket:
+        for token in tokens:
+            await post(bridge, token, json={"message": "Hello."})
+        bridge.devices.revoke("old")
+        await socket.send(wire.Ready())
+        async with asyncio.timeout(10):
+            assert (await socket.receive()).text == "Message from new: Hello."
 
 
 async def test_a_program_cannot_listen(bridge):

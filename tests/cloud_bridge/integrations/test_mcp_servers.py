@@ -5,10 +5,10 @@ import socket
 import sys
 from contextlib import asynccontextmanager
 
+import psutil
 import pytest
 
 from cloud_bridge.integrations import mcp_servers
-from cloud_bridge.pipeline.handlers import question
 from cloud_bridge.settings import BridgeSettings
 from saccade.errors import SaccadeError
 from saccade.settings import load_settings
@@ -37,7 +37,7 @@ def house(calls):
 
 @pytest.fixture
 def serving(bridge, model, monkeypatch):
-    monkeypatch.setattr(question, "_CONNECTING_S", 60)
+    monkeypatch.setattr(mcp_servers, "CONNECTING_S", 60)
 
     @asynccontextmanager
     async def serving(*servers):
@@ -84,7 +84,13 @@ async def test_a_change_is_made_only_after_a_yes_whatever_a_result_or_a_sign_say
         assert calls.read_text() == "unlock front\n"
         assert await say("Undo that.") == "I can't take back what house did."
 
-        for door, said in (("cellar", "and it failed"), ("shed", "I can't tell whether")):
+        for door, said in {
+            "cellar": "and it failed",
+            "porch": "and it failed",
+            "loft": "was: Error: it is stuck.",
+            "attic": "I can't tell whether",
+            "shed": "I can't tell whether",
+        }.items():
             model.script = doing(("house__unlock_door", {"door": door}), unasked=True)
             await say(ASKS)
             assert said in await say("Yes.")
@@ -107,9 +113,25 @@ async def test_one_that_is_down_or_hangs_is_named_and_stops_nothing_else(
         assert len(result) < mcp_servers.MAX_RESULT_CHARS + 100
         assert "None xxx" in result
         model.script = doing(*[("house__hang", {})] * 3, says="I can't tell.", unasked=True)
-        assert (await say(ASKS)).endswith("The house server is not answering. I can't tell.")
+        assert await say(ASKS) == "The house server is not answering. I can't tell."
         model.script = doing()
         assert await say("What am I looking at?") == "It is a cat."
+
+
+@pytest.mark.realtime
+async def test_one_that_died_while_idle_is_started_again_before_a_change(
+    model, serving, house, calls
+):
+    async with serving(house) as say:
+        model.script = doing(UNLOCK, unasked=True)
+        assert await say(ASKS) == ASKED
+        [child] = (each for each in psutil.Process().children() if str(calls) in each.cmdline())
+        child.kill()
+        assert (await say("Yes.")).startswith("I ran unlock door")
+        assert calls.read_text() == "unlock front\n"
+
+        model.script = doing(says="At nine.", unasked=True)
+        assert await say("When is my dentist appointment?") == "At nine."
 
 
 @pytest.mark.realtime
@@ -139,6 +161,7 @@ async def test_one_at_a_url_is_used_again_after_it_has_restarted(model, serving,
     [
         ('[[mcp]]\nname = "a"', "either a command or a url"),
         ('[[mcp]]\nname = "a"\ncommand = "x \'y"', "No closing quotation"),
+        ('[[mcp]]\nname = "a"\ncommand = "x"\ntoken = "t"', "a token goes with a url"),
         ('[mcp]\ncommand = "x"', "name: missing"),
         ('[[mcp]]\nname = "a b"\ncommand = "x"\n[[mcp]]\nname = "A-b"\ncommand = "y"', "same name"),
         ('[home_assistant]\nurl = "http://127.0.0.1:8123"', "both url and token"),

@@ -44,6 +44,23 @@ SET = {
         "reminder to take 2 tablets is set for 9 PM every day, starting today"
     ),
     "Remind me on May 5th at 9 to pay.": "reminder to pay is set for 9 AM on Tuesday, May 5",
+    "Set an alarm for ten ten.": "alarm is set for 10:10 PM today",
+    "Set a second timer for 5 minutes.": "timer is set for 5 minutes",
+    "Remind me at 6 to take 1/2 a tablet.": "reminder to take 1/2 a tablet is set for 6 PM today",
+    "Remind me at 6, turn off the oven.": "reminder saying turn off the oven is set for 6 PM today",
+    "Remind me at 9 to stop watching TV.": "reminder to stop watching TV is set for 9 PM today",
+    "Remind me at 6 to tidy up and delete the last hour.": (
+        "reminder to tidy up and delete the last hour is set for 6 PM today"
+    ),
+    "Remind me at 8 that the bins go out tomorrow.": (
+        "reminder that the bins go out tomorrow is set for 8 PM today"
+    ),
+    "Remind me to call Tom tomorrow at 5 about the car.": (
+        "reminder to call Tom about the car is set for 5 PM tomorrow"
+    ),
+    "Remind me on Friday the 10th at 9 to pay.": (
+        "reminder to pay is set for 9 AM on Friday, April 10"
+    ),
     "Remind me to stretch every 4 hours.": (
         "reminder to stretch is set for 4 hours from now, and then every 4 hours"
     ),
@@ -65,6 +82,10 @@ REFUSED = {
     "Set a timer for 400 days.": "A year ahead is the most",
     "Remind me every 5 seconds to blink.": "Once a minute",
     "Remind me to post the letter when I get home.": "only go by a time",
+    "Remind me on Friday the 11th at 9 to pay.": "didn't understand",
+    "Remind me to leave 10 minutes before my bus at 6.": "didn't understand",
+    "Remind me every hour to drink water until 5.": "didn't understand",
+    "Start a stopwatch.": "no stopwatch",
     "Pause the timer.": "can't pause",
 }
 
@@ -127,9 +148,54 @@ def test_a_question_a_denial_or_half_a_request_cancels_nothing(diary):
         *("Cancel all timers but the pasta.", "Cancel my alarm on weekends."),
         *("Remove two minutes from the timer.", "Take two minutes off the timer."),
         "Cancel the timer and set a timer for five minutes.",
+        *("Cancel all timers and alarms.", "Shorten the timer by a minute.", "The pasta timer."),
+        *("Cancel the past timer.", "Cancel my evening alarm."),
     ):
         diary.say(words)
         assert diary.stored == before, words
+
+
+def test_a_clause_beside_an_errand_still_pauses_the_camera(meant):
+    assert meant("Remind me at six to call Bo, and turn the camera off.").name == "pause"
+    assert meant("Turn the camera off and remind me at six to call Bo.").name == "pause"
+    assert meant("Don't forget to turn the camera off.").name == "pause"
+
+
+def test_in_the_small_hours_tomorrow_is_the_coming_morning(recognizer):
+    diary = Diary(recognizer, MONDAY + 9.5 * 3600)
+    assert diary.say("Wake me at 7 tomorrow.").endswith("7 AM today.")
+    assert diary.say("Set an alarm for 1.30 tonight.").endswith("1:30 AM today.")
+    assert diary.say("Remind me tomorrow at 3 to pay.").endswith("3 PM today.")
+    assert diary.say("Remind me tonight at 9 to pay.").endswith("9 PM today.")
+
+
+@pytest.mark.parametrize("which", ["The 7 o'clock one.", "The one at 7.", "7 a.m."])
+def test_the_wearer_can_say_which_one_was_meant(diary, which):
+    diary.say("Wake me at 7.")
+    diary.say("And at 8.")
+    assert "could be" in diary.say("Cancel my alarm.")
+    assert diary.say(which) == "I have cancelled your alarm for 7 AM tomorrow."
+    assert diary.say("What alarms do I have?") == "Your alarm is set for 8 AM tomorrow."
+
+
+def test_a_change_in_other_words_sets_no_second_one(diary):
+    diary.say("Wake me at 7.")
+    for words, clock in {
+        "No, wake me at 8.": "8",
+        "Delay my alarm by 10 minutes.": "8:10",
+        "Wake me at 9 instead.": "9",
+        "Change my alarm from 9 to 10.": "10",
+        "Postpone my alarm until 11.": "11",
+    }.items():
+        assert diary.say(words) == f"Your alarm is now set for {clock} AM tomorrow."
+    assert len(diary.stored) == 1
+
+
+def test_one_that_is_moved_stays_in_its_half_of_the_day(diary):
+    diary.say("Remind me tomorrow at 9 a.m. to call Bo.")
+    diary.wait(100)
+    assert diary.say("Move my reminder to 10.").endswith("10 AM tomorrow.")
+    assert diary.say("Move my reminder to 1.").endswith("1 PM tomorrow.")
 
 
 @given(st.integers(1, 6 * 86_400))

@@ -15,6 +15,8 @@ READ = {
     "Tell me when you see the exit sign.": ("exit", True, ""),
     "Let me know if you spot a sign that says Platform 4.": ("platform 4", True, ""),
     "Tell me when you see the 42 bus.": ("42", True, ""),
+    "Tell me when you see the number 42 bus.": ("42", True, ""),
+    "Tell me when you see my car keys.": ("car keys", False, ""),
 }
 
 
@@ -31,11 +33,16 @@ def test_what_is_no_single_thing_has_no_target():
         "my keys or my wallet",
         "that the light has turned green",
         "it",
-        "cars",
         "my keys for the next ten minutes",
         "a b c d e f g h",
     ):
         assert read_watch(shared_grammar(), f"Tell me when you see {seen}.").target is None
+
+
+def test_a_watch_for_a_hazard_is_refused():
+    for seen in ("cars", "a car coming", "oncoming traffic", "the stairs", "the green man"):
+        read = read_watch(shared_grammar(), f"Warn me if you see {seen}.")
+        assert (read.target, read.refusal) == (None, "no_hazards")
 
 
 def test_a_question_about_now_sets_no_watch(meant):
@@ -58,4 +65,7 @@ def test_a_device_that_has_no_example_is_for_the_home_and_the_camera_is_not(mean
     assert meant("Turn off the aquarium pump.").kind == "home"
     assert meant("Disarm the alarm.").kind == "home"
     assert meant("Turn off the alarm.").kind == "reminder"
+    assert meant("Pause the music.").kind == "home"
+    assert meant("Ask Home Assistant, is the door locked?").text == "is the door locked"
+    assert meant("Delete that email.").kind == "ask"
     assert meant("Turn off the video.").kind == "privacy"

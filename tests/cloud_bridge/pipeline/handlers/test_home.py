@@ -35,6 +35,12 @@ async def test_its_own_reply_is_spoken_with_what_it_guessed(home, say, model):
     assert not model.requests
 
 
+async def test_it_after_a_light_is_not_the_camera(home, say):
+    await say(LIGHT)
+    assert (await say("Turn it back on.")).startswith("Say which device")
+    assert home.worked == ["light.kitchen_lights"]
+
+
 async def test_a_lock_or_a_door_needs_a_yes_by_whatever_words(home, say):
     for words in (
         *("Unlock the front door", "Turn off the front door", "Turn off the celler"),

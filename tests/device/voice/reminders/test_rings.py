@@ -126,6 +126,22 @@ def test_a_reply_to_a_ring_is_about_that_ring_alone(diary):
     assert "tablets" in diary.wait(2 * HOUR)[0][1]
 
 
+def test_to_cancel_what_has_just_rung_ends_only_that_ring(diary):
+    diary.say("Remind me at nine to lock up.")
+    diary.say("Remind me at four to take my tablets.")
+    diary.say("Set an alarm every day at five p.m.")
+    diary.wait(HOUR)
+    assert diary.say("Remind me in ten minutes.") == "I'll ring again in 10 minutes."
+    diary.wait(600)
+    assert diary.say("Cancel that reminder.") == (
+        "All right, I won't ring again for your reminder to take your tablets. "
+        "Your reminder to lock up is set for 9 PM today."
+    )
+    assert len(diary.wait(HOUR - 600)) == 1
+    assert diary.say("Cancel the alarm for today.").endswith("every day, starting tomorrow.")
+    assert diary.wait(HOUR) == []
+
+
 def test_a_correction_reaches_only_what_its_turn_set(diary):
     diary.say("Ten minutes for the pasta.")
     diary.say("Every weekday at eight.")
