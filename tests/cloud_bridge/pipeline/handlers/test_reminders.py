@@ -13,6 +13,8 @@ from tests.support import bytes_under
     [
         ("Remind me at nine pm to take my warfarin.", "No, at ten pm."),
         ("Remind me to take my warfarin.", "At ten pm."),
+        ("Remind me at nine pm to take my warfarin.", "And at ten pm."),
+        ("Move my warfarin reminder to ten pm.", "The one at nine."),
     ],
 )
 async def test_a_later_turn_keeps_no_label_from_an_erased_one(bridge, say, request_, reply):
