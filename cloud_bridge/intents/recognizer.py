@@ -11,14 +11,14 @@ from cloud_bridge.intents.classifier import IntentClassifier
 from cloud_bridge.intents.feedback import FeedbackRecognizer
 from cloud_bridge.intents.grammar import shared_grammar
 from cloud_bridge.intents.privacy import recognize_privacy
+from cloud_bridge.intents.reminder_labels import around_errand
 from cloud_bridge.intents.reminder_replies import reply_name
-from cloud_bridge.intents.reminders import around_errand, is_bare_request
+from cloud_bridge.intents.reminders import is_bare_request
 from cloud_bridge.intents.subject import SubjectRecognizer
 from cloud_bridge.intents.times import parse_length
 from cloud_bridge.intents.transcript import without_sound_tags
 from cloud_bridge.intents.watches import asks_for_a_watch, read_watch
 from cloud_bridge.intents.words import Words
-from saccade.wire import ReminderKind
 
 # The probability at which the classifier is believed. To pause for nothing costs little, and a
 # false verdict or fact would be learnt from.
@@ -224,7 +224,7 @@ class IntentRecognizer:
             )
         if kind == "home":
             return Intent(kind, name, grammar.bare(words.unstuttered()).said, exact=False)
-        names_one = any(grammar.has(f"names_{each}", words) for each in get_args(ReminderKind))
+        names_one = grammar.has("reminder_cue", words) or grammar.has("names_reminder", words)
         if kind == "reminder" and grammar.has("names_an_event", words) and not names_one:
             name = "calendar"
         has_text = kind in ("remember", "clock", "reminder")

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 
 from cloud_bridge.core.words import key_words
 from cloud_bridge.intents.grammar import Grammar
+from cloud_bridge.intents.reminder_labels import MAX_WORDS, split_label, without_request_words
 from cloud_bridge.intents.time_phrases import (
-    HOUR,
     TimeWords,
     bare_time,
     has_more_of_a_time,
@@ -20,17 +20,11 @@ from cloud_bridge.intents.time_phrases import (
 from cloud_bridge.intents.words import Words, in_second_person
 from saccade.wire import MAX_LABEL_CHARS, ReminderKind
 
-_MAX_WORDS = 70
 _MAX_NAME_WORDS = 3
 _KINDS: tuple[ReminderKind, ...] = ("timer", "alarm", "reminder")
 # The first that fits counts. Each is a phrase of en/sentences.yaml, after "refuse_" or "reminder_".
 _REFUSALS = ("negated", "stopwatch", "pausing", "several")
 _ACTIONS = ("acknowledge", "snooze", "skip", "cancel", "stop", "extend", "change")
-_LABEL_STARTS = re.compile(
-    rf"\b(?:(?:not )?to(?! {HOUR}(?!\w)| \d| \w+day\b)"
-    rf"|about(?! \d| {HOUR}\b| half| an? (?:hour|min))|(?<!make )that(?= \w+ \w)|(?<=me )of) ",
-    re.I,
-)
 _NEW_TIME_STARTS = re.compile(r"\b(?:to|for|until|till) ", re.I)
 _CONDITION = re.compile(r"\b(?:when|if|before|after|as soon as)\b", re.I)
 _MORE = re.compile(r" (?:more|extra)\b", re.I)
@@ -40,7 +34,6 @@ _AN_OLD_ONE = re.compile(r"\b(?:my|the|that) (?:\S+ ){0,3}(?:timer|alarm|reminde
 _JUST_A_NAME = re.compile(
     r"(?:my|the) (?:\S+ ){0,5}(?:one|timer|alarm|reminder)|the one (?:at|for|to|about) .*", re.I
 )
-_NO_ERRAND = re.compile(r"^(?:for|and|or|on|at|in|called|named|please|no)\b| time$")
 _JUST_ONCE = re.compile(r"\b(?:for|in) the (?:morning|afternoon|evening)$|\bnext\b", re.I)
 _UNREAD = "time_not_understood"
 
@@ -68,14 +61,14 @@ class ReminderWords:
 
 def read_request(grammar: Grammar, said: str) -> ReminderWords:
     said = re.sub(r"\ba second (?=timer|alarm|reminder)", "another ", said, flags=re.I)
-    words = Words.of(said).unstuttered()[:_MAX_WORDS]
+    words = Words.of(said).unstuttered()[:MAX_WORDS]
     words = grammar.without_last("signs_off", grammar.without("filler", words)) or words
     bare = grammar.without("opening", words)
     asks = grammar.starts("reminder_list", bare) and not grammar.starts("condition", bare)
     if asks or is_just_a_name(grammar, words):
         about = _existing(grammar, "list", words, "")
         return replace(about, kind=None) if grammar.has("several_kinds", words) else about
-    head, label = _split(grammar, words)
+    head, label = split_label(grammar, words)
     if refusal := next((name for name in _REFUSALS if grammar.has(f"refuse_{name}", head)), None):
         return ReminderWords("", refusal=f"no_{refusal}")
     if _SHORTENS.search(head.spaced):
@@ -86,7 +79,8 @@ def read_request(grammar: Grammar, said: str) -> ReminderWords:
     if not grammar.starts("asks_for_new", grammar.without("opening", head)):
         if action:
             return _existing(grammar, action, head, label)
-        if _AN_OLD_ONE.search(head.spaced) and not grammar.has("sets_anew", head):
+        may_set = grammar.has("sets_anew", head) or take_times(bare[:2].spaced)[0].length_s
+        if _AN_OLD_ONE.search(head.spaced) and not may_set:
             return ReminderWords("", refusal="not_a_change")
     new = _new(grammar, head, label)
     if grammar.has("instead_of_it", head) and not new.label:
@@ -99,17 +93,9 @@ def is_just_a_name(grammar: Grammar, words: Words) -> bool:
     return bool(_JUST_A_NAME.fullmatch(grammar.bare(words).text))
 
 
-def around_errand(grammar: Grammar, words: Words) -> tuple[Words, list[Words]]:
-    """The words before a request for a reminder, and the clauses after that of its errand."""
-    places = range(min(len(words), _MAX_WORDS))
-    start = next((n for n in places if grammar.starts("quotes_errand", words[n:])), len(words))
-    later = grammar.clauses(words[start:])[1:]
-    return words[:start], [each for each in later if not grammar.starts("starts_errand", each)]
-
-
 def just_a_time(grammar: Grammar, said: str, kind: ReminderKind | None) -> TimeWords:
     """The time in a reply such as "at six" or "no, make it ten minutes", if it has nothing else."""
-    words = grammar.bare(Words.of(said).unstuttered()[:_MAX_WORDS])
+    words = grammar.bare(Words.of(said).unstuttered()[:MAX_WORDS])
     if not words or grammar.starts("informational", words):
         return TimeWords()
     words = grammar.without_last("instead", grammar.without("before_time", words))
@@ -122,7 +108,7 @@ def just_a_time(grammar: Grammar, said: str, kind: ReminderKind | None) -> TimeW
 
 def is_bare_request(grammar: Grammar, words: Words) -> bool:
     """Whether it is like "ten minutes for the pasta", "one more minute" or "every day at eight"."""
-    if words.has_question_mark or len(words) > _MAX_WORDS:
+    if words.has_question_mark or len(words) > MAX_WORDS:
         return False
     bare = grammar.bare(words)
     times, rest = take_times(text := _MORE.sub("", bare.spaced))
@@ -135,31 +121,6 @@ def is_bare_request(grammar: Grammar, words: Words) -> bool:
     )
 
 
-def _split(grammar: Grammar, words: Words) -> tuple[Words, str]:
-    """The words up to a label such as "to take my tablets", and that label."""
-    ends = (
-        place + count
-        for place in range(len(words))
-        if (count := grammar.starts("reminder_cue", words[place:]))
-    )
-    cue_end = next(ends, 0)
-    found = _LABEL_STARTS.search(words.spaced, len(words[:cue_end].spaced))
-    start = len(words.spaced[: found.start()].split()) if found else len(words)
-    if grammar.has("quotes_errand", words[:cue_end]):
-        end = cue_end + _time_at_start(words[cue_end:start])
-        rest, has_comma = words[end:], words[end - 1 : end].written.endswith(",")
-        is_errand = len(rest) > 1 and cue_end < end < start and (has_comma or not found)
-        if is_errand and not (is_like_a_time(rest[:1].text) or _NO_ERRAND.search(rest.text)):
-            return words[:end], f"saying {rest.spaced}"
-    return words[:start], words[start:].spaced
-
-
-def _time_at_start(words: Words) -> int:
-    """The number of words in the longest start that is only a time."""
-    readings = ((count, *take_times(words[:count].spaced)) for count in range(len(words), 0, -1))
-    return next((count for count, times, rest in readings if times and rest in ("", "for")), 0)
-
-
 def _kind_in(grammar: Grammar, head: Words) -> ReminderKind | None:
     return next((kind for kind in _KINDS if grammar.has(f"names_{kind}", head)), None)
 
@@ -170,7 +131,7 @@ def _new(grammar: Grammar, head: Words, label: str) -> ReminderWords:
         _BARE_MINUTES.sub("in ", head.spaced) if kind == "timer" else head.spaced
     )
     times, label = take_last_times(label, times)
-    name = _without_request_words(grammar, rest)
+    name = without_request_words(grammar, rest)
     if not times.is_enough and (more := bare_time(name, kind == "timer")):
         times, name = times.then(more), ""
     may_be_a_length = kind == "timer" and times.said().keys() == {"clock"}  # "a timer for 1:30"
@@ -234,14 +195,5 @@ def _change(grammar: Grammar, about: ReminderWords, text: str) -> ReminderWords:
     return replace(about, refusal=_UNREAD)
 
 
-def _without_request_words(grammar: Grammar, text: str) -> str:
-    words, kept = Words.of(text), []
-    while words:
-        if not (count := grammar.starts("names_no_label", words)):
-            kept.append(words[:1].spaced)
-        words = words[count or 1 :]
-    return " ".join(kept)
-
-
 def _key_words(grammar: Grammar, text: str) -> list[str]:
-    return key_words(_without_request_words(grammar, text))
+    return key_words(without_request_words(grammar, text))

@@ -510,7 +510,7 @@ phrases:
   asks_for_new: (<dont_forget>|(add|set|start|create) (a|an|another) [new] (timer|alarm|reminder)|(set|start) (a|an|another)|remind me)
   # What follows one of these is to be said back later, and not done now.
   quotes_errand: (remind me|a reminder|(don't|do not) let me forget)
-  sets_anew: (set|start|create|add|put|schedule|make|need|want|like)
+  sets_anew: (set|start|create|add|put|schedule|make|need|want|like|give me|<wakes>)
   as_well: (and|also|too|another|as well)
   reminds_again: remind me (again|later)
   refuse_negated: (don't|do not|never) (cancel|delete|remove|stop|change|set|start|turn|skip|snooze)

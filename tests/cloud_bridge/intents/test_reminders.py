@@ -17,6 +17,7 @@ from tests.support import LONDON, MONDAY
 NOW = datetime.fromtimestamp(MONDAY, LONDON)
 SET = {
     "Ten minutes for the pasta.": "pasta timer is set for 10 minutes",
+    "Ten minutes on the timer.": "timer is set for 10 minutes",
     "Set a 10-minute timer.": "timer is set for 10 minutes",
     "Set a timer for 45.": "timer is set for 45 minutes",
     "Set a timer for an hour and a half.": "timer is set for 1 hour and 30 minutes",
