@@ -1,5 +1,6 @@
 """The stop word: a small network that hears "stop", and a check that the wearer said it."""
 
+import math
 from collections import deque
 from pathlib import Path
 
@@ -70,7 +71,7 @@ class StopWordModel:
             steps = np.arange(0, len(values) - width + 1, stride)[:, None] + np.arange(width)
             sums = values[steps].reshape(len(steps), -1) @ weights + bias
             values = np.maximum(sums, 0)
-        return float(0.5 + 0.5 * np.tanh(sums.item() / 2))
+        return 0.5 + 0.5 * math.tanh(sums.item() / 2)  # NumPy's crashes under QEMU 7.2
 
 
 class StopWordDetector:
