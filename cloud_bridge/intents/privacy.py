@@ -56,6 +56,12 @@ def _pieces(grammar: Grammar, words: Words) -> list[Words]:
     ]
 
 
+def _is_reported(grammar: Grammar, before: Words) -> bool:
+    """Whether what follows is only spoken of, as after "I always" or "make a note to"."""
+    quoted = grammar.has("quotes", before) or grammar.is_just("starts_errand", before)
+    return bool(quoted or grammar.ends("reported", before))
+
+
 def _match(grammar: Grammar, piece: Words) -> SentenceMatch | None:
     for form in grammar.forms(piece)[-2:]:
         if (match := grammar.match("privacy", form)) is None:
@@ -63,8 +69,8 @@ def _match(grammar: Grammar, piece: Words) -> SentenceMatch | None:
         # "How do I stop recording?" is a question, and "the last item" is no length of time.
         if grammar.starts("informational", form) and match.name != "status":
             return None
-        if match.name != "pause" and grammar.ends("reported", Words.of(match.slots.get("any", ""))):
-            return None  # "I always forget the last hour"
+        if match.name != "pause" and _is_reported(grammar, Words.of(match.slots.get("any", ""))):
+            return None
         if "length" in match.slots and not grammar.has(
             "time_unit", Words.of(match.slots["length"])
         ):

@@ -213,6 +213,7 @@ requests:
     - remind me (to|at|in|on|about|that|tomorrow|tonight|when|every|later|again) {any}
     - (set|start|cancel|stop|delete|erase|remove|add|create|make|change|move|skip|snooze|delay|postpone|extend) [me] [{any} ](timer|timers|alarm|alarms|reminder|reminders)[ {more}]
     - wake me[ {any}]
+    - (nudge|ping|buzz|bug|prod) me (to|at|in|on|about|tomorrow|tonight|every) {any}
     - "[{any} ]remind me (to|about|that) {more}"
     - don't let me forget {any}
   # These only sound like work on files.
@@ -373,6 +374,7 @@ phrases:
   negation: (don't|do not|never|didn't)
   # After one of these, "forget the last hour" is spoken of and not asked for.
   reported: (don't|not|never|i|we|he|she|they|people|always|often|sometimes|might|may|will|should|could|would|say|says|said|reads|(how|going|tend|tends|way|mean|meant) to)
+  quotes: ((tell|ping|buzz|nudge|bug|prod|alert|notify|wake) me|alarm|timer|remember that|a note|note (that|down)|add)
   of_footage: ((of|from) [the|my|your] (<footage>|memory|history|day|what you saw)|or so|from (everything|everywhere)|entirely|completely|too|as well)
   courtesy: (please|thanks|thank you)
   joining: (and|then|but|so|because)

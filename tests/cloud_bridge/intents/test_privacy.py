@@ -219,3 +219,17 @@ def test_a_request_to_pause_outranks_any_other_word_of_the_camera(meant, words):
 )
 def test_a_question_or_remark_with_the_words_of_a_request_is_left_to_the_model(meant, words):
     assert meant(words).kind == "ask"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Nudge me at 6 p.m. to delete the photos from today.",
+        "Set an alarm for six to delete the photos from today.",
+        "When you see a bin, tell me to delete the photos from today.",
+        "Remember that I need to delete the photos from today.",
+        "Make a note to delete the last ten minutes.",
+    ],
+)
+def test_words_that_are_to_be_kept_or_said_later_erase_nothing(meant, words):
+    assert meant(words).kind != "privacy"
