@@ -12,7 +12,7 @@ from cloud_bridge.intents.feedback import FeedbackRecognizer
 from cloud_bridge.intents.grammar import shared_grammar
 from cloud_bridge.intents.privacy import recognize_privacy
 from cloud_bridge.intents.reminder_labels import around_errand
-from cloud_bridge.intents.reminder_replies import reply_name
+from cloud_bridge.intents.reminder_replies import corrects_errand, reply_name
 from cloud_bridge.intents.reminders import is_bare_request
 from cloud_bridge.intents.subject import SubjectRecognizer
 from cloud_bridge.intents.times import parse_length
@@ -48,7 +48,7 @@ class IntentRecognizer:
         steady = words.unstuttered()
         return (
             self._awaited_reply(steady, state)
-            or self._privacy(steady)
+            or self._privacy(steady, state)
             or self._about_the_last_reminder(steady, state)
             or self._whole_sentence(steady)
             or self._reminder(steady)
@@ -91,12 +91,15 @@ class IntentRecognizer:
         seconds = parse_length(grammar.without("about", grammar.bare(words)).text)
         return Intent("privacy", "length", seconds=seconds) if seconds else None
 
-    def _privacy(self, words: Words) -> Intent | None:
+    def _privacy(self, words: Words, state: DialogueState) -> Intent | None:
         """An errand, as in "remind me to delete the photos", is no request to the glasses.
 
-        A clause after it may be either, so it neither erases nor turns the camera on.
+        A clause after it may be either, as may "no, to delete the photos". So these neither erase
+        nor turn the camera on.
         """
         before, later = around_errand(self._grammar, words)
+        if corrects_errand(self._grammar, words, state):
+            before, later = words[:0], [words]
         found = (recognize_privacy(self._grammar, each) for each in later[:_MAX_CLAUSES])
         safe = next((each for each in found if each and each.name in ("pause", "status")), None)
         return (recognize_privacy(self._grammar, before) if before else None) or safe

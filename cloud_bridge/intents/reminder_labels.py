@@ -49,9 +49,19 @@ def _time_at_start(words: Words) -> int:
 
 
 def without_request_words(grammar: Grammar, text: str) -> str:
-    words, kept = Words.of(text), []
-    while words:
-        if not (count := grammar.starts("names_no_label", words)):
-            kept.append(words[:1].spaced)
-        words = words[count or 1 :]
+    """The words that may name one. Any word may in the likes of "the check reminder"."""
+    words, kept, place = Words.of(text), [], 0
+    while place < len(words):
+        count = grammar.starts("names_no_label", words[place:])
+        if not count or _stands_as_a_name(grammar, words, place):
+            kept.append(words[place : place + 1].spaced)
+        place += count or 1
     return " ".join(kept)
+
+
+def _stands_as_a_name(grammar: Grammar, words: Words, place: int) -> bool:
+    return bool(
+        grammar.ends("before_a_name", words[:place])
+        and grammar.starts("kind_of_reminder", words[place + 1 :])
+        and not grammar.starts("describes_reminder", words[place:])
+    )

@@ -6,22 +6,26 @@ from dataclasses import replace
 from cloud_bridge.core.intent import DialogueState, Intent
 from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.intents.grammar import Grammar
+from cloud_bridge.intents.reminder_labels import split_label
 from cloud_bridge.intents.reminders import ReminderWords, is_just_a_name, just_a_time, read_request
 from cloud_bridge.intents.time_phrases import TimeWords
 from cloud_bridge.intents.words import Words
 
+SETTING_ACTIONS = ("set", "change", "rename")  # each may be corrected by the next turn
 NAMING_ACTIONS = ("cancel", "skip", "stop", "extend", "change")  # each must say which one
 
 
 def reply_name(grammar: Grammar, words: Words, state: DialogueState) -> str | None:
     """How the words go on from the last turn, if they do.
 
-    They say `which` one was meant, give or correct its `time`, add `another_time`, or ask
-    `instead` for something else.
+    They say `which` one was meant, give or correct its `time`, correct its `errand`, add
+    `another_time`, or ask `instead` for something else.
     """
     has_set = state.just_set == "reminder"
     if not (state.just_named or has_set or state.awaited == "time"):
         return None
+    if corrects_errand(grammar, words, state):
+        return "errand"
     times = _any_time(grammar, words.said)
     if state.just_named and (is_just_a_name(grammar, words) or (times.clock and not has_set)):
         return "which"
@@ -42,18 +46,22 @@ def reply_name(grammar: Grammar, words: Words, state: DialogueState) -> str | No
     return None
 
 
+def corrects_errand(grammar: Grammar, words: Words, state: DialogueState) -> bool:
+    """Whether it is like "no, to call mum", just after a request for a new one."""
+    is_new = state.just_set == "reminder" or state.awaited == "time"
+    return is_new and bool(_errand(grammar, words))
+
+
 def read_in_context(
     grammar: Grammar, intent: Intent, history: Sequence[TurnRecord]
 ) -> ReminderWords:
     """What a turn asks for, together with the turns that it goes on from."""
     if intent.name == "cancel_latest":
         return ReminderWords("cancel", turn=history[-1].id)
-    if intent.name not in ("which", "time", "another_time", "instead"):
+    if intent.name not in ("which", "time", "errand", "another_time", "instead"):
         return read_request(grammar, intent.text)
     *earlier, last = history
-    goes_on = earlier and earlier[-1].kind == "reminder" and _any_time(grammar, last.question)
-    before = Intent("reminder", "time" if goes_on else "request", last.question)
-    old = read_in_context(grammar, before, earlier)
+    old = read_in_context(grammar, _intent_of(grammar, last, earlier), earlier)
     if intent.name == "which":
         named = read_request(grammar, intent.text)
         times = _any_time(grammar, intent.text)
@@ -61,17 +69,44 @@ def read_in_context(
         kind = old.kind if times else named.kind or old.kind
         return replace(old, kind=kind, old_times=old_times, words=words, latest=False, turn=None)
     request = last.command and last.command.request
-    kind = request.about.kind if request else old.kind
+    kind, label = (request.about.kind, request.label) if request else (old.kind, old.label)
     if intent.name == "instead":
         new = read_request(grammar, intent.text)
-        is_same = new.kind == kind and new.label in ("", old.label)
-        return replace(new, action="change", turn=last.id) if is_same else new
+        is_same = new.kind == kind and new.label in ("", label)
+        return replace(new, action="change", label=label, turn=last.id) if is_same else new
+    if intent.name == "errand":
+        new = read_request(grammar, f"remind me {_errand(grammar, Words.of(intent.text))}")
+        refusal = new.refusal if kind == "reminder" else "not_a_change"
+        action = "change" if new.times else "rename"
+        new = replace(new, times=old.times.then(new.times), refusal=refusal)
+        return replace(new, action=action, turn=last.id) if request else new
     times = old.times.then(just_a_time(grammar, intent.text, kind))
     if intent.name == "another_time" and request:
-        return ReminderWords("set", kind, old.label, times, wakes=old.wakes)
+        return ReminderWords("set", kind, label, times, wakes=old.wakes)
     if request:
-        return ReminderWords("change", kind, times=times, turn=last.id, wakes=old.wakes)
+        return ReminderWords("change", kind, label, times, turn=last.id, wakes=old.wakes)
     return replace(old, times=times)
+
+
+def _intent_of(grammar: Grammar, turn: TurnRecord, earlier: Sequence[TurnRecord]) -> Intent:
+    if earlier and earlier[-1].kind == "reminder":
+        if _errand(grammar, Words.of(turn.question)):
+            return Intent("reminder", "errand", turn.question)
+        if _any_time(grammar, turn.question):
+            return Intent("reminder", "time", turn.question)
+    return Intent("reminder", "request", turn.question)
+
+
+def _errand(grammar: Grammar, words: Words) -> str:
+    """The errand in the likes of "no, to call mum", if that is all of the words."""
+    words = grammar.without("hesitation", grammar.without("wake_word", words.unstuttered()))
+    count = grammar.starts("corrects_errand", words)
+    rest = grammar.without_last("courtesy", words[count:])
+    is_plain = count and len(rest.clause_starts()) == 1 and not words.has_question_mark
+    if not (is_plain and grammar.starts("starts_new_errand", rest)):
+        return ""
+    head, label = split_label(grammar, rest)
+    return "" if head else label
 
 
 def _any_time(grammar: Grammar, said: str) -> TimeWords:

@@ -7,7 +7,7 @@ from typing import Literal
 from cloud_bridge.core.intent import DialogueState, Intent, Subject
 from cloud_bridge.core.turn_record import TurnRecord
 from cloud_bridge.intents.recognizer import IntentRecognizer
-from cloud_bridge.intents.reminder_replies import NAMING_ACTIONS
+from cloud_bridge.intents.reminder_replies import NAMING_ACTIONS, SETTING_ACTIONS
 from cloud_bridge.storage.wearers import Wearer
 
 _JUST_S = 60
@@ -61,6 +61,6 @@ def understand(
 
 def _set_by(wearer: Wearer, turn: TurnRecord) -> Literal["reminder", "watch"] | None:
     if turn.reminder_action:
-        return "reminder" if turn.reminder_action in ("set", "change") else None
+        return "reminder" if turn.reminder_action in SETTING_ACTIONS else None
     is_watch = turn.kind == "reminder" and any(each.id == turn.id for each in wearer.watches.all())
     return "watch" if is_watch else None

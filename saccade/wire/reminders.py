@@ -76,6 +76,7 @@ class ReminderRequest(Message):
 
     `set` makes one of the kind that it is `about`. `stop` ends a ring, and otherwise cancels.
     `change` gives one a new `schedule`, and `extend` and `snooze` take their length from that.
+    `rename` gives one a new `label`, as `change` may too.
     With `keeps_day`, the wearer named no day, and the schedule's is only the next with that time.
     With `keeps_half`, they said no AM or PM either.
     """

@@ -2,7 +2,7 @@
 
 from cloud_bridge.core.intent import DialogueState
 from cloud_bridge.core.turn_record import TurnRecord
-from cloud_bridge.intents.reminder_replies import NAMING_ACTIONS
+from cloud_bridge.intents.reminder_replies import NAMING_ACTIONS, SETTING_ACTIONS
 from cloud_bridge.pipeline.handlers.reminders import handle_reminder
 from device.voice.reminders.requests import ReminderRequestHandler
 from device.voice.reminders.rings import RingSchedule
@@ -71,6 +71,6 @@ class Diary:
         action = None if self.heard else last.reminder_action
         return DialogueState(
             last.awaits,
-            just_set="reminder" if action in ("set", "change") else None,
+            just_set="reminder" if action in SETTING_ACTIONS else None,
             just_named=action in NAMING_ACTIONS,
         )

@@ -538,9 +538,14 @@ phrases:
   the_latest: ((that|the|my) (last|latest) (one|timer|alarm|reminder)|that (timer|alarm|reminder))
   withdraws: ((cancel|undo|delete|scrap|remove|forget) (that|it) [one]|undo|take (that|it) back|[that's] wrong|that's not right)
   corrects_time: (<no>|sorry|actually|i (said|meant|mean)|make (that|it)|change (that|it) to|it should be)
-  before_time: (<corrects_time>|let's say|say|for|it's|about)
+  before_time: (<corrects_time>|let's say|say|for|it's|about|to)
+  corrects_errand: (<no> [sorry] [i (said|meant)]|[sorry] i said)
+  starts_new_errand: (to|about)
   instead: (instead|then)
   instead_of_it: instead
+  kind_of_reminder: (timer|timers|alarm|alarms|reminder|reminders)
+  before_a_name: (the|my|a|an)
+  describes_reminder: (<kind_of_reminder>|<determiner>|new|next|last|current|active|running|remaining|upcoming|scheduled|set|one|long|longer|quick|wake|wakeup|countdown)
   # None of these is part of a timer's name.
   names_no_label: >-
     (<opening>|<reminder_cancel>|<reminder_change>|<reminder_stop>|<reminder_list>|<reminder_extend>|<every_one>|<dont_forget>

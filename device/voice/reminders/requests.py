@@ -199,7 +199,17 @@ class ReminderRequestHandler:
                 new = changes.moved_on(
                     changes.revised(old, schedule=kept), self.now.utc, self.now
                 ).schedule
-        return self._scheduled(old, new, "is now set")
+        return self._scheduled(self._relabelled(old), new, "is now set")
+
+    def rename(self) -> RequestResult:
+        if refusal := self._unless_clear("changed"):
+            return refusal
+        [old], request = self._matches, self.request
+        new = changes.revised(self._relabelled(old), set_by=request.id, set_utc=request.utc)
+        return RequestResult([f"I have changed it. {self._state_of(new)}"], [new])
+
+    def _relabelled(self, reminder: Reminder) -> Reminder:
+        return changes.revised(reminder, label=self.request.label or reminder.label)
 
     def _scheduled(self, reminder: Reminder, schedule: Schedule, verb: str) -> RequestResult:
         request = self.request
@@ -268,4 +278,5 @@ _ACTIONS: dict[str, Callable[[ReminderRequestHandler], RequestResult]] = {
     "snooze": ReminderRequestHandler.snooze,
     "extend": ReminderRequestHandler.extend,
     "change": ReminderRequestHandler.change,
+    "rename": ReminderRequestHandler.rename,
 }

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cloud_bridge.core.intent import DialogueState
 from cloud_bridge.intents.grammar import shared_grammar
 from cloud_bridge.intents.reminders import read_request
 from cloud_bridge.intents.schedules import UnclearTime, schedule_of
@@ -122,6 +123,48 @@ def test_a_missing_time_is_asked_for_and_a_wrong_one_can_be_corrected(diary):
     assert diary.say("Fifty.") == "Your timer is set for 50 minutes."
     assert diary.say("No, I said fifteen minutes.") == "Your timer is now set for 15 minutes."
     assert diary.wait(86_400 * 2) == [(900, "Your 15 minute timer is done.")]
+
+
+def test_an_errand_is_corrected_and_keeps_its_time(diary):
+    diary.say("Remind me in ten minutes to call dad.")
+    diary.wait(60)
+    assert diary.say("No, to delete the photos.").startswith(
+        "I have changed it. Your reminder to delete the photos is set for 9 minutes"
+    )
+    assert diary.wait(550) == [(540, "It's 3:10 PM. This is your reminder to delete the photos.")]
+
+
+def test_each_correction_goes_on_from_those_before_it(diary):
+    diary.say("Remind me tomorrow to call dad.")
+    assert diary.say("No, to call mum.") == "At what time should it ring?"
+    assert diary.say("At nine.") == "Your reminder to call mum is set for 9 AM tomorrow."
+    assert diary.say("No, to ten.") == "Your reminder to call mum is now set for 10 AM tomorrow."
+    assert diary.say("No, to call Bo at eight.").endswith("call Bo is now set for 8 AM tomorrow.")
+    assert diary.say("And at eleven.").startswith("Your reminder to call Bo is set for 11")
+    assert len(diary.stored) == 2
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Sorry to bother you, what colour is this?",
+        "Sorry about that.",
+        "I meant to ask what colour this is.",
+        "No, that is wrong.",
+        "I said to stop recording.",
+    ],
+)
+def test_other_words_after_a_reminder_are_no_new_errand(recognizer, words):
+    assert recognizer.recognize(words, DialogueState(just_set="reminder")).kind != "reminder"
+
+
+def test_a_word_of_a_request_may_be_a_name(diary):
+    diary.say("Remind me at six to take my tablets.")
+    assert "So I have cancelled nothing." in diary.say("Cancel the ring reminder.")
+    diary.say("Remind me at seven to check the oven.")
+    assert "cancelled your reminder to check the oven" in diary.say("Cancel the check reminder.")
+    assert diary.say("Set a report timer for ten minutes.").startswith("Your report timer is set")
+    assert diary.say("Cancel the running timer.") == "I have cancelled your report timer."
 
 
 def test_a_request_that_fits_several_or_none_changes_nothing(diary):
