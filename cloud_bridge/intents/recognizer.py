@@ -191,6 +191,7 @@ class IntentRecognizer:
     def _likely_privacy(self, words: Words) -> Intent | None:
         """A request for privacy that the classifier finds in the turn or a clause. It pauses."""
         clauses = [c for c in words.split(words.clause_starts()) if 1 < len(c) < len(words)]
+        clauses = [each for each in clauses if self._grammar.without("filler", each)]
         # In "I'm leaving, is the oven off?" the first clause is only the reason for the question.
         whole = [] if any(map(self._asks_about_the_scene, clauses)) else [words]
         for piece in (*whole, *clauses[-_MAX_CLAUSES:]):

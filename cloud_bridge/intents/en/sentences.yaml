@@ -363,7 +363,8 @@ phrases:
     |i (want|need|would like) [you] to|i'd like [you] to)
   closing: (<wake_word>|please|thanks|thank you|now|for now|again|a bit|a little|for me|will you|would you)
   wake_word: "[hey|ok|okay] (jarvis|alexa|mycroft|nabu)"
-  filler: (<wake_word>|um|umm|uh|uhm|er|erm|oh|ah|hm|hmm|well|sorry|please|ok|okay|thanks|thank you|and|also|now|but|so)
+  filler: (<wake_word>|um|umm|uh|uhm|er|erm|oh|ah|hm|hmm|well|sorry|<apology>|please|ok|okay|thanks|thank you|and|also|now|but|so)
+  apology: ([i'm] sorry|i hate) to ((bother|trouble|disturb) you|interrupt) [again]
   hesitation: (<wake_word>|oh|ah|hmm|well|actually)
   erases_that: (erase|delete|wipe|scrub|get rid of) (that|it|this)
   # After an erasure, these correct or withdraw it.

@@ -111,6 +111,20 @@ def test_the_words_settle_what_may_be_done(meant, permission, sentences):
     assert found == dict.fromkeys(sentences, permission)
 
 
+@pytest.mark.parametrize("apology", ["Sorry to bother you,", "I hate to interrupt, but"])
+@pytest.mark.parametrize(
+    ("words", "kind"),
+    [
+        ("what colour is this?", "ask"),
+        ("what time is it?", "clock"),
+        ("turn off the kitchen light.", "home"),
+        ("stop recording.", "privacy"),
+    ],
+)
+def test_an_apology_does_not_change_what_is_meant(meant, apology, words, kind):
+    assert meant(f"{apology} {words}").kind == kind
+
+
 def test_just_after_work_on_files_none_need_be_named(meant):
     at_work = DialogueState(permission="add", changed=True)
     for words in ("Remove the milk.", "Make that two.", "Delete that."):
