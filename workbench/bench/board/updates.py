@@ -108,8 +108,8 @@ async def updates(home: Home) -> dict[str, Any]:
     async with home.power(*WORLD) as board:
         await home.ready(board)
         figures["cut_off"] = await home.hear(board, _CUT_OFF)
+        # They fetch it again at their first contact, so 90.1 may end before another upload.
         sounds = len(board.ears.sounds)
-        await _works(home, board, "90.1")
         figures["tried_again"] = await home.hear(board, _UPDATED("90.3"), sounds, UPDATE_S)
     return figures | await _answers(home, "90.3")
 
