@@ -6,7 +6,7 @@ import secrets
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import tzinfo
 
@@ -14,6 +14,7 @@ from cloud_bridge.answering.speech.spoken_form import spoken_form
 from cloud_bridge.core.times import time_in_words
 from cloud_bridge.core.watch import StoredAnnouncement
 from cloud_bridge.intents.responses import response
+from cloud_bridge.jobs.waiting import wait_for
 from cloud_bridge.storage.devices import DeviceRegistry
 from cloud_bridge.storage.wearers import Wearer
 from saccade import wire
@@ -38,9 +39,10 @@ def announcement_id() -> str:
 
 @dataclass(eq=False)
 class Listener:
-    """One device's open socket. `replaced` is set if it opens another, or the bridge stops.
+    """The bridge's record of a device that has its socket for announcements open.
 
-    The device may be speaking the announcement that it was `given_at` that time.
+    `woken` is set when one may be waiting, and `replaced` when the device opens another socket or
+    the bridge stops. `given_at` is when it was last given one, which it may still be speaking.
     """
 
     wearer: Wearer
@@ -123,13 +125,12 @@ class Announcer:
             if announcement and not is_taken:
                 listener.given_at = time.monotonic()
                 return announcement
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_RECHECK_S):
-                    await listener.woken.wait()
+            await wait_for(listener.woken, _RECHECK_S)
 
     def _waiting(self, wearer: Wearer, now: float) -> list[StoredAnnouncement]:
         """Without those of a program that has been revoked since."""
-        waiting = wearer.announcements.waiting(now)
+        if not (waiting := wearer.announcements.waiting(now)):
+            return []
         senders = {"", *(e.name for e in self._devices.all() if e.may_announce and not e.revoked)}
         return [each for each in waiting if each.sender in senders]
 

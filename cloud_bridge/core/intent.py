@@ -77,7 +77,8 @@ class DialogueState:
     If it was a request for the agent, it had a `permission`, and may have `changed` files. If it
     has `just_set` a reminder or a standing watch, "cancel that" is about that. If it has
     `just_named` a reminder, which may have fitted several, "the pasta one" says which. If the
-    glasses have spoken unasked since, the turn is `interrupted`, and "okay" is about that.
+    glasses have spoken unasked since, the turn is `interrupted`, and "okay" is about that. If it
+    was just `about_the_home`, so is "turn it off".
     """
 
     awaited: Awaited | None = None

@@ -21,6 +21,7 @@ from pydantic_ai import BinaryContent, ToolReturn
 from pydantic_ai.mcp import MCPToolset
 
 from cloud_bridge.core.calls import MAX_KEPT_CHARS, CallOutcome, OutsideCall
+from cloud_bridge.jobs.waiting import wait_for
 from cloud_bridge.settings import McpServerSettings
 from saccade.errors import one_line
 
@@ -93,15 +94,11 @@ class McpServer:
                 self._last_fault, wait_s = fault, min(2 * wait_s, LONGEST_RETRY_S)
                 self._wanted.clear()
             self._tried.set()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(wait_s):
-                    await self._wanted.wait()
+            await wait_for(self._wanted, wait_s)
 
     async def is_newly_missed(self, wearer: str) -> bool:
         """Whether its tools are not known, and this wearer has not lately been told so."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(self._made_at + CONNECTING_S - time.monotonic()):
-                await self._tried.wait()
+        await wait_for(self._tried, self._made_at + CONNECTING_S - time.monotonic())
         if self.tools is not None:
             return False
         self._wanted.set()
@@ -186,7 +183,7 @@ class McpServer:
             self._wanted.clear()
             self._up.set()
             self._tried.set()
-            while not await self._breaks_within(LISTING_S):
+            while not await wait_for(self._broken, LISTING_S):
                 if not self._calls:  # a server may do only one thing at a time
                     async with asyncio.timeout(START_S):
                         await self._list_tools(toolset)
@@ -199,12 +196,6 @@ class McpServer:
             except asyncio.CancelledError:
                 await asyncio.wait([closing], timeout=_CLOSING_S)
                 raise
-
-    async def _breaks_within(self, seconds: float) -> bool:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._broken.wait()
-        return self._broken.is_set()
 
     def _make_toolset(self) -> MCPToolset[None]:
         settings = self.settings

@@ -82,6 +82,11 @@ class Grammar:
         lengths = range(min(self._longest, len(words)), 0, -1)
         return next((count for count in lengths if self.is_just(phrase, words[-count:])), 0)
 
+    def find(self, phrase: str, words: Words) -> tuple[int, int]:
+        """Where the phrase first starts and ends, or twice the end of the words."""
+        counts = ((place, self.starts(phrase, words[place:])) for place in range(len(words)))
+        return next(((at, at + count) for at, count in counts if count), (len(words), len(words)))
+
     def has(self, phrase: str, words: Words) -> bool:
         return any(self.starts(phrase, words[place:]) for place in range(len(words)))
 

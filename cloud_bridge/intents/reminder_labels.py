@@ -25,12 +25,8 @@ def around_errand(grammar: Grammar, words: Words) -> tuple[Words, list[Words]]:
 
 def split_label(grammar: Grammar, words: Words) -> tuple[Words, str]:
     """The words up to a label such as "to take my tablets", and that label."""
-    ends = (
-        place + count
-        for place in range(len(words))
-        if (count := grammar.starts("reminder_cue", words[place:]))
-    )
-    cue_end = next(ends, 0)
+    cue_start, cue_end = grammar.find("reminder_cue", words)
+    cue_end = cue_end if cue_start < len(words) else 0
     found = _LABEL_STARTS.search(words.spaced, len(words[:cue_end].spaced))
     start = len(words.spaced[: found.start()].split()) if found else len(words)
     if grammar.has("quotes_errand", words[:cue_end]):

@@ -55,7 +55,7 @@ def corrects_errand(grammar: Grammar, words: Words, state: DialogueState) -> boo
 def read_in_context(
     grammar: Grammar, intent: Intent, history: Sequence[TurnRecord]
 ) -> ReminderWords:
-    """What a turn asks for, together with the turns that it goes on from."""
+    """Read a request about a reminder. Earlier turns complete a reply such as "no, at six"."""
     if intent.name == "cancel_latest":
         return ReminderWords("cancel", turn=history[-1].id)
     if intent.name not in ("which", "time", "errand", "another_time", "instead"):

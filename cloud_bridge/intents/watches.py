@@ -27,7 +27,10 @@ _BY_TEXT = [
 
 @dataclass(frozen=True)
 class WatchWords:
-    """What a request for a watch says. With no `target`, the response `refusal` says why."""
+    """A parsed request for a standing watch: what to look for, and an errand to say on sight.
+
+    With no `target`, `refusal` names the response that tells the wearer why none is set.
+    """
 
     target: WatchTarget | None
     errand: str = ""
@@ -46,11 +49,11 @@ def asks_for_a_watch(grammar: Grammar, words: Words) -> bool:
 def read_watch(grammar: Grammar, said: str) -> WatchWords:
     """The thing follows "when you see". An errand follows "remind me", before or after that."""
     words = grammar.bare(Words.of(said).unstuttered()[:MAX_WORDS])
-    start, end = _first(grammar, "starts_watch", words)
+    start, end = grammar.find("starts_watch", words)
     seen = words[end:]
-    seen = seen[: _first(grammar, "ends_thing", seen)[0]]
+    seen = seen[: grammar.find("ends_thing", seen)[0]]
     before, after = words[:start], words[end + len(seen) :]
-    errands = (each[_first(grammar, "notifies", each)[1] :] for each in (before, after))
+    errands = (each[grammar.find("notifies", each)[1] :] for each in (before, after))
     errand = next((each for each in errands if grammar.starts("starts_errand", each)), None)
     errand_text = in_second_person(errand.spaced)[:MAX_ERRAND_CHARS] if errand else ""
     target = _target(grammar, grammar.without_last("signs_off", seen))
@@ -70,9 +73,3 @@ def _target(grammar: Grammar, seen: Words) -> WatchTarget | None:
     if not 0 < len(name) <= MAX_NAME_WORDS or grammar.has("names_no_sight", name):
         return None
     return WatchTarget(name.text, called, is_text=False)
-
-
-def _first(grammar: Grammar, phrase: str, words: Words) -> tuple[int, int]:
-    """Where a phrase first starts and ends, or twice the end of the words."""
-    counts = ((place, grammar.starts(phrase, words[place:])) for place in range(len(words)))
-    return next(((at, at + count) for at, count in counts if count), (len(words), len(words)))

@@ -4,9 +4,10 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import TypeVar
 
+from cloud_bridge.jobs.waiting import wait_for
 from cloud_bridge.models.base import ModelError
 
 LONGEST_WAIT_S = 1800
@@ -45,9 +46,7 @@ class ForegroundActivity:
 
     async def idle(self) -> None:
         """Wait until no turn is active, but not for long: a busy bridge must still index."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_PATIENCE_S):
-                await self._idle.wait()
+        await wait_for(self._idle, _PATIENCE_S)
 
     async def run_when_idle(self, work: Callable[[], Awaitable[T]]) -> T:
         """Run the work while no turn is active. A turn cancels it, and it then starts again."""

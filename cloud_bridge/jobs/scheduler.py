@@ -4,9 +4,9 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 
+from cloud_bridge.jobs.waiting import wait_for
 from cloud_bridge.storage.wearers import Wearer, WearerRegistry
 from saccade.errors import SaccadeError
 
@@ -43,9 +43,7 @@ class Scheduler:
             job.wake.clear()
             wearers = iter(await asyncio.to_thread(self._wearers.everyone))
             if not any(await asyncio.gather(*(self._lane(job, wearers) for _ in range(job.lanes)))):
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(job.every_s):
-                        await job.wake.wait()
+                await wait_for(job.wake, job.every_s)
 
     async def _lane(self, job: BackgroundJob, wearers: Iterator[Wearer]) -> bool:
         more = False

@@ -142,8 +142,8 @@ class IntentRouter:
         home = await self._integrations.home_of(wearer) if intent.kind == "home" else None
         # A server may have a tool for what the clock does not know exactly, a calendar or the home.
         is_open = intent.kind in ("clock", "home") or intent.name == "calendar"
-        servers = await self._integrations.servers_of(wearer) if is_open else []
-        has_tools = abilities.uses_tools and bool(servers)
+        may_use_tools = is_open and abilities.uses_tools
+        has_tools = may_use_tools and bool(await self._integrations.servers_of(wearer))
         match intent.kind, intent.name:
             case "privacy", _:
                 last = understood.history[-1] if understood.history else None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from saccade.ocr.text import UNCLEAR, Side, TextLine, TextRegion
+from saccade.wording import joined
 
 NO_TEXT = "I can't find any text that I can read."
 UNREADABLE = "Here is a part that I can't read."
@@ -37,8 +38,7 @@ def cut_off(region: TextRegion) -> str | None:
     """Say which sides the text runs off, if any."""
     if not (sides := [words for side, words in _SIDES.items() if side in region.cut]):
         return None
-    listed = f"{', '.join(sides[:-1])} and {sides[-1]}" if sides[1:] else sides[0]
-    return f"The text is cut off {listed}."
+    return f"The text is cut off {joined(sides)}."
 
 
 def sentences(lines: Iterable[TextLine]) -> Iterator[str]:

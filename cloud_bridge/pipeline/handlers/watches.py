@@ -80,10 +80,8 @@ async def cancel_newest(turn: Turn, every: bool) -> None:
 
 async def include_errands(turn: Turn, words: ReminderWords) -> None:
     """Take a request about reminders to those that wait for a sighting, which the glasses lack."""
-    is_general = not (words.old_times or words.latest or words.turn) and words.kind in (
-        None,
-        "reminder",
-    )
+    names_a_timed_one = words.old_times or words.latest or words.turn
+    is_general = words.kind in (None, "reminder") and not names_a_timed_one
     if not (is_general and words.action in ("list", "cancel", "stop")):
         return
     watches = await asyncio.to_thread(turn.wearer.watches.all)

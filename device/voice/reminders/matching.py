@@ -28,7 +28,8 @@ def has_words(reminder: Reminder, words: Sequence[str], now: Now) -> bool:
     """Whether its label has them all, perhaps as plurals. It also has its part of the day."""
     label = re.findall(r"\w+", reminder.label.casefold())
     label += [str(SMALL_NUMBERS.index(each)) for each in label if each in SMALL_NUMBERS]
-    label += [part for part, hours in _PARTS.items() if next_time(reminder, now).hour in hours]
+    hour = next_time(reminder, now).hour
+    label += [part for part, hours in _PARTS.items() if hour in hours]
     return all({word, f"{word}s", f"{word}es"} & {*label} for word in words)
 
 

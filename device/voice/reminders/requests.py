@@ -54,10 +54,11 @@ class ReminderRequestHandler:
         self._active = [each for each in self.stored if each.is_active]
         known = [each for each in self.stored if each.set_utc <= until]
         by_name = wire.ReminderFilter(kind=about.kind, words=about.words)
+        is_only_by_name = about.model_copy(update={"latest": False}) == by_name
         self._heard = [
             each
             for each in self.heard
-            if about.model_copy(update={"latest": False}) == by_name
+            if is_only_by_name
             and about.kind in (None, each.kind)
             and has_words(each, about.words, self.now)
         ]

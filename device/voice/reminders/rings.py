@@ -15,7 +15,10 @@ STALE_ALARM_S = 3600
 
 @dataclass
 class Ring:
-    """What has `rung`, with its words, and what to store. One that `repeats` awaits the wearer."""
+    """The reminders that are to ring now, each with the sentence to speak.
+
+    The `changed` ones must be stored. With `repeats`, some ring again until they are acknowledged.
+    """
 
     rung: list[tuple[Reminder, str]] = field(default_factory=list)
     changed: list[Reminder] = field(default_factory=list)
